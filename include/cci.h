@@ -1,0 +1,282 @@
+/*
+ * The CCI 2 interface: devices, endpoints, connections and events.
+ *
+ * Every call is thread-safe and returns a cci_status_t unless it says otherwise. Names, values
+ * and layouts are those of CCI 2.2 and never change. Additions are in <cci/ext.h>.
+ */
+#ifndef CCI_H
+#define CCI_H
+
+/* Existing programs rely on all of these. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/time.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CCI_ABI_VERSION 2
+
+/* The most data that cci_connect carries. */
+#define CCI_CONN_REQ_LEN 1024
+
+/* Wait for room and for the result, which is returned in place of an event. */
+#define CCI_FLAG_BLOCKING (1 << 0)
+/* The library may read the caller's buffer until the send completes. */
+#define CCI_FLAG_NO_COPY (1 << 1)
+/* Raise no event on success. With NO_COPY, valid only on RO connections. */
+#define CCI_FLAG_SILENT (1 << 3)
+/* The direction of an RMA, or what peers may do to a registered region. */
+#define CCI_FLAG_READ (1 << 4)
+#define CCI_FLAG_WRITE (1 << 5)
+/* Start this RMA only after all earlier RMA on the connection has finished remotely. */
+#define CCI_FLAG_FENCE (1 << 6)
+
+typedef enum cci_status {
+	CCI_SUCCESS = 0,
+	CCI_ERROR,
+	CCI_ERR_DISCONNECTED, /* the connection is broken, or the peer closed, died or restarted */
+	CCI_ERR_RNR,	      /* the peer answered, but had no room within the send timeout */
+	CCI_ERR_DEVICE_DEAD,
+	CCI_ERR_RMA_HANDLE, /* a handle is stale, lacks the right or is exceeded */
+	CCI_ERR_RMA_OP,
+	CCI_ERR_NOT_IMPLEMENTED,
+	CCI_ERR_NOT_FOUND,
+	CCI_EINVAL = EINVAL,
+	CCI_ETIMEDOUT = ETIMEDOUT,
+	CCI_ENOMEM = ENOMEM,
+	CCI_ENODEV = ENODEV,
+	CCI_ENETDOWN = ENETDOWN,
+	CCI_EBUSY = EBUSY,
+	CCI_ERANGE = ERANGE,
+	CCI_EAGAIN = EAGAIN,
+	CCI_ENOBUFS = ENOBUFS,
+	CCI_EMSGSIZE = EMSGSIZE,
+	CCI_ENOMSG = ENOMSG,
+	CCI_EADDRNOTAVAIL = EADDRNOTAVAIL,
+	CCI_ECONNREFUSED = ECONNREFUSED
+} cci_status_t;
+
+typedef enum cci_conn_attribute {
+	CCI_CONN_ATTR_RO,	/* reliable and ordered */
+	CCI_CONN_ATTR_RU,	/* reliable */
+	CCI_CONN_ATTR_UU,	/* unreliable */
+	CCI_CONN_ATTR_UU_MC_TX, /* sends to a multicast group */
+	CCI_CONN_ATTR_UU_MC_RX	/* receives from a multicast group */
+} cci_conn_attribute_t;
+
+typedef enum cci_event_type {
+	CCI_EVENT_NONE,
+	CCI_EVENT_SEND,
+	CCI_EVENT_RECV,
+	CCI_EVENT_CONNECT,
+	CCI_EVENT_CONNECT_REQUEST,
+	CCI_EVENT_ACCEPT,
+	CCI_EVENT_KEEPALIVE_TIMEDOUT,
+	CCI_EVENT_ENDPOINT_DEVICE_FAILED
+} cci_event_type_t;
+
+/* Values are uint32_t, with times in microseconds and 0 for none, unless marked. */
+typedef enum cci_opt_name {
+	CCI_OPT_ENDPT_SEND_TIMEOUT,	 /* for new connections; 64 s at first */
+	CCI_OPT_ENDPT_RECV_BUF_COUNT,	 /* most messages queued or held; 32,768 at first */
+	CCI_OPT_ENDPT_SEND_BUF_COUNT,	 /* most operations outstanding; 16,384 at first */
+	CCI_OPT_ENDPT_KEEPALIVE_TIMEOUT, /* for new and existing connections */
+	CCI_OPT_ENDPT_URI,		 /* read-only char *, which the caller frees */
+	CCI_OPT_ENDPT_RMA_ALIGN,	 /* read-only cci_alignment_t */
+	CCI_OPT_CONN_SEND_TIMEOUT,	 /* time without progress that breaks the connection */
+	CCI_OPT_CONN_KEEPALIVE_TIMEOUT	 /* silence that raises KEEPALIVE_TIMEDOUT, once */
+} cci_opt_name_t;
+
+typedef enum cci_endpoint_flags {
+	CCI_ENDPOINT_FLAGS_NONE = 0
+} cci_endpoint_flags_t;
+
+typedef int cci_os_handle_t;
+
+/* An endpoint or a connection, as the option's name says. */
+typedef const void cci_opt_handle_t;
+
+typedef const struct cci_device {
+	const char *name;
+	const char *transport;
+	unsigned up;
+	const char *info;
+	const char *const *conf_argv; /* the section's lines as key=value, ending in NULL */
+	uint32_t max_send_size;
+	uint64_t rate; /* bits a second, or 0 if unknown */
+	struct {
+		uint32_t domain, bus, dev, func; /* all ones if there is none */
+	} pci;
+} cci_device_t;
+
+typedef const struct cci_endpoint {
+	cci_device_t *device;
+} cci_endpoint_t;
+
+typedef const struct cci_connection {
+	uint32_t max_send_size;
+	cci_endpoint_t *endpoint;
+	cci_conn_attribute_t attribute;
+	void *context; /* as given to cci_connect or cci_accept */
+} cci_connection_t;
+
+/* A plain value: a byte copy works anywhere, on any host. */
+typedef const struct cci_rma_handle {
+	uint64_t stuff[4];
+} cci_rma_handle_t;
+
+/* What RMA addresses and lengths must be multiples of; 0 means any. */
+typedef struct cci_alignment {
+	uint32_t rma_write_local_addr;
+	uint32_t rma_write_remote_addr;
+	uint32_t rma_write_length;
+	uint32_t rma_read_local_addr;
+	uint32_t rma_read_remote_addr;
+	uint32_t rma_read_length;
+} cci_alignment_t;
+
+/* A send or an RMA has completed. */
+typedef struct cci_event_send {
+	cci_event_type_t type;
+	cci_status_t status;
+	cci_connection_t *connection;
+	void *context;
+} cci_event_send_t;
+
+typedef struct cci_event_recv {
+	cci_event_type_t type;
+	uint32_t len;
+	const void *ptr; /* 8-byte aligned, and valid until the event is returned */
+	cci_connection_t *connection;
+} cci_event_recv_t;
+
+typedef struct cci_event_connect {
+	cci_event_type_t type;
+	cci_status_t status;
+	void *context;
+	cci_connection_t *connection; /* NULL unless the status is SUCCESS */
+} cci_event_connect_t;
+
+/* Must be answered with cci_accept or cci_reject before it is returned. */
+typedef struct cci_event_connect_request {
+	cci_event_type_t type;
+	uint32_t data_len;
+	const void *data_ptr;
+	cci_conn_attribute_t attribute;
+} cci_event_connect_request_t;
+
+typedef struct cci_event_accept {
+	cci_event_type_t type;
+	cci_status_t status;
+	void *context;
+	cci_connection_t *connection; /* NULL unless the status is SUCCESS */
+} cci_event_accept_t;
+
+typedef struct cci_event_keepalive_timedout {
+	cci_event_type_t type;
+	cci_connection_t *connection;
+} cci_event_keepalive_timedout_t;
+
+typedef struct cci_event_endpoint_device_failed {
+	cci_event_type_t type;
+	cci_endpoint_t *endpoint;
+} cci_event_endpoint_device_failed_t;
+
+typedef const union cci_event {
+	cci_event_type_t type;
+	cci_event_send_t send;
+	cci_event_recv_t recv;
+	cci_event_connect_t connect;
+	cci_event_connect_request_t request;
+	cci_event_accept_t accept;
+	cci_event_keepalive_timedout_t keepalive;
+	cci_event_endpoint_device_failed_t dev_failed;
+} cci_event_t;
+
+/* Loads the transports and the devices. Calls nest; the last finalize closes what is open. */
+int cci_init(uint32_t abi_ver, uint32_t flags, uint32_t *caps);
+int cci_finalize(void);
+
+/* These give the constant's own name, and never NULL. The endpoint may be NULL. */
+const char *cci_strerror(cci_endpoint_t *endpoint, enum cci_status status);
+const char *cci_event_type_str(cci_event_type_t type);
+
+/* The list ends in NULL and is sorted by priority, with the default device first. */
+int cci_get_devices(cci_device_t *const **devices);
+
+/*
+ * A NULL device is the default one. If fd is not NULL it receives a descriptor that is readable
+ * whenever cci_get_event has work; wait on it, but do not read or close it. The service is a port,
+ * host:port or a host; a port in use gives EBUSY.
+ */
+int cci_create_endpoint(cci_device_t *device, int flags, cci_endpoint_t **endpoint,
+			cci_os_handle_t *fd);
+int cci_create_endpoint_at(cci_device_t *device, const char *service, int flags,
+			   cci_endpoint_t **endpoint, cci_os_handle_t *fd);
+
+/* Sends what is queued, for at most a second, then frees everything, unreturned events too. */
+int cci_destroy_endpoint(cci_endpoint_t *endpoint);
+
+/*
+ * Does not wait for the peer, and ends in exactly one CONNECT event: SUCCESS, ECONNREFUSED or
+ * ETIMEDOUT. A NULL timeout means the device's connect_timeout, which is for ever unless set.
+ */
+int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, const void *data_ptr,
+		uint32_t data_len, cci_conn_attribute_t attribute, const void *context, int flags,
+		const struct timeval *timeout);
+
+/* An accept ends in one ACCEPT event, a reject in none. The request must still be returned. */
+int cci_accept(cci_event_t *conn_req, const void *context);
+int cci_reject(cci_event_t *conn_req);
+
+/*
+ * Does not block. Accepted operations still complete; messages not yet taken are dropped. The
+ * struct stays readable until the last event that names it is returned.
+ */
+int cci_disconnect(cci_connection_t *connection);
+
+/*
+ * With no event waiting, sets *event to NULL and gives EAGAIN, or ENOBUFS if the program holds
+ * every receive buffer. Events may be held long, and returned in any order from any thread.
+ */
+int cci_get_event(cci_endpoint_t *endpoint, cci_event_t **event);
+int cci_return_event(cci_event_t *event);
+
+/* An optional promise to wait on the OS handle. Gives EBUSY if work is already there. */
+int cci_arm_os_handle(cci_endpoint_t *endpoint, int flags);
+
+int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const void *val);
+int cci_get_opt(cci_opt_handle_t *handle, cci_opt_name_t name, void *val);
+
+/*
+ * Each accepted send completes exactly once. SUCCESS on a reliable connection means that the
+ * peer's library holds the message. A full queue gives ENOBUFS.
+ */
+int cci_send(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
+	     const void *context, int flags);
+int cci_sendv(cci_connection_t *connection, const struct iovec *data, uint32_t iovcnt,
+	      const void *context, int flags);
+
+/* The flags say what peers may do. Once deregister returns, the memory is never touched. */
+int cci_rma_register(cci_endpoint_t *endpoint, void *start, uint64_t length, int flags,
+		     cci_rma_handle_t **rma_handle);
+int cci_rma_deregister(cci_endpoint_t *endpoint, cci_rma_handle_t *rma_handle);
+
+/*
+ * Reads or writes a peer's region over a reliable connection, and completes as a SEND event.
+ * If msg_ptr is not NULL, the peer receives that message once the data has been moved.
+ */
+int cci_rma(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
+	    cci_rma_handle_t *local_handle, uint64_t local_offset, cci_rma_handle_t *remote_handle,
+	    uint64_t remote_offset, uint64_t data_len, const void *context, int flags);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,216 @@
+/*
+ * The interface between the library and a transport plugin, cci_ctp_NAME.so.
+ *
+ * The core turns messages and RMA into frames and queues them, per connection, on a few lanes:
+ * byte streams addressed by 64-bit offsets. A transport carries those bytes, in pieces of any size
+ * and in any order, and carries back each lane's report. It never looks inside a frame.
+ *
+ * A transport has no locks or threads. Except for probe, every operation is called with the
+ * endpoint's lock held, and upcalls are made only from within an operation. An upcall may call
+ * send, but no other operation. Times are CLOCK_MONOTONIC nanoseconds.
+ */
+#ifndef CCI_CTP_H
+#define CCI_CTP_H
+
+#include <cci/ext.h>
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CCI_CTP_ABI_VERSION 1
+#define CCI_CTP_NEVER UINT64_MAX
+#define CCI_CTP_LANES 3
+#define CCI_CTP_MAX_DESCRIPTORS 2
+/* The bytes that a frame adds to a message. */
+#define CCI_CTP_MESSAGE_OVERHEAD 4
+/* What a lane may send before its first report, and the least credit that a report gives. */
+#define CCI_CTP_MIN_CREDIT (UINT32_C(128) << 10)
+
+enum cci_ctp_key_type {
+	CCI_CTP_KEY_BOOLEAN,
+	CCI_CTP_KEY_NUMBER,
+	CCI_CTP_KEY_SIZE,    /* in bytes */
+	CCI_CTP_KEY_TIME,    /* in nanoseconds */
+	CCI_CTP_KEY_ADDRESS, /* an IPv4 or IPv6 address, or a host name */
+	CCI_CTP_KEY_TEXT
+};
+
+struct cci_ctp_key {
+	const char *name;
+	enum cci_ctp_key_type type;
+	uint64_t min, max;	   /* for numbers, sizes and times */
+	const char *default_value; /* as a config file would give it, or NULL */
+	const char *help;
+};
+
+struct cci_ctp_value {
+	const char *text; /* NULL if the key is unset and has no default */
+	uint64_t number;
+};
+
+union cci_ctp_address {
+	struct sockaddr any;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+};
+
+/* Where and how to open an endpoint. The core fills it from the device and the service. */
+struct cci_ctp_binding {
+	union cci_ctp_address address; /* may be a wildcard; port 0 means any */
+	uint32_t interface_index;
+	uint32_t mtu;
+	uint32_t socket_buffer_bytes;
+	const struct cci_ctp_value *values; /* one for each of the plugin's keys */
+};
+
+/* One transport's part of an endpoint. The core owns the struct; open fills it in. */
+struct cci_ctp_endpoint {
+	void *state;
+	uint16_t port;
+	uint32_t descriptor_count;
+	int descriptors[CCI_CTP_MAX_DESCRIPTORS]; /* readable when progress has input */
+	uint64_t deadline_ns; /* when progress and flush are next due; flush keeps it current */
+	cci_stats_t stats;
+};
+
+/* One connection, owned by the core. */
+struct cci_ctp_connection {
+	void *state; /* the transport's */
+	cci_conn_attribute_t attribute;
+	uint32_t max_message;		/* this side's limit, for the handshake to exchange */
+	uint64_t queued[CCI_CTP_LANES]; /* each lane's end; only the core moves it */
+	uint64_t heard_ns;		/* the transport sets it at every sign of the peer */
+};
+
+/* A receiver's account of one lane. */
+struct cci_ctp_report {
+	uint64_t consumed; /* everything before this offset is delivered */
+	uint32_t credit;   /* the bytes past it that the sender may send */
+	bool stalled;	   /* receiver not ready: the sender should pause the lane */
+};
+
+struct cci_ctp_request {
+	cci_conn_attribute_t attribute;
+	uint32_t max_message; /* the smaller of the client's limit and the transport's */
+	uint32_t data_len;
+	const void *data;
+};
+
+enum cci_ctp_delivery {
+	CCI_CTP_TAKEN,
+	CCI_CTP_DUPLICATE,
+	CCI_CTP_NO_ROOM, /* treat it as lost */
+	CCI_CTP_INVALID	 /* against the rules; drop it */
+};
+
+/* Why send is called. */
+enum cci_ctp_work {
+	CCI_CTP_WORK_DATA = 1,	  /* a lane has grown */
+	CCI_CTP_WORK_ACK_NOW = 2, /* the caller waits: ask the peer to report at once */
+	CCI_CTP_WORK_REPORT = 4,  /* a stalled lane has resumed: tell the peer */
+	CCI_CTP_WORK_PING = 8	  /* make the peer show a sign of life */
+};
+
+enum cci_ctp_log_class {
+	CCI_CTP_LOG_ERR = 1 << 0,
+	CCI_CTP_LOG_WARN = 1 << 1,
+	CCI_CTP_LOG_INFO = 1 << 2,
+	CCI_CTP_LOG_CONN = 1 << 3,
+	CCI_CTP_LOG_MSG = 1 << 4,
+	CCI_CTP_LOG_PEER = 1 << 5,
+	CCI_CTP_LOG_EP = 1 << 6,
+	CCI_CTP_LOG_MEM = 1 << 7,
+	CCI_CTP_LOG_CTP = 1 << 8,
+	CCI_CTP_LOG_FUNC = 1 << 9
+};
+
+/* The upcalls. */
+struct cci_ctp_core {
+	void (*log)(enum cci_ctp_log_class log_class, const char *format, ...)
+		__attribute__((format(printf, 2, 3)));
+	/* Records the sentence for cci_last_error and returns the status. */
+	cci_status_t (*fail)(cci_status_t status, const char *format, ...)
+		__attribute__((format(printf, 2, 3)));
+	uint64_t (*random)(struct cci_ctp_endpoint *endpoint);
+
+	/* Raises CONNECT_REQUEST. Gives ENOBUFS at a limit (refuse it) or ENOMEM (drop it). */
+	cci_status_t (*requested)(struct cci_ctp_endpoint *endpoint,
+				  const struct cci_ctp_request *request,
+				  struct cci_ctp_connection **connection);
+	/* The handshake is complete. max_message is the peer's and the transport's limit. */
+	void (*established)(struct cci_ctp_connection *connection, uint32_t max_message);
+	/* The connection is over, in any phase. Neither side may name it to the other again. */
+	void (*ended)(struct cci_ctp_connection *connection, cci_status_t status);
+	void (*device_failed)(struct cci_ctp_endpoint *endpoint);
+
+	/* Points at queued bytes that are not yet reported consumed; returns how many adjoin. */
+	size_t (*peek)(struct cci_ctp_connection *connection, uint32_t lane, uint64_t offset,
+		       const uint8_t **bytes);
+	/* For unreliable connections: the bytes of the whole frames at offset that fit in room. */
+	size_t (*whole_frames)(struct cci_ctp_connection *connection, uint64_t offset, size_t room);
+	/* The peer's report; on an unreliable connection, what has left. Completes operations. */
+	void (*reported)(struct cci_ctp_connection *connection, uint32_t lane,
+			 const struct cci_ctp_report *report);
+
+	/* Takes a piece of a lane. The core orders pieces and drops those that it has seen. */
+	enum cci_ctp_delivery (*deliver)(struct cci_ctp_connection *connection, uint32_t lane,
+					 uint64_t offset, const uint8_t *bytes, size_t length);
+	/* Takes whole frames of an unreliable connection. */
+	enum cci_ctp_delivery (*deliver_frames)(struct cci_ctp_connection *connection,
+						const uint8_t *bytes, size_t length);
+	/* Gives this side's report, to be carried to the peer. */
+	void (*report)(struct cci_ctp_connection *connection, uint32_t lane,
+		       struct cci_ctp_report *report);
+};
+
+/* A plugin exports one of these, named cci_ctp_plugin. */
+struct cci_ctp {
+	uint32_t abi_version;		/* first in every version */
+	const char *name;		/* also its URI scheme */
+	const struct cci_ctp_key *keys; /* beyond those that the core has for every device */
+	uint32_t key_count;
+
+	/* Called once per load. If the transport cannot run here, says why through core->fail. */
+	cci_status_t (*probe)(const struct cci_ctp_core *core);
+	cci_status_t (*open)(struct cci_ctp_endpoint *endpoint,
+			     const struct cci_ctp_binding *binding);
+	/* Frees everything without upcalls. Peers that remain get one notice, if that is cheap. */
+	void (*close)(struct cci_ctp_endpoint *endpoint);
+	/* In a forked child, without the lock: closes the descriptors and tells no peer. */
+	void (*abandon)(struct cci_ctp_endpoint *endpoint);
+
+	/* Starts a handshake, which goes on until established, ended or release. */
+	cci_status_t (*connect)(struct cci_ctp_endpoint *endpoint,
+				struct cci_ctp_connection *connection,
+				const union cci_ctp_address *peer, const void *data,
+				uint32_t data_len);
+	/* A reject also releases the connection. */
+	void (*answer)(struct cci_ctp_connection *connection, bool accept);
+	/* Tells the peer, with the last reports, and then calls ended. */
+	void (*disconnect)(struct cci_ctp_connection *connection);
+	/* Forgets the connection at once. No upcall follows. */
+	void (*release)(struct cci_ctp_connection *connection);
+
+	/* Notes work, a set of cci_ctp_work, for the next flush. Makes no upcall. */
+	void (*send)(struct cci_ctp_connection *connection, uint32_t work);
+	/* Transmits what is due. Reports wait for data to ride on unless idle is set. */
+	void (*flush)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle);
+	/* Receives a bounded batch and runs timers. Returns whether anything arrived. */
+	bool (*progress)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns);
+
+	/* Adds what the transport counts for the connection or, if that is NULL, for the host. */
+	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
+			cci_stats_t *stats);
+};
+
+extern __attribute__((visibility("default"))) const struct cci_ctp cci_ctp_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+/* Additions to the CCI 2 interface. Structs that the library hands out may grow at the end. */
+#ifndef CCI_EXT_H
+#define CCI_EXT_H
+
+#include <cci.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/*
+ * For sends and RMA: another follows at once, so this one may wait to share its system call.
+ * It leaves with the next one that lacks the flag, at the next empty poll, or within about 200 us.
+ */
+#define CCI_FLAG_MORE (1 << 8)
+
+/*
+ * Like cci_get_event, but spins briefly and then sleeps until there is an event. Gives ETIMEDOUT
+ * when the time is up; a NULL timeout means for ever. It needs no OS handle.
+ */
+int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event, const struct timeval *timeout);
+
+/* Takes from 1 to capacity events, or sets *count to 0 and fails as cci_get_event does. */
+int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events, uint32_t capacity,
+		   uint32_t *count);
+
+/* Returns every event that can be returned, of any endpoints, and gives the first failure. */
+int cci_return_events(cci_event_t *const *events, uint32_t count);
+
+/*
+ * This thread's last failed call as a sentence, or "" if there was none. Finding no event is not
+ * a failure. The text is valid until the thread's next call.
+ */
+const char *cci_last_error(void);
+
+/* One config key. All texts are in the form that a config file takes. */
+typedef const struct cci_setting {
+	const char *key;
+	const char *type;	   /* "boolean", "number", "size", "time", "address" or "text" */
+	const char *range;	   /* NULL if the type says it all */
+	const char *default_value; /* NULL if there is none */
+	const char *value;	   /* NULL if unset */
+	const char *origin;	   /* "default", "discovered", FILE:LINE or a variable's name */
+	const char *help;
+} cci_setting_t;
+
+typedef const struct cci_transport {
+	const char *name;
+	const char *path;		/* of the plugin; NULL if none was found */
+	const char *unavailable_reason; /* NULL if it can be used */
+	cci_setting_t *const *settings; /* its keys with their defaults, ending in NULL */
+} cci_transport_t;
+
+/* These lists end in NULL and last until the final cci_finalize. */
+int cci_get_transports(cci_transport_t *const **transports);
+int cci_get_settings(cci_device_t *device, cci_setting_t *const **settings);
+
+/* Totals since the endpoint or connection was made. An endpoint's include closed connections. */
+typedef struct cci_stats {
+	uint64_t packets_sent;
+	uint64_t packets_received;
+	uint64_t bytes_sent; /* headers, acks and resends included */
+	uint64_t bytes_received;
+	uint64_t packets_resent;
+	uint64_t spurious_losses;  /* packets given up for lost that had arrived */
+	uint64_t congestion_marks; /* packets that arrived here with an ECN mark */
+	uint64_t rnr_sent;	   /* times that this side had no room for a message */
+	uint64_t rnr_received;	   /* times that a peer said so */
+
+	/* What arrived and was dropped, by cause. */
+	uint64_t dropped_malformed; /* not this protocol, damaged, or against its rules */
+	uint64_t dropped_stray;	    /* for no connection that exists */
+	uint64_t dropped_duplicate;
+	uint64_t dropped_no_room; /* a limit was reached, or memory ran out */
+	uint64_t dropped_by_host; /* the socket buffer was full; endpoints only */
+
+	uint64_t send_errors; /* packets that the host refused to send; endpoints only */
+
+	/* Present values, for connections only. */
+	uint64_t rtt_ns;
+	uint64_t window_bytes;
+	uint64_t path_mtu;
+} cci_stats_t;
+
+/* Pass sizeof(cci_stats_t) as the size. Members that this library lacks are set to 0. */
+int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *stats, size_t size);
+int cci_get_connection_stats(cci_connection_t *connection, cci_stats_t *stats, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

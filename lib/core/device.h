@@ -1,0 +1,24 @@
+/* A device: a transport, a place on the network and settings. Constant once made. */
+#ifndef CORE_DEVICE_H
+#define CORE_DEVICE_H
+
+#include <cci/ctp.h>
+
+struct device_limits {
+	uint32_t max_connections;
+	uint32_t max_pending; /* requests that are unanswered, or accepted but not yet confirmed */
+	uint64_t reassembly_bytes;
+};
+
+struct device {
+	struct cci_device public; /* first, so that a cci_device_t * converts */
+	const struct cci_ctp *transport;
+	struct cci_ctp_binding binding;
+	union cci_ctp_address advertised; /* the host in its URIs; never a wildcard */
+	bool mtu_is_configured;
+	uint64_t connect_timeout_ns; /* 0 means for ever */
+	struct device_limits limits;
+	cci_setting_t *const *settings;
+};
+
+#endif

@@ -1,0 +1,39 @@
+project('cci', 'c',
+  version: '3.0.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'optimization=2', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DCCI_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+
+# Everything but the tests is built with these. -Dwerror=true makes them errors.
+strict_args = cc.get_supported_arguments(
+  '-Wpedantic', '-Wconversion', '-Wsign-conversion', '-Wshadow', '-Wstrict-prototypes',
+  '-Wmissing-prototypes', '-Wold-style-definition', '-Wformat=2', '-Wundef', '-Wvla',
+  '-Wwrite-strings', '-Wpointer-arith', '-Wimplicit-fallthrough',
+)
+
+threads_dep = dependency('threads')
+dl_dep = cc.find_library('dl', required: false)
+# Debian ships no pkg-config file for libev.
+ev_dep = cc.find_library('ev', has_headers: 'ev.h')
+
+public_inc = include_directories('include')
+internal_inc = include_directories('include', 'lib')
+
+install_headers('include/cci.h')
+install_headers('include/cci/ext.h', 'include/cci/ctp.h', subdir: 'cci')
+
+subdir('lib')
+subdir('plugins')
+subdir('tools')
+subdir('examples')
+subdir('bench')
+
+check_dep = dependency('check', required: get_option('tests'))
+if check_dep.found()
+  subdir('tests')
+endif

@@ -1,0 +1,6 @@
+subdir('support')
+subdir('unit')
+subdir('setup')
+subdir('sim')
+subdir('conformance')
+subdir('programs')
