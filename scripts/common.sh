@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by the scripts. It moves to the top of the source tree.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# install_missing PACKAGE...: installs those that are absent, and the ones that every build needs.
+install_missing() {
+	local wanted=(gcc libc6-dev meson ninja-build pkgconf libev-dev "$@")
+	local missing=() as_root=() package
+
+	if ! command -v dpkg-query >/dev/null; then
+		echo "This is not Debian, so install the equivalents of: ${wanted[*]}" >&2
+		return
+	fi
+	for package in "${wanted[@]}"; do
+		dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
+			grep -x installed >/dev/null || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	echo "Installing ${missing[*]}"
+	((EUID == 0)) || as_root=(sudo)
+	"${as_root[@]}" apt-get update -qq
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# configure DIRECTORY OPTION...: sets a build directory up, or changes the options of an old one.
+configure() {
+	if [[ -f $1/build.ninja ]]; then
+		meson configure "$@"
+	else
+		meson setup "$@"
+	fi
+}
+
+# compile DIRECTORY: builds it, with a progress line on a terminal and only diagnostics elsewhere.
+compile() {
+	if [[ -t 1 ]]; then
+		ninja -C "$1"
+	else
+		NINJA_STATUS='[step] ' ninja -C "$1" | sed '/^\[step\] /d'
+	fi
+}
