@@ -1,0 +1,186 @@
+#include "core/catalog.h"
+
+#include "core/discovery.h"
+#include "sys/error.h"
+#include "sys/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct catalog {
+	struct arena arena;
+	struct loader loader;
+	struct device_list list;
+	cci_transport_t **transports;
+};
+
+static void warn_if_name_is_taken(const struct ini *ini, const struct ini_section *section)
+{
+	const struct ini_section *first = ini->sections;
+
+	while (strcmp(first->name, section->name) != 0)
+		first = first->next;
+	if (first != section)
+		log_write(CCI_CTP_LOG_WARN,
+			  "%s:%u: line %u also has a device %.80s; they stay two, so rename one",
+			  section->path, section->line, first->line, section->name);
+}
+
+static cci_status_t add_section(struct catalog *catalog, const struct ini_section *section,
+				const struct interfaces *interfaces)
+{
+	const struct plugin *plugin;
+	struct config config;
+	const char *name;
+	cci_status_t status = config_section_transport(&catalog->arena, section, &name);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	plugin = loader_require(&catalog->loader, name);
+	if (!plugin)
+		return CCI_ENOMEM;
+	if (!plugin->transport) {
+		log_write(CCI_CTP_LOG_WARN,
+			  "%s:%u: skipping device %.80s, as transport %.80s is unavailable: %s",
+			  section->path, section->line, section->name, name,
+			  plugin->public.unavailable_reason);
+		return CCI_SUCCESS;
+	}
+	status = config_start(&catalog->arena, plugin->transport, &config);
+	if (status == CCI_SUCCESS)
+		status = config_apply_section(&config, section);
+	if (status == CCI_SUCCESS)
+		status = config_apply_environment(&config);
+	if (status == CCI_SUCCESS)
+		status = device_list_add(&catalog->list, &config, interfaces);
+	return status;
+}
+
+static cci_status_t read_devices(struct catalog *catalog, const char *path,
+				 const struct interfaces *interfaces)
+{
+	struct ini ini;
+	cci_status_t status = ini_read(&catalog->arena, path, &ini);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	if (ini.section_count == 0)
+		return error_set(CCI_EINVAL,
+				 "%s: has no device; add a [name] line and transport = sock, or "
+				 "unset CCI_CONFIG to discover the devices",
+				 path);
+	status = device_list_start(&catalog->arena, ini.section_count, &catalog->list);
+	for (const struct ini_section *section = ini.sections; section && status == CCI_SUCCESS;
+	     section = section->next) {
+		warn_if_name_is_taken(&ini, section);
+		status = add_section(catalog, section, interfaces);
+	}
+	return status;
+}
+
+static cci_status_t find_devices(struct catalog *catalog)
+{
+	const char *path = secure_getenv("CCI_CONFIG");
+	struct interfaces interfaces;
+	cci_status_t status = interfaces_read(&interfaces);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	if (path && *path)
+		status = read_devices(catalog, path, &interfaces);
+	else
+		status = discovery_list_devices(&catalog->loader, &interfaces, &catalog->list);
+	interfaces_free(&interfaces);
+	if (status == CCI_SUCCESS)
+		device_list_finish(&catalog->list);
+	return status;
+}
+
+static cci_status_t list_transports(struct catalog *catalog)
+{
+	size_t count = 0;
+
+	for (const struct plugin *plugin = catalog->loader.plugins; plugin; plugin = plugin->next)
+		count++;
+	catalog->transports = arena_alloc(&catalog->arena, count + 1, sizeof(cci_transport_t *));
+	if (!catalog->transports)
+		return CCI_ENOMEM;
+	count = 0;
+	for (const struct plugin *plugin = catalog->loader.plugins; plugin; plugin = plugin->next) {
+		catalog->transports[count++] = &plugin->public;
+		if (plugin->transport)
+			config_check_environment(plugin->transport);
+	}
+	return CCI_SUCCESS;
+}
+
+/* Having no device is not a failure, so that a program can still ask why. */
+static void report_default(const struct catalog *catalog)
+{
+	cci_device_t *device = catalog->list.devices[0];
+
+	if (device)
+		log_write(CCI_CTP_LOG_INFO, "the default device is %s (%s): %s", device->name,
+			  device->transport, device->info);
+	else
+		log_write(CCI_CTP_LOG_WARN,
+			  "there is no device, which takes an available transport "
+			  "and an interface that is up; see cci-info");
+}
+
+static cci_status_t fill(struct catalog *catalog, const struct cci_ctp_core *core)
+{
+	cci_status_t status = loader_load(&catalog->loader, &catalog->arena, core);
+
+	if (status == CCI_SUCCESS)
+		status = find_devices(catalog);
+	if (status == CCI_SUCCESS)
+		status = list_transports(catalog);
+	return catalog->arena.exhausted ? CCI_ENOMEM : status;
+}
+
+cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **catalog)
+{
+	struct catalog *loaded = calloc(1, sizeof(*loaded));
+	char earlier[1024];
+	cci_status_t status;
+
+	/* A skipped plugin or a device that is down sets a sentence, but is no failed call. */
+	(void)snprintf(earlier, sizeof(earlier), "%s", error_last());
+	*catalog = NULL;
+	status = loaded ? fill(loaded, core) : CCI_ENOMEM;
+	if (status != CCI_SUCCESS) {
+		if (status == CCI_ENOMEM)
+			error_set(status, "out of memory while loading the plugins and devices");
+		log_write(CCI_CTP_LOG_ERR, "%s", error_last());
+		catalog_free(loaded);
+		return status;
+	}
+	report_default(loaded);
+	*catalog = loaded;
+	return error_set(CCI_SUCCESS, "%s", earlier);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	if (!catalog)
+		return;
+	loader_unload(&catalog->loader);
+	arena_free(&catalog->arena);
+	free(catalog);
+}
+
+cci_device_t *const *catalog_devices(const struct catalog *catalog)
+{
+	return catalog->list.devices;
+}
+
+cci_transport_t *const *catalog_transports(const struct catalog *catalog)
+{
+	return catalog->transports;
+}
+
+const struct progress_plugin *catalog_progress(const struct catalog *catalog)
+{
+	return catalog->loader.progress;
+}

@@ -1,0 +1,281 @@
+#include "core/config.h"
+
+#include "core/value.h"
+#include "sys/error.h"
+#include "sys/log.h"
+#include "util/ascii.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	VARIABLE_BYTES = 128
+};
+
+cci_status_t config_start(struct arena *arena, const struct cci_ctp *transport,
+			  struct config *config)
+{
+	size_t count = keys_count(transport);
+
+	*config = (struct config){
+		.arena = arena,
+		.transport = transport,
+		.values = arena_alloc(arena, count, sizeof(*config->values)),
+		.origins = arena_alloc(arena, count, sizeof(*config->origins)),
+	};
+	if (!config->values || !config->origins)
+		return CCI_ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		const struct cci_ctp_key *key = keys_at(transport, i);
+
+		/* keys_check has seen that it parses. */
+		if (key->default_value)
+			value_parse(key, key->default_value, &config->values[i]);
+	}
+	return CCI_SUCCESS;
+}
+
+const char *config_transport_name(struct arena *arena, const char *text, size_t length)
+{
+	char *name = arena_alloc(arena, length + 1, 1);
+
+	if (!name)
+		return "";
+	for (size_t i = 0; i < length; i++)
+		name[i] = ascii_lower(text[i]);
+	return strcmp(name, "udp") == 0 ? "sock" : name;
+}
+
+static const char *copy_trimmed(struct arena *arena, const char *text, size_t length)
+{
+	while (length > 0 && strchr(" \t\r\n", text[length - 1]))
+		length--;
+	while (length > 0 && strchr(" \t", *text)) {
+		text++;
+		length--;
+	}
+	return arena_printf(arena, "%.*s", (int)length, text);
+}
+
+/* Only a plugin's free text can contain # or ;, so elsewhere a comment needs no blank before it. */
+static const char *entry_text(struct arena *arena, const struct cci_ctp *transport, size_t index,
+			      const struct ini_entry *entry)
+{
+	if (index >= CORE_KEY_COUNT && keys_at(transport, index)->type == CCI_CTP_KEY_TEXT)
+		return entry->value;
+	return copy_trimmed(arena, entry->value,
+			    entry->quoted ? strlen(entry->value) : strcspn(entry->value, "#;"));
+}
+
+static cci_status_t refuse_empty(const struct ini_section *section, const struct ini_entry *entry)
+{
+	return error_set(CCI_EINVAL, "%s:%u: %s has no value; give it one or remove the line",
+			 section->path, entry->line, entry->key);
+}
+
+cci_status_t config_section_transport(struct arena *arena, const struct ini_section *section,
+				      const char **name)
+{
+	const struct ini_entry *similar = NULL;
+
+	*name = NULL;
+	for (const struct ini_entry *entry = section->entries; entry; entry = entry->next) {
+		if (keys_find(NULL, entry->key) == KEY_TRANSPORT) {
+			const char *text = entry_text(arena, NULL, KEY_TRANSPORT, entry);
+
+			if (!*text)
+				return refuse_empty(section, entry);
+			*name = config_transport_name(arena, text, strlen(text));
+		} else if (!*name && keys_find_similar(NULL, entry->key) == KEY_TRANSPORT) {
+			similar = entry;
+		}
+	}
+	if (*name)
+		return CCI_SUCCESS;
+	if (similar)
+		return error_set(CCI_EINVAL,
+				 "%s:%u: device %.80s has no transport; is %s a typo of transport?",
+				 section->path, similar->line, section->name, similar->key);
+	return error_set(
+		CCI_EINVAL,
+		"%s:%u: device %.80s has no transport; add a line such as transport = sock",
+		section->path, section->line, section->name);
+}
+
+static cci_status_t set_value(struct config *config, size_t index, const char *text,
+			      const char *origin)
+{
+	const struct cci_ctp_key *key = keys_at(config->transport, index);
+
+	if (value_parse(key, text, &config->values[index]) != CCI_SUCCESS)
+		return error_set(CCI_EINVAL, "%s: %s = %.80s %s", origin, key->name, text,
+				 error_last());
+	config->origins[index] = origin;
+	return CCI_SUCCESS;
+}
+
+static void warn_if_typo(const struct config *config, const struct ini_section *section,
+			 const struct ini_entry *entry)
+{
+	size_t similar = keys_find_similar(config->transport, entry->key);
+
+	if (similar != KEY_UNKNOWN)
+		log_write(CCI_CTP_LOG_WARN, "%s:%u: %s is not a key of %s; did you mean %s?",
+			  section->path, entry->line, entry->key, config->transport->name,
+			  keys_at(config->transport, similar)->name);
+}
+
+/* Also gives the entry as key=value. A program's own keys keep their letter case. */
+static cci_status_t apply_entry(struct config *config, const struct ini_section *section,
+				const struct ini_entry *entry, const char **argument)
+{
+	size_t index = keys_find(config->transport, entry->key);
+	const struct cci_ctp_key *key;
+	const char *origin;
+	const char *text;
+
+	if (index == KEY_UNKNOWN) {
+		warn_if_typo(config, section, entry);
+		*argument = arena_printf(config->arena, "%s=%s", entry->key, entry->value);
+		return CCI_SUCCESS;
+	}
+	key = keys_at(config->transport, index);
+	text = entry_text(config->arena, config->transport, index, entry);
+	if (!*text && (!entry->quoted || index < CORE_KEY_COUNT))
+		return refuse_empty(section, entry);
+	if (index == KEY_TRANSPORT)
+		text = config_transport_name(config->arena, text, strlen(text));
+	origin = arena_printf(config->arena, "%s:%u", section->path, entry->line);
+	if (config->origins[index] && strcmp(config->values[index].text, text) != 0)
+		log_write(CCI_CTP_LOG_WARN, "%s: %s is also set at %s; the later value counts",
+			  origin, key->name, config->origins[index]);
+	*argument = arena_printf(config->arena, "%s=%s", key->name, text);
+	return set_value(config, index, text, origin);
+}
+
+cci_status_t config_apply_section(struct config *config, const struct ini_section *section)
+{
+	const char **arguments =
+		arena_alloc(config->arena, section->entry_count + 1, sizeof(*arguments));
+	cci_status_t status = CCI_SUCCESS;
+
+	if (!arguments)
+		return CCI_ENOMEM;
+	config->name = section->name;
+	config->conf_argv = arguments;
+	for (const struct ini_entry *entry = section->entries; entry && status == CCI_SUCCESS;
+	     entry = entry->next)
+		status = apply_entry(config, section, entry, arguments++);
+	return status;
+}
+
+static void variable_name(char name[VARIABLE_BYTES], const struct cci_ctp *transport,
+			  const char *key)
+{
+	(void)snprintf(name, VARIABLE_BYTES, "CCI_%s_%s", transport->name, key);
+	for (char *letter = name; *letter; letter++)
+		*letter = ascii_upper(*letter);
+}
+
+cci_status_t config_apply_environment(struct config *config)
+{
+	bool ip_overridden = false;
+
+	for (size_t i = KEY_TRANSPORT + 1; i < keys_count(config->transport); i++) {
+		char name[VARIABLE_BYTES];
+		cci_status_t status;
+		const char *text;
+
+		variable_name(name, config->transport, keys_at(config->transport, i)->name);
+		text = secure_getenv(name);
+		if (!text || !*text)
+			continue;
+		status = set_value(config, i, copy_trimmed(config->arena, text, strlen(text)),
+				   arena_printf(config->arena, "%s", name));
+		if (status != CCI_SUCCESS)
+			return status;
+		ip_overridden |= i == KEY_IP;
+		/* Otherwise the file's ip would win, and the variable would do nothing. */
+		if (i == KEY_INTERFACE && !ip_overridden) {
+			config->values[KEY_IP].text = NULL;
+			config->origins[KEY_IP] = NULL;
+		}
+	}
+	return CCI_SUCCESS;
+}
+
+static void check_variable(const struct cci_ctp *transport, const char *name, const char *key)
+{
+	size_t index = keys_find(transport, key);
+	char meant[VARIABLE_BYTES];
+
+	if (index == KEY_UNKNOWN)
+		index = keys_find_similar(transport, key);
+	if (index == KEY_UNKNOWN || index == KEY_TRANSPORT) {
+		log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; cci-info lists the keys", name);
+		return;
+	}
+	variable_name(meant, transport, keys_at(transport, index)->name);
+	if (strcmp(meant, name) != 0)
+		log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; did you mean %s?", name, meant);
+}
+
+void config_check_environment(const struct cci_ctp *transport)
+{
+	char prefix[VARIABLE_BYTES];
+
+	variable_name(prefix, transport, "");
+	for (char **variable = environ; variable && *variable; variable++) {
+		char name[VARIABLE_BYTES];
+
+		(void)snprintf(name, sizeof(name), "%.*s", (int)strcspn(*variable, "="), *variable);
+		if (strncmp(name, prefix, strlen(prefix)) == 0)
+			check_variable(transport, name, name + strlen(prefix));
+	}
+}
+
+void config_set_discovered(struct config *config, enum core_key key, const char *text,
+			   uint64_t number)
+{
+	config->values[key].text = arena_printf(config->arena, "%s", text);
+	config->values[key].number = number;
+	config->origins[key] = "discovered";
+}
+
+static struct cci_setting describe(const struct config *config, size_t index)
+{
+	const struct cci_ctp_key *key = keys_at(config->transport, index);
+	const struct cci_ctp_value *value = &config->values[index];
+	char text[VALUE_RANGE_BYTES];
+	struct cci_setting setting = {
+		.key = key->name,
+		.type = value_type_name(key->type),
+		.default_value = key->default_value,
+		.value = value->text,
+		.origin = config->origins[index] ? config->origins[index] : "default",
+		.help = key->help,
+	};
+
+	if (value_format_range(key, text))
+		setting.range = arena_printf(config->arena, "%s", text);
+	if (value->text && value_type_is_numeric(key->type))
+		setting.value = arena_printf(config->arena, "%s",
+					     value_format(key->type, value->number, text));
+	return setting;
+}
+
+cci_setting_t *const *config_settings(const struct config *config)
+{
+	size_t count = keys_count(config->transport);
+	struct cci_setting *settings = arena_alloc(config->arena, count, sizeof(*settings));
+	cci_setting_t **list = arena_alloc(config->arena, count + 1, sizeof(cci_setting_t *));
+
+	if (!settings || !list)
+		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		settings[i] = describe(config, i);
+		list[i] = &settings[i];
+	}
+	return list;
+}

@@ -1,0 +1,42 @@
+/*
+ * One device's settings as typed values: defaults, then a section, then the environment. Nothing
+ * here looks at the network. All memory is the arena's, and ENOMEM comes without a sentence.
+ */
+#ifndef CORE_CONFIG_H
+#define CORE_CONFIG_H
+
+#include "core/ini.h"
+#include "core/keys.h"
+
+struct config {
+	struct arena *arena;
+	const struct cci_ctp *transport;
+	const char *name;	      /* NULL until a discovered device has its interface */
+	const char *const *conf_argv; /* NULL for a discovered device */
+	struct cci_ctp_value *values; /* indexed like the keys */
+	const char **origins;	      /* NULL for a default */
+};
+
+/* Gives every key its default. A NULL transport has only the core's keys. */
+cci_status_t config_start(struct arena *arena, const struct cci_ctp *transport,
+			  struct config *config);
+
+/* A transport's name as its plugin has it: in lower case, and sock for udp. */
+const char *config_transport_name(struct arena *arena, const char *text, size_t length);
+cci_status_t config_section_transport(struct arena *arena, const struct ini_section *section,
+				      const char **name);
+
+cci_status_t config_apply_section(struct config *config, const struct ini_section *section);
+/* Applies CCI_<TRANSPORT>_<KEY>. */
+cci_status_t config_apply_environment(struct config *config);
+/* Warns of each CCI_<TRANSPORT>_ variable that names no key. */
+void config_check_environment(const struct cci_ctp *transport);
+
+/* Records what was found on this host. The text is copied. */
+void config_set_discovered(struct config *config, enum core_key key, const char *text,
+			   uint64_t number);
+
+/* The list for cci_get_settings, or NULL if memory ran out. */
+cci_setting_t *const *config_settings(const struct config *config);
+
+#endif

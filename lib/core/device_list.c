@@ -1,0 +1,205 @@
+#include "core/device_list.h"
+
+#include "core/place.h"
+#include "core/value.h"
+#include "sys/address.h"
+#include "sys/error.h"
+#include "sys/log.h"
+
+#include <string.h>
+
+enum {
+	RANK_OF_DEFAULT = 1000 /* above every priority */
+};
+
+cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list)
+{
+	*list = (struct device_list){
+		.devices = arena_alloc(arena, capacity + 1, sizeof(cci_device_t *)),
+		.ranks = arena_alloc(arena, capacity + 1, sizeof(*list->ranks)),
+	};
+	return list->devices && list->ranks ? CCI_SUCCESS : CCI_ENOMEM;
+}
+
+static cci_status_t find_place(const struct config *config, const struct interfaces *interfaces,
+			       struct place *place)
+{
+	const char *interface = config->values[KEY_INTERFACE].text;
+	const char *ip = config->values[KEY_IP].text;
+	struct host host;
+
+	if (!ip)
+		return place_at_interface(interfaces, interface, place);
+	host_parse(ip, strlen(ip), &host);
+	/* Several interfaces can have the same link-local address. */
+	if (interface && !host.zone[0])
+		(void)snprintf(host.zone, sizeof(host.zone), "%s", interface);
+	return place_at_host(interfaces, &host, AF_INET, place);
+}
+
+/* So that the settings show what is in effect. */
+static void record_place(struct config *config, const struct place *place)
+{
+	const char *interface = config->values[KEY_INTERFACE].text;
+	char address[ADDRESS_TEXT_BYTES];
+	char mtu[VALUE_TEXT_BYTES];
+
+	if (!config->values[KEY_IP].text)
+		config_set_discovered(config, KEY_IP, address_format(&place->bound, address), 0);
+	if (!interface || strcmp(interface, place->interface->name) != 0)
+		config_set_discovered(config, KEY_INTERFACE, place->interface->name, 0);
+	if (!config->values[KEY_MTU].text)
+		config_set_discovered(config, KEY_MTU,
+				      value_format(CCI_CTP_KEY_SIZE, place->mtu, mtu), place->mtu);
+}
+
+static const char *describe_place(struct arena *arena, const struct place *place)
+{
+	const struct interface *interface = place->interface;
+	char address[ADDRESS_TEXT_BYTES];
+
+	return arena_printf(arena, "%s%s on %s%s",
+			    address_is_wildcard(&place->bound) ? "all addresses, known as " : "",
+			    address_format(&place->advertised, address), interface->name,
+			    interface->default_v4 || interface->default_v6 ? " (default route)"
+									   : "");
+}
+
+/* A discovered device is named after its interface, and reads as the section that would make it. */
+static cci_status_t name_discovered(struct config *config)
+{
+	const char **arguments = arena_alloc(config->arena, 3, sizeof(*arguments));
+	enum core_key key = config->values[KEY_INTERFACE].text ? KEY_INTERFACE : KEY_IP;
+
+	if (!arguments)
+		return CCI_ENOMEM;
+	config->name = config->values[key].text;
+	arguments[0] = arena_printf(config->arena, "transport=%s", config->transport->name);
+	arguments[1] = arena_printf(config->arena, "%s=%s", keys_at(NULL, key)->name, config->name);
+	config->conf_argv = arguments;
+	return CCI_SUCCESS;
+}
+
+static void fill_from_config(struct device *device, const struct config *config)
+{
+	const struct cci_ctp_value *values = config->values;
+
+	device->public.name = config->name;
+	device->public.transport = config->transport->name;
+	device->public.conf_argv = config->conf_argv;
+	device->public.max_send_size = (uint32_t)values[KEY_MSS].number;
+	device->transport = config->transport;
+	address_set_port(&device->binding.address, (uint16_t)values[KEY_PORT].number);
+	if (values[KEY_MTU].text)
+		device->binding.mtu = (uint32_t)values[KEY_MTU].number;
+	device->binding.socket_buffer_bytes = (uint32_t)values[KEY_BUFSIZE].number;
+	device->binding.values = values + CORE_KEY_COUNT;
+	device->connect_timeout_ns = values[KEY_CONNECT_TIMEOUT].number;
+	device->limits.max_connections = (uint32_t)values[KEY_MAX_CONNECTIONS].number;
+	device->limits.max_pending = (uint32_t)values[KEY_MAX_PENDING].number;
+	device->limits.reassembly_bytes = values[KEY_REASSEMBLY_MEMORY].number;
+	device->settings = config_settings(config);
+}
+
+static void fill_from_place(struct device *device, const struct interfaces *interfaces,
+			    const struct place *place)
+{
+	struct interface_hardware hardware = interfaces_hardware(interfaces, place->interface);
+
+	device->binding.address = place->bound;
+	device->binding.interface_index = place->interface ? place->interface->index : 0;
+	device->binding.mtu = place->mtu;
+	device->advertised = place->advertised;
+	device->public.rate = hardware.bits_per_second;
+	device->public.pci.domain = hardware.domain;
+	device->public.pci.bus = hardware.bus;
+	device->public.pci.dev = hardware.dev;
+	device->public.pci.func = hardware.func;
+}
+
+/* Valid addresses for a device that has none, and on which no endpoint is made. */
+static struct place nowhere(void)
+{
+	struct place place = {.mtu = PLACE_MIN_MTU};
+
+	place.bound.v4.sin_family = AF_INET;
+	place.bound.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+	place.advertised = place.bound;
+	return place;
+}
+
+static const char *place_origin(const struct config *config)
+{
+	if (config->origins[KEY_IP])
+		return config->origins[KEY_IP];
+	if (config->origins[KEY_INTERFACE])
+		return config->origins[KEY_INTERFACE];
+	return config->origins[KEY_TRANSPORT];
+}
+
+static cci_status_t build(struct device *device, struct config *config,
+			  const struct interfaces *interfaces)
+{
+	const char *origin = place_origin(config);
+	struct place place = nowhere();
+	cci_status_t status = find_place(config, interfaces, &place);
+
+	if (status == CCI_ENOMEM)
+		return status;
+	device->mtu_is_configured = config->values[KEY_MTU].text != NULL;
+	device->public.up = status == CCI_SUCCESS;
+	device->public.info = device->public.up ? describe_place(config->arena, &place)
+						: arena_printf(config->arena, "%s", error_last());
+	if (place.interface)
+		record_place(config, &place);
+	if (!config->name && name_discovered(config) != CCI_SUCCESS)
+		return CCI_ENOMEM;
+	if (!device->public.up)
+		log_write(CCI_CTP_LOG_WARN, "%s: device %.80s is down: %s", origin, config->name,
+			  device->public.info);
+	fill_from_place(device, interfaces, &place);
+	fill_from_config(device, config);
+	return device->settings ? CCI_SUCCESS : CCI_ENOMEM;
+}
+
+cci_status_t device_list_add(struct device_list *list, struct config *config,
+			     const struct interfaces *interfaces)
+{
+	struct device *device = arena_alloc(config->arena, 1, sizeof(*device));
+	uint32_t rank = (uint32_t)config->values[KEY_PRIORITY].number;
+	size_t at = list->count;
+
+	if (!device || build(device, config, interfaces) != CCI_SUCCESS)
+		return CCI_ENOMEM;
+	/* Only one device can be the default; any other that asks keeps its place by priority. */
+	if (config->values[KEY_DEFAULT].number && device->public.up) {
+		if (list->ranks[0] == RANK_OF_DEFAULT)
+			log_write(CCI_CTP_LOG_WARN,
+				  "%s: device %.80s cannot be the default, as %.80s already is",
+				  config->origins[KEY_DEFAULT], config->name,
+				  list->devices[0]->name);
+		else
+			rank = RANK_OF_DEFAULT;
+	}
+	for (; at > 0 && list->ranks[at - 1] < rank; at--) {
+		list->devices[at] = list->devices[at - 1];
+		list->ranks[at] = list->ranks[at - 1];
+	}
+	list->devices[at] = &device->public;
+	list->ranks[at] = rank;
+	list->count++;
+	return CCI_SUCCESS;
+}
+
+void device_list_finish(struct device_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		cci_device_t *device = list->devices[i];
+
+		if (device->up) {
+			memmove(list->devices + 1, list->devices, i * sizeof(cci_device_t *));
+			list->devices[0] = device;
+			return;
+		}
+	}
+}

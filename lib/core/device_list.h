@@ -1,0 +1,24 @@
+/* Makes devices from their settings and keeps them in the order of cci_get_devices. */
+#ifndef CORE_DEVICE_LIST_H
+#define CORE_DEVICE_LIST_H
+
+#include "core/config.h"
+#include "core/device.h"
+#include "sys/interfaces.h"
+
+struct device_list {
+	cci_device_t **devices; /* ends in NULL */
+	uint32_t *ranks;
+	size_t count;
+};
+
+cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list);
+
+/* A device whose place this host lacks is added as down, with a warning. Fails only for memory. */
+cci_status_t device_list_add(struct device_list *list, struct config *config,
+			     const struct interfaces *interfaces);
+
+/* Moves the first device that is up to the front, where the default stands. */
+void device_list_finish(struct device_list *list);
+
+#endif

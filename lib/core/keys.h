@@ -1,0 +1,42 @@
+/* A transport's config keys: first the core's, then the plugin's own. */
+#ifndef CORE_KEYS_H
+#define CORE_KEYS_H
+
+#include <cci/ctp.h>
+
+enum core_key {
+	KEY_TRANSPORT,
+	KEY_PRIORITY,
+	KEY_DEFAULT,
+	KEY_IP,
+	KEY_INTERFACE,
+	KEY_PORT,
+	KEY_MTU,
+	KEY_BUFSIZE,
+	KEY_MSS,
+	KEY_CONNECT_TIMEOUT,
+	KEY_MAX_CONNECTIONS,
+	KEY_MAX_PENDING,
+	KEY_REASSEMBLY_MEMORY,
+	CORE_KEY_COUNT
+};
+
+enum {
+	KEY_MAX_NAME_LENGTH = 48
+};
+
+#define KEY_UNKNOWN SIZE_MAX
+
+/* A NULL transport has the core's keys only. */
+size_t keys_count(const struct cci_ctp *transport);
+const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index);
+
+/* These ignore letter case, and give an index or KEY_UNKNOWN. */
+size_t keys_find(const struct cci_ctp *transport, const char *name);
+/* The key of which an unknown name is probably a typo. */
+size_t keys_find_similar(const struct cci_ctp *transport, const char *name);
+
+/* Checks a plugin's table, on which the functions above rely. */
+cci_status_t keys_check(const struct cci_ctp *transport);
+
+#endif
