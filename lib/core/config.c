@@ -87,6 +87,11 @@ cci_status_t config_section_transport(struct arena *arena, const struct ini_sect
 			if (!*text)
 				return refuse_empty(section, entry);
 			*name = config_transport_name(arena, text, strlen(text));
+			if ((*name)[strspn(*name, NAME_CHARACTERS)])
+				return error_set(CCI_EINVAL,
+						 "%s:%u: transport = %.80s is not a transport's "
+						 "name; write one word, such as sock",
+						 section->path, entry->line, text);
 		} else if (!*name && keys_find_similar(NULL, entry->key) == KEY_TRANSPORT) {
 			similar = entry;
 		}

@@ -162,6 +162,25 @@ static cci_status_t build(struct device *device, struct config *config,
 	return device->settings ? CCI_SUCCESS : CCI_ENOMEM;
 }
 
+/* The first device that asks is the default; any other keeps its place by priority. */
+static bool claims_default(struct device_list *list, const struct config *config)
+{
+	const char *origin = config->origins[KEY_DEFAULT];
+
+	if (!config->values[KEY_DEFAULT].number)
+		return false;
+	if (!list->default_origin) {
+		list->default_origin = origin;
+		return true;
+	}
+	/* One variable asks for every device of its transport, which is no conflict. */
+	if (strcmp(origin, list->default_origin) != 0)
+		log_write(CCI_CTP_LOG_WARN,
+			  "%s: device %.80s cannot be the default, as %.80s already is", origin,
+			  config->name, list->devices[0]->name);
+	return false;
+}
+
 cci_status_t device_list_add(struct device_list *list, struct config *config,
 			     const struct interfaces *interfaces)
 {
@@ -171,16 +190,8 @@ cci_status_t device_list_add(struct device_list *list, struct config *config,
 
 	if (!device || build(device, config, interfaces) != CCI_SUCCESS)
 		return CCI_ENOMEM;
-	/* Only one device can be the default; any other that asks keeps its place by priority. */
-	if (config->values[KEY_DEFAULT].number && device->public.up) {
-		if (list->ranks[0] == RANK_OF_DEFAULT)
-			log_write(CCI_CTP_LOG_WARN,
-				  "%s: device %.80s cannot be the default, as %.80s already is",
-				  config->origins[KEY_DEFAULT], config->name,
-				  list->devices[0]->name);
-		else
-			rank = RANK_OF_DEFAULT;
-	}
+	if (device->public.up && claims_default(list, config))
+		rank = RANK_OF_DEFAULT;
 	for (; at > 0 && list->ranks[at - 1] < rank; at--) {
 		list->devices[at] = list->devices[at - 1];
 		list->ranks[at] = list->ranks[at - 1];

@@ -10,6 +10,7 @@ struct device_list {
 	cci_device_t **devices; /* ends in NULL */
 	uint32_t *ranks;
 	size_t count;
+	const char *default_origin; /* what asked for the first device to be the default */
 };
 
 cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list);

@@ -116,7 +116,7 @@ size_t keys_find_similar(const struct cci_ctp *transport, const char *name)
 
 static bool is_key_name(const char *name)
 {
-	size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
+	size_t length = name ? strspn(name, NAME_CHARACTERS) : 0;
 
 	return length > 0 && length <= KEY_MAX_NAME_LENGTH && !name[length];
 }

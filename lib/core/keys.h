@@ -27,6 +27,9 @@ enum {
 
 #define KEY_UNKNOWN SIZE_MAX
 
+/* Of keys and of transports, both of which become part of a variable's name. */
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+
 /* A NULL transport has the core's keys only. */
 size_t keys_count(const struct cci_ctp *transport);
 const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index);

@@ -79,7 +79,7 @@ static const char *transport_in_file(struct arena *arena, const char *file)
 	if (strncmp(file, FILE_PREFIX, strlen(FILE_PREFIX)) != 0)
 		return NULL;
 	file += strlen(FILE_PREFIX);
-	length = strspn(file, "abcdefghijklmnopqrstuvwxyz0123456789_");
+	length = strspn(file, NAME_CHARACTERS);
 	if (length == 0 || length > MAX_NAME_LENGTH || strcmp(file + length, FILE_SUFFIX) != 0)
 		return NULL;
 	return arena_printf(arena, "%.*s", (int)length, file);
@@ -94,6 +94,10 @@ static cci_status_t scan(struct loader *loader, const char *given, const char **
 	if (!directory) {
 		if (errno == ENOMEM)
 			return CCI_ENOMEM;
+		if (errno == EMFILE || errno == ENFILE)
+			return error_set(CCI_ERROR,
+					 "cannot search %s for plugins: %s; see ulimit -n", given,
+					 strerror(errno));
 		log_write(CCI_CTP_LOG_INFO, "no plugins in %s: %s", given, strerror(errno));
 		return CCI_SUCCESS;
 	}
