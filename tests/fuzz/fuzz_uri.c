@@ -1,0 +1,59 @@
+/* The syntax of URIs and services. No name is looked up. */
+#include "core/host.h"
+#include "sys/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool promise)
+{
+	if (!promise)
+		abort();
+}
+
+/* An address survives being printed, and a name has nothing that a resolver might misread. */
+static void check_host(const struct host *host)
+{
+	char text[ADDRESS_TEXT_BYTES];
+	struct host again;
+
+	require(memchr(host->name, 0, sizeof(host->name)) &&
+		memchr(host->zone, 0, sizeof(host->zone)));
+	if (host->literal.any.sa_family == AF_UNSPEC) {
+		require(!strpbrk(host->name, " \t\r\n:/%[]@") && !host->zone[0]);
+		return;
+	}
+	address_format(&host->literal, text);
+	require(!host_parse(text, strlen(text), &again));
+	require(address_same_host(&host->literal, &again.literal));
+}
+
+/* What follows the scheme of a valid URI is a service that means the same. */
+static void check_uri(const char *uri, const struct host *host, uint16_t port)
+{
+	struct host service_host;
+	uint16_t service_port;
+
+	check_host(host);
+	require(port != 0 && host->name[0]);
+	require(!host_parse_service(uri + strlen("sock://"), &service_host, &service_port));
+	require(service_port == port && strcmp(service_host.name, host->name) == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = strndup(size > 0 ? (const char *)data : "", size);
+	struct host host;
+	uint16_t port;
+
+	if (!text)
+		return 0;
+	if (!host_parse_uri(text, "sock", &host, &port))
+		check_uri(text, &host, port);
+	if (!host_parse_service(text, &host, &port))
+		check_host(&host);
+	free(text);
+	return 0;
+}
