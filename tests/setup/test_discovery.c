@@ -1,0 +1,129 @@
+/* The devices of hosts that have no config file. */
+#include "namespace.h"
+
+#include <net/if.h>
+#include <stdlib.h>
+
+static void assert_discovered(const char *names)
+{
+	ck_assert_int_eq(load(), CCI_SUCCESS);
+	ck_assert_str_eq(device_names(), names);
+}
+
+START_TEST(the_default_route_comes_first_and_loopback_last)
+{
+	const struct device *eth0;
+
+	make_typical_host();
+	setenv("CCI_CONFIG", "", 1);
+	assert_discovered("eth0 bridge0 lo");
+	ck_assert_str_eq(logged, "");
+	eth0 = device_at(0);
+	ck_assert(eth0->public.up);
+	ck_assert_str_eq(eth0->public.info, "192.0.2.10 on eth0 (default route)");
+	ck_assert_str_eq(joined_arguments(eth0), "transport=sock|interface=eth0");
+	ck_assert_str_eq(uri_of(&eth0->binding.address), "sock://192.0.2.10:0");
+	ck_assert_str_eq(find_setting(eth0->settings, "ip")->origin, "discovered");
+	ck_assert_uint_eq(eth0->binding.interface_index, if_nametoindex("eth0"));
+	ck_assert_uint_eq(eth0->binding.mtu, 9000);
+	ck_assert_uint_eq(eth0->public.rate, 10000000000); /* what every veth claims */
+	ck_assert_uint_eq(eth0->public.pci.bus, UINT32_MAX);
+}
+END_TEST
+
+START_TEST(the_cheapest_default_route_counts)
+{
+	make_typical_host();
+	ip("route add default via 172.17.0.9 metric 200\nroute add 0.0.0.0/1 via 172.17.0.9\n");
+	assert_discovered("eth0 bridge0 lo");
+	ip("route add default via 172.17.0.9 metric 99\n");
+	assert_discovered("bridge0 eth0 lo");
+}
+END_TEST
+
+START_TEST(an_ipv6_only_interface_can_be_the_default)
+{
+	make_typical_host();
+	ip("address flush dev eth0 to 192.0.2.0/24\n");
+	assert_discovered("bridge0 eth0 lo");
+	ip("route add default via 2001:db8::1\n");
+	assert_discovered("eth0 bridge0 lo");
+	ck_assert_str_eq(uri_of(&device_at(0)->advertised), "sock://[2001:db8::10]:0");
+}
+END_TEST
+
+START_TEST(an_interface_that_is_down_is_left_out)
+{
+	make_typical_host();
+	ip("link set eth0 down\n");
+	assert_discovered("bridge0 lo");
+}
+END_TEST
+
+START_TEST(a_host_with_nothing_up_has_no_device_and_says_so)
+{
+	assert_discovered("");
+	assert_contains(logged, "there is no device");
+	ip("link set lo up mtu 100000\n");
+	assert_discovered("lo");
+	ck_assert_uint_eq(device_at(0)->binding.mtu, 65536);
+}
+END_TEST
+
+START_TEST(each_transport_has_each_interface)
+{
+	make_typical_host();
+	install_stub("other", "plugins", "cci_ctp_other.so");
+	install_stub("picky", "plugins", "cci_ctp_picky.so");
+	assert_discovered("eth0 eth0 bridge0 bridge0 lo lo");
+	ck_assert_str_eq(device_at(0)->public.transport, "other");
+	ck_assert_str_eq(device_at(1)->public.transport, "sock");
+	setenv("CCI_SOCK_PRIORITY", "51", 1);
+	assert_discovered("eth0 bridge0 lo eth0 bridge0 lo");
+	ck_assert_str_eq(device_at(0)->public.transport, "sock");
+}
+END_TEST
+
+START_TEST(variables_apply_to_discovered_devices)
+{
+	make_typical_host();
+	setenv("CCI_SOCK_MTU", "1280", 1);
+	setenv("CCI_SOCK_DEFAULT", "yes", 1);
+	assert_discovered("eth0 bridge0 lo");
+	ck_assert_str_eq(logged, "");
+	ck_assert_uint_eq(device_at(2)->binding.mtu, 1280);
+	setenv("CCI_SOCK_MTU", "tiny", 1);
+	ck_assert_int_eq(load(), CCI_EINVAL);
+}
+END_TEST
+
+START_TEST(a_variable_that_places_the_transport_leaves_one_device)
+{
+	make_typical_host();
+	setenv("CCI_SOCK_INTERFACE", "bridge0", 1);
+	assert_discovered("bridge0");
+	unsetenv("CCI_SOCK_INTERFACE");
+	setenv("CCI_SOCK_IP", "192.0.2.11", 1);
+	assert_discovered("eth0");
+	ck_assert_str_eq(uri_of(&device_at(0)->advertised), "sock://192.0.2.11:0");
+	setenv("CCI_SOCK_IP", "192.0.2.99", 1);
+	assert_discovered("192.0.2.99");
+	assert_contains(logged, "CCI_SOCK_IP: device 192.0.2.99 is down");
+}
+END_TEST
+
+int main(void)
+{
+	const TTest *tests[] = {
+		the_default_route_comes_first_and_loopback_last,
+		the_cheapest_default_route_counts,
+		an_ipv6_only_interface_can_be_the_default,
+		an_interface_that_is_down_is_left_out,
+		a_host_with_nothing_up_has_no_device_and_says_so,
+		each_transport_has_each_interface,
+		variables_apply_to_discovered_devices,
+		a_variable_that_places_the_transport_leaves_one_device,
+	};
+
+	return namespace_run("discovery", tests, COUNT(tests));
+}
