@@ -16,6 +16,13 @@ strict_args = cc.get_supported_arguments(
   '-Wwrite-strings', '-Wpointer-arith', '-Wimplicit-fallthrough',
 )
 
+# The paths of a message cross many small files, so an optimized gcc build inlines across them.
+whole_program_args = []
+if cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+  whole_program_args = cc.get_supported_arguments('-flto=auto', '-fno-plt')
+endif
+bind_now_args = cc.get_supported_link_arguments('-Wl,-z,now')
+
 threads_dep = dependency('threads')
 dl_dep = cc.find_library('dl', required: false)
 # Debian ships no pkg-config file for libev.

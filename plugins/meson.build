@@ -1,0 +1,35 @@
+plugin_inc = include_directories('.')
+plugin_options = {
+  'name_prefix': '',
+  'include_directories': [internal_inc, plugin_inc],
+  'c_args': strict_args + whole_program_args,
+  'link_args': whole_program_args + bind_now_args,
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+  'install_dir': get_option('libdir') / 'cci',
+}
+
+# The protocol does no I/O, so the simulator links it with a network of its own.
+sock_protocol_sources = files(
+  'sock/batch.c',
+  'sock/congestion.c',
+  'sock/cookies.c',
+  'sock/handshake.c',
+  'sock/input.c',
+  'sock/mtu.c',
+  'sock/output.c',
+  'sock/peer.c',
+  'sock/plugin.c',
+  'sock/receiver.c',
+  'sock/records.c',
+  'sock/sender.c',
+  'sock/wire.c',
+)
+sock_io_sources = files('sock/udp.c')
+
+plugin_targets = [
+  shared_module('cci_ctp_sock', sock_protocol_sources, sock_io_sources, util_sources,
+    kwargs: plugin_options),
+  shared_module('cci_progress', 'progress/progress.c', dependencies: [ev_dep, threads_dep],
+    kwargs: plugin_options),
+]

@@ -74,7 +74,7 @@ struct cci_ctp_endpoint {
 	uint32_t descriptor_count;
 	int descriptors[CCI_CTP_MAX_DESCRIPTORS]; /* readable when progress has input */
 	uint64_t deadline_ns; /* when progress and flush are next due; flush keeps it current */
-	cci_stats_t stats;
+	cci_stats_t *stats;   /* the whole endpoint's totals, to add to */
 };
 
 /* One connection, owned by the core. */
@@ -84,6 +84,7 @@ struct cci_ctp_connection {
 	uint32_t max_message;		/* this side's limit, for the handshake to exchange */
 	uint64_t queued[CCI_CTP_LANES]; /* each lane's end; only the core moves it */
 	uint64_t heard_ns;		/* the transport sets it at every sign of the peer */
+	cci_stats_t stats;
 };
 
 /* A receiver's account of one lane. */
@@ -95,7 +96,6 @@ struct cci_ctp_report {
 
 struct cci_ctp_request {
 	cci_conn_attribute_t attribute;
-	uint32_t max_message; /* the smaller of the client's limit and the transport's */
 	uint32_t data_len;
 	const void *data;
 };
@@ -136,8 +136,10 @@ struct cci_ctp_core {
 	cci_status_t (*fail)(cci_status_t status, const char *format, ...)
 		__attribute__((format(printf, 2, 3)));
 	uint64_t (*random)(struct cci_ctp_endpoint *endpoint);
+	/* Reads the clock afresh. */
+	uint64_t (*now_ns)(struct cci_ctp_endpoint *endpoint);
 
-	/* Raises CONNECT_REQUEST. Gives ENOBUFS at a limit (refuse it) or ENOMEM (drop it). */
+	/* Raises CONNECT_REQUEST. ENOBUFS means refuse it; any other failure, drop it. */
 	cci_status_t (*requested)(struct cci_ctp_endpoint *endpoint,
 				  const struct cci_ctp_request *request,
 				  struct cci_ctp_connection **connection);
@@ -178,7 +180,7 @@ struct cci_ctp {
 	cci_status_t (*probe)(const struct cci_ctp_core *core);
 	cci_status_t (*open)(struct cci_ctp_endpoint *endpoint,
 			     const struct cci_ctp_binding *binding);
-	/* Frees everything without upcalls. Peers that remain get one notice, if that is cheap. */
+	/* Frees everything. Every connection has ended or been released by then. */
 	void (*close)(struct cci_ctp_endpoint *endpoint);
 	/* In a forked child, without the lock: closes the descriptors and tells no peer. */
 	void (*abandon)(struct cci_ctp_endpoint *endpoint);
@@ -190,9 +192,9 @@ struct cci_ctp {
 				uint32_t data_len);
 	/* A reject also releases the connection. */
 	void (*answer)(struct cci_ctp_connection *connection, bool accept);
-	/* Tells the peer, with the last reports, and then calls ended. */
+	/* Tells the peer, with the last reports, and calls ended in a later operation. */
 	void (*disconnect)(struct cci_ctp_connection *connection);
-	/* Forgets the connection at once. No upcall follows. */
+	/* Forgets the connection at once, with one notice to the peer. It may call report only. */
 	void (*release)(struct cci_ctp_connection *connection);
 
 	/* Notes work, a set of cci_ctp_work, for the next flush. Makes no upcall. */
@@ -202,7 +204,7 @@ struct cci_ctp {
 	/* Receives a bounded batch and runs timers. Returns whether anything arrived. */
 	bool (*progress)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns);
 
-	/* Adds what the transport counts for the connection or, if that is NULL, for the host. */
+	/* Adds the connection's present values or, if it is NULL, what the host has counted. */
 	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
 			cci_stats_t *stats);
 };

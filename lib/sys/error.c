@@ -1,6 +1,7 @@
 #include "sys/error.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum {
@@ -19,6 +20,13 @@ cci_status_t error_set(cci_status_t status, const char *format, ...)
 	va_end(arguments);
 	memcpy(last_sentence, sentence, sizeof(sentence));
 	return status;
+}
+
+cci_status_t error_set_errno(int error, const char *what)
+{
+	bool exhausted = error == ENOMEM || error == EMFILE || error == ENFILE || error == EAGAIN;
+
+	return error_set(exhausted ? CCI_ENOMEM : CCI_ERROR, "%s: %s", what, strerror(error));
 }
 
 const char *error_last(void)

@@ -8,6 +8,9 @@
 cci_status_t error_set(cci_status_t status, const char *format, ...)
 	__attribute__((format(printf, 2, 3), cold));
 
+/* For a failed system call: records "WHAT: CAUSE" and returns the nearest status. */
+cci_status_t error_set_errno(int error, const char *what);
+
 const char *error_last(void);
 
 #endif

@@ -1,0 +1,65 @@
+/* Turns the program's handles into the core's objects, or fails with EINVAL and a sentence. */
+#ifndef API_HANDLES_H
+#define API_HANDLES_H
+
+#include "core/endpoint.h"
+#include "sys/error.h"
+
+#define CCI_EXPORT __attribute__((visibility("default")))
+
+static inline cci_status_t null_argument(const char *name)
+{
+	(void)error_set(CCI_EINVAL, "%s is NULL", name);
+	return CCI_EINVAL;
+}
+
+static inline bool is_usable(const struct endpoint *endpoint)
+{
+	if (endpoint->inherited)
+		(void)error_set(CCI_EINVAL, "a forked child cannot use its parent's endpoint");
+	return !endpoint->inherited;
+}
+
+static inline struct endpoint *endpoint_from(cci_endpoint_t *handle)
+{
+	struct endpoint *endpoint = (struct endpoint *)handle;
+
+	if (!endpoint)
+		(void)null_argument("the endpoint");
+	return endpoint && is_usable(endpoint) ? endpoint : NULL;
+}
+
+static inline struct connection *connection_from(cci_connection_t *handle)
+{
+	struct connection *connection = (struct connection *)handle;
+
+	if (!connection)
+		(void)null_argument("the connection");
+	return connection && is_usable(connection->endpoint) ? connection : NULL;
+}
+
+static inline struct event *event_from(cci_event_t *handle)
+{
+	struct event *event = (struct event *)handle;
+
+	if (!event)
+		(void)null_argument("the event");
+	return event && is_usable(event->endpoint) ? event : NULL;
+}
+
+/* NULL gives NEVER. */
+static inline cci_status_t duration_from(const struct timeval *timeout, uint64_t *duration_ns)
+{
+	*duration_ns = NEVER;
+	if (!timeout)
+		return CCI_SUCCESS;
+	if (timeout->tv_sec < 0 || timeout->tv_usec < 0)
+		return error_set(CCI_EINVAL, "the timeout is negative");
+	if ((uint64_t)timeout->tv_sec < NEVER / SECOND &&
+	    (uint64_t)timeout->tv_usec < NEVER / MICROSECOND)
+		*duration_ns = saturating_add((uint64_t)timeout->tv_sec * SECOND,
+					      (uint64_t)timeout->tv_usec * MICROSECOND);
+	return CCI_SUCCESS;
+}
+
+#endif

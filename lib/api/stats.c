@@ -1,0 +1,44 @@
+/* Counters of endpoints and connections. */
+#include "api/handles.h"
+
+static int hand_over(const cci_stats_t *ours, cci_stats_t *stats, size_t size)
+{
+	if (!stats)
+		return null_argument("stats");
+	memset(stats, 0, size);
+	memcpy(stats, ours, min_u64(size, sizeof(*ours)));
+	return CCI_SUCCESS;
+}
+
+CCI_EXPORT int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *stats, size_t size)
+{
+	struct endpoint *self = endpoint_from(endpoint);
+
+	if (!self)
+		return CCI_EINVAL;
+	endpoint_lock(self);
+
+	cci_stats_t ours = self->stats;
+
+	for (uint32_t i = 0; i < self->link_count; i++)
+		self->links[i].transport->measure(&self->links[i].ctp, NULL, &ours);
+	endpoint_unlock(self);
+	return hand_over(&ours, stats, size);
+}
+
+CCI_EXPORT int cci_get_connection_stats(cci_connection_t *connection, cci_stats_t *stats,
+					size_t size)
+{
+	struct connection *self = connection_from(connection);
+
+	if (!self)
+		return CCI_EINVAL;
+	endpoint_lock(self->endpoint);
+
+	cci_stats_t ours = self->ctp.stats;
+
+	if (self->phase != CONNECTION_ENDED)
+		self->link->transport->measure(&self->link->ctp, &self->ctp, &ours);
+	endpoint_unlock(self->endpoint);
+	return hand_over(&ours, stats, size);
+}

@@ -1,0 +1,113 @@
+#include "core/connection.h"
+
+#include "core/endpoint.h"
+#include "core/handshake.h"
+#include "sys/error.h"
+#include "sys/log.h"
+
+static bool is_pending(enum connection_phase phase)
+{
+	return phase == CONNECTION_REQUESTED || phase == CONNECTION_ACCEPTING;
+}
+
+void connection_set_phase(struct connection *connection, enum connection_phase phase)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	endpoint->pending_connections += is_pending(phase);
+	endpoint->pending_connections -= is_pending(connection->phase);
+	endpoint->live_connections += phase != CONNECTION_ENDED;
+	endpoint->live_connections -= connection->phase != CONNECTION_ENDED;
+	connection->phase = phase;
+}
+
+struct connection *connection_new(struct link *link, cci_conn_attribute_t attribute,
+				  enum connection_phase phase, cci_status_t *status)
+{
+	struct endpoint *endpoint = link->endpoint;
+	const struct device_limits *limits = &endpoint->device->limits;
+
+	*status = CCI_ENOBUFS;
+	if (endpoint->live_connections >= limits->max_connections ||
+	    (is_pending(phase) && endpoint->pending_connections >= limits->max_pending))
+		return NULL;
+
+	struct connection *connection =
+		calloc(1, sizeof(*connection) + endpoint->protocol->state_bytes);
+
+	*status = connection ? CCI_SUCCESS : CCI_ENOMEM;
+	if (!connection)
+		return NULL;
+	connection->public.endpoint = &endpoint->public;
+	connection->public.attribute = attribute;
+	connection->endpoint = endpoint;
+	connection->link = link;
+	connection->ctp.attribute = attribute;
+	connection->ctp.max_message = endpoint->device->public.max_send_size;
+	connection->references = 1;
+	connection->send_timeout_us = endpoint->send_timeout_us;
+	connection->keepalive_us = endpoint->keepalive_us;
+	connection->handshake_deadline_ns = NEVER;
+	connection->replies_owed = NEVER;
+	connection->phase = CONNECTION_ENDED;
+	connection_set_phase(connection, phase);
+	list_append(&endpoint->connections, &connection->member);
+	return connection;
+}
+
+void connection_free(struct connection *connection)
+{
+	timers_set(&connection->endpoint->timers, &connection->timer, NEVER);
+	list_remove(&connection->member);
+	free(connection);
+}
+
+cci_status_t connection_disconnect(struct connection *connection)
+{
+	if (!connection->held_by_program)
+		return error_set(CCI_EINVAL, "the connection was already disconnected");
+	connection->held_by_program = false;
+	connection->keepalive_us = 0;
+	events_drop_arrivals(connection->endpoint, connection);
+	if (connection->phase == CONNECTION_OPEN) {
+		connection_set_phase(connection, CONNECTION_DRAINING);
+		/* Messages are dropped from now on, so a lane that waits for a buffer can move. */
+		inbox_resume(connection);
+		liveness_review_soon(connection);
+	}
+	connection_unreference(connection);
+	return CCI_SUCCESS;
+}
+
+void connection_end(struct connection *connection, cci_status_t status)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	log_write(CCI_CTP_LOG_CONN, "connection %p ended with status %d", (void *)connection,
+		  (int)status);
+	connection_set_phase(connection, CONNECTION_ENDED);
+	connection->ctp.state = NULL;
+	if (connection->outcome)
+		handshake_fail(connection, status);
+	endpoint->protocol->abort(connection);
+	operations_fail(connection, status);
+	inbox_clear(connection);
+	for (enum lane lane = LANE_ORDERED; lane <= LANE_REPLY; lane++)
+		outbox_trim(connection, lane, NEVER);
+	liveness_schedule(connection);
+	endpoint->waiters.news = true;
+	connection_unreference(connection);
+}
+
+void connection_break(struct connection *connection, cci_status_t status)
+{
+	connection->link->transport->release(&connection->ctp);
+	connection_end(connection, status);
+}
+
+void connection_condemn(struct connection *connection, cci_status_t status)
+{
+	if (connection->doom == CCI_SUCCESS)
+		connection->doom = status;
+	liveness_review_soon(connection);
+}

@@ -1,0 +1,79 @@
+/* A connection's life, from the handshake to its last reference. Lock held. */
+#ifndef CORE_CONNECTION_H
+#define CORE_CONNECTION_H
+
+#include "core/event.h"
+#include "core/inbox.h"
+#include "core/outbox.h"
+#include "util/timers.h"
+
+enum connection_phase {
+	CONNECTION_CONNECTING,
+	CONNECTION_REQUESTED, /* the program has not answered */
+	CONNECTION_ACCEPTING,
+	CONNECTION_OPEN,
+	CONNECTION_DRAINING, /* disconnected, with operations still to complete */
+	CONNECTION_CLOSING,  /* the transport is telling the peer */
+	CONNECTION_ENDED     /* the transport has let go */
+};
+
+struct connection {
+	struct cci_connection public; /* first, so that a cci_connection_t * converts */
+	struct endpoint *endpoint;
+	struct link *link;
+	struct cci_ctp_connection ctp;
+	enum connection_phase phase;
+	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
+	cci_status_t doom;    /* if not SUCCESS, it breaks with this status at the next turn */
+	uint32_t references;  /* the transport's, the program's and one for each event */
+	uint32_t queued_arrivals;
+	uint32_t send_slots; /* its share of the endpoint's sends */
+	struct event_list operations;
+	struct event *outcome; /* the CONNECT or ACCEPT event, made in advance */
+	struct outbox outboxes[CCI_CTP_LANES];
+	struct inbox inboxes[CCI_CTP_LANES];
+	uint64_t recent_start, recent_messages; /* of the ordered lane, for its credit */
+
+	struct timer timer;
+	uint32_t send_timeout_us, keepalive_us;
+	uint64_t handshake_deadline_ns;
+	uint64_t progress_ns;
+	uint64_t first_ping_ns, last_ping_ns;
+	uint64_t replies_owed; /* while draining: how much of the reply lane must arrive */
+
+	struct list member;  /* of the endpoint's connections */
+	struct list starved; /* of those that wait for a receive buffer */
+	uint64_t protocol_state[];
+};
+
+#define CONNECTION_COUNT(connection, counter)                                                      \
+	((connection)->ctp.stats.counter++, (connection)->endpoint->stats.counter++)
+
+static inline bool connection_is_reliable(const struct connection *connection)
+{
+	return connection->public.attribute <= CCI_CONN_ATTR_RU;
+}
+
+/* NULL, with the status set, at the limit or without memory. */
+struct connection *connection_new(struct link *link, cci_conn_attribute_t attribute,
+				  enum connection_phase phase, cci_status_t *status);
+void connection_free(struct connection *connection);
+void connection_set_phase(struct connection *connection, enum connection_phase phase);
+
+static inline void connection_unreference(struct connection *connection)
+{
+	if (--connection->references == 0)
+		connection_free(connection);
+}
+
+/* The program gives the connection up. */
+cci_status_t connection_disconnect(struct connection *connection);
+
+/* The transport has let go: fails what is outstanding. May free the connection. */
+void connection_end(struct connection *connection, cci_status_t status);
+/* Takes it from the transport and ends it. Not from an upcall. */
+void connection_break(struct connection *connection, cci_status_t status);
+/* What an upcall does instead: the break follows in the same turn or the next. */
+void connection_condemn(struct connection *connection, cci_status_t status);
+
+#endif

@@ -1,0 +1,170 @@
+#include "core/endpoint.h"
+
+#include "sys/entropy.h"
+#include "sys/error.h"
+#include "sys/log.h"
+
+#include <unistd.h>
+
+/* Leaves time to stop the threads within the promised second. */
+#define LINGER_NS (900 * MILLISECOND)
+
+enum {
+	DEFAULT_SEND_BUFFERS = 16384,
+	DEFAULT_RECEIVE_BUFFERS = 32768,
+	DEFAULT_SEND_TIMEOUT_US = 64000000
+};
+
+uint64_t endpoint_random(struct endpoint *endpoint)
+{
+	uint64_t count = endpoint->random_count++;
+
+	return siphash(&endpoint->random_key, &count, sizeof(count));
+}
+
+static cci_status_t open_link(struct endpoint *endpoint, const struct cci_ctp *transport,
+			      const struct cci_ctp_binding *binding)
+{
+	struct link *link = &endpoint->links[endpoint->link_count];
+
+	*link = (struct link){.ctp = {.deadline_ns = NEVER, .stats = &endpoint->stats},
+			      .transport = transport,
+			      .endpoint = endpoint,
+			      .binding = *binding};
+
+	cci_status_t status = transport->open(&link->ctp, &link->binding);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	endpoint->link_count++;
+	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
+		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
+	return CCI_SUCCESS;
+}
+
+static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_plan *plan)
+{
+	const struct cci_ctp *transport = plan->device->transport;
+	int error = entropy_fill(&endpoint->random_key, sizeof(endpoint->random_key));
+
+	if (error)
+		return error_set_errno(error, "cannot get random numbers");
+	endpoint->failure_event = event_new(endpoint, CCI_EVENT_ENDPOINT_DEVICE_FAILED, NULL);
+	if (!endpoint->failure_event)
+		return error_set(CCI_ENOMEM, "out of memory for an endpoint");
+	endpoint->failure_event->public.dev_failed.endpoint = &endpoint->public;
+
+	cci_status_t status = open_link(endpoint, transport, &plan->binding);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	uri_format(endpoint->uri, transport->name, &plan->advertised, endpoint->links[0].ctp.port);
+	status = waiters_open(endpoint, plan->with_handle);
+	return status == CCI_SUCCESS ? engine_start(endpoint) : status;
+}
+
+static void break_all(struct endpoint *endpoint, cci_status_t status)
+{
+	LIST_FOR_EACH (node, &endpoint->connections) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		if (connection->phase != CONNECTION_ENDED)
+			connection_break(connection, status);
+	}
+}
+
+static void close_parts(struct endpoint *endpoint)
+{
+	engine_stop(endpoint);
+	break_all(endpoint, CCI_ERR_DISCONNECTED);
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		endpoint->links[i].transport->close(&endpoint->links[i].ctp);
+	events_destroy(endpoint);
+	LIST_FOR_EACH (node, &endpoint->connections)
+		connection_free(CONTAINER_OF(node, struct connection, member));
+	regions_destroy(&endpoint->regions);
+	pool_destroy(&endpoint->pool);
+	waiters_close(&endpoint->waiters);
+	pthread_mutex_destroy(&endpoint->engine.lock);
+	free(endpoint);
+}
+
+cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint **made)
+{
+	struct endpoint *endpoint = calloc(1, sizeof(*endpoint));
+
+	if (!endpoint)
+		return error_set(CCI_ENOMEM, "out of memory for an endpoint");
+	endpoint->public.device = &plan->device->public;
+	endpoint->device = plan->device;
+	endpoint->protocol = plan->protocol;
+	endpoint->engine.threads = plan->threads;
+	endpoint->events.send_limit = DEFAULT_SEND_BUFFERS;
+	endpoint->events.receive_limit = DEFAULT_RECEIVE_BUFFERS;
+	endpoint->send_timeout_us = DEFAULT_SEND_TIMEOUT_US;
+	endpoint->stash_budget =
+		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes};
+	pthread_mutex_init(&endpoint->engine.lock, NULL);
+	waiters_init(&endpoint->waiters);
+	list_init(&endpoint->connections);
+	list_init(&endpoint->starved);
+
+	cci_status_t status = open_parts(endpoint, plan);
+
+	if (status != CCI_SUCCESS) {
+		close_parts(endpoint);
+		return status;
+	}
+	log_write(CCI_CTP_LOG_EP, "endpoint %s is open on device %s", endpoint->uri,
+		  plan->device->public.name);
+	*made = endpoint;
+	return CCI_SUCCESS;
+}
+
+static bool has_no_live_connection(const void *endpoint)
+{
+	return ((const struct endpoint *)endpoint)->live_connections == 0;
+}
+
+void endpoint_destroy(struct endpoint *endpoint)
+{
+	endpoint_lock(endpoint);
+	endpoint->closing = true;
+
+	uint64_t deadline_ns = engine_clock(endpoint) + LINGER_NS;
+
+	events_drop_arrivals(endpoint, NULL);
+	LIST_FOR_EACH (node, &endpoint->connections) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		if (connection->held_by_program)
+			(void)connection_disconnect(connection);
+		else if (connection->phase < CONNECTION_OPEN)
+			connection_break(connection, CCI_ERR_DISCONNECTED);
+	}
+	(void)waiters_wait(endpoint, has_no_live_connection, endpoint, deadline_ns);
+	endpoint_unlock(endpoint);
+	log_write(CCI_CTP_LOG_EP, "endpoint %s is closed", endpoint->uri);
+	close_parts(endpoint);
+}
+
+void endpoint_abandon(struct endpoint *endpoint)
+{
+	endpoint->inherited = true;
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		endpoint->links[i].transport->abandon(&endpoint->links[i].ctp);
+	endpoint->engine.threads->abandon(endpoint->engine.progress);
+	(void)close(endpoint->waiters.wake_fd);
+	if (endpoint->waiters.queue_fd >= 0)
+		(void)close(endpoint->waiters.queue_fd);
+}
+
+void endpoint_fail_device(struct endpoint *endpoint)
+{
+	log_write(CCI_CTP_LOG_ERR, "device %s has failed under endpoint %s",
+		  endpoint->device->public.name, endpoint->uri);
+	endpoint->device_failed = true;
+	event_queue(endpoint->device_lost);
+	endpoint->device_lost = NULL;
+	break_all(endpoint, CCI_ERR_DEVICE_DEAD);
+}

@@ -1,0 +1,116 @@
+/* An endpoint: its transports, its connections and everything that they share, under one lock. */
+#ifndef CORE_ENDPOINT_H
+#define CORE_ENDPOINT_H
+
+#include "core/connection.h"
+#include "core/engine.h"
+#include "core/liveness.h"
+#include "core/operation.h"
+#include "core/region.h"
+#include "core/stash.h"
+#include "core/uri.h"
+#include "core/waiters.h"
+#include "util/siphash.h"
+
+#include <sched.h>
+
+enum {
+	ENDPOINT_MAX_LINKS = 4,
+	ENDPOINT_MAX_DESCRIPTORS = ENDPOINT_MAX_LINKS * CCI_CTP_MAX_DESCRIPTORS
+};
+
+/* One transport that an endpoint has open. */
+struct link {
+	struct cci_ctp_endpoint ctp;
+	const struct cci_ctp *transport;
+	struct endpoint *endpoint;
+	struct cci_ctp_binding binding;
+};
+
+struct endpoint {
+	struct cci_endpoint public; /* first, so that a cci_endpoint_t * converts */
+	bool inherited;		    /* this is a forked child's copy, and unusable */
+	bool closing;
+	bool device_failed;
+	struct event *device_lost; /* the event, between a transport's word and the next turn */
+	struct engine engine;
+	struct events events;
+	struct waiters waiters;
+	struct timers timers;
+	struct pool pool;
+	struct stash_budget stash_budget;
+	struct regions regions;
+	const struct protocol *protocol;
+	const struct device *device;
+
+	struct list connections;
+	struct list starved;
+	uint32_t live_connections; /* those that a transport holds */
+	uint32_t pending_connections;
+	uint32_t send_timeout_us, keepalive_us;
+	cci_stats_t stats;
+
+	uint32_t link_count;
+	struct link links[ENDPOINT_MAX_LINKS];
+	uint32_t descriptor_count;
+	int descriptors[ENDPOINT_MAX_DESCRIPTORS];
+
+	struct event *failure_event; /* made in advance */
+	struct siphash_key random_key;
+	uint64_t random_count;
+	struct list member; /* of the library's endpoints */
+	char uri[URI_BYTES];
+};
+
+struct endpoint_plan {
+	const struct device *device;
+	const struct protocol *protocol;
+	const struct progress_plugin *threads;
+	struct cci_ctp_binding binding;
+	union cci_ctp_address advertised;
+	bool with_handle;
+};
+
+/* These three take no lock from the caller. */
+cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint **made);
+void endpoint_destroy(struct endpoint *endpoint);
+/* In a forked child: lets go of the parent's descriptors, apart from the program's handle. */
+void endpoint_abandon(struct endpoint *endpoint);
+
+/* Lock held. Ends every connection and raises the event. Not from an upcall. */
+void endpoint_fail_device(struct endpoint *endpoint);
+/* Lock held. Unpredictable to peers. */
+uint64_t endpoint_random(struct endpoint *endpoint);
+
+static inline void endpoint_lock(struct endpoint *endpoint)
+{
+	if (pthread_mutex_trylock(&endpoint->engine.lock) != 0)
+		engine_lock_contended(&endpoint->engine);
+}
+
+static inline void endpoint_unlock(struct endpoint *endpoint)
+{
+	const struct waiters *waiters = &endpoint->waiters;
+
+	if (waiters->handle_fd >= 0 || waiters->leader_asleep || waiters->followers)
+		waiters_publish(endpoint);
+	pthread_mutex_unlock(&endpoint->engine.lock);
+}
+
+/* For callers that come straight back: the mutex is unfair, so they could starve the others. */
+static inline void endpoint_unlock_politely(struct endpoint *endpoint)
+{
+	bool contended = atomic_load_explicit(&endpoint->engine.contenders, memory_order_relaxed);
+
+	endpoint_unlock(endpoint);
+	if (contended)
+		sched_yield();
+}
+
+/* Tells the transport that the connection has work, a set of cci_ctp_work. Lock held. */
+static inline void connection_notify(struct connection *connection, uint32_t work)
+{
+	connection->link->transport->send(&connection->ctp, work);
+}
+
+#endif

@@ -1,0 +1,288 @@
+#include "core/engine.h"
+
+#include "core/endpoint.h"
+#include "sys/clock.h"
+#include "sys/error.h"
+
+#define LEASE_NS MILLISECOND
+#define HOLD_NS (200 * MICROSECOND)
+/* Sends further apart than this are not a run. */
+#define RUN_GAP_NS (50 * MICROSECOND)
+
+enum {
+	/* Just under what one segmented send carries. */
+	FULL_BATCH_BYTES = 60 << 10,
+	/* A send to another peer is another datagram, however short. */
+	NEW_DATAGRAM_BYTES = 2 << 10,
+	SENDS_BEFORE_A_RUN = 2,
+	MAX_TIMERS_PER_TURN = 256
+};
+
+void engine_lock_contended(struct engine *engine)
+{
+	atomic_fetch_add_explicit(&engine->contenders, 1, memory_order_relaxed);
+	pthread_mutex_lock(&engine->lock);
+	atomic_fetch_sub_explicit(&engine->contenders, 1, memory_order_relaxed);
+}
+
+uint64_t engine_clock(struct endpoint *endpoint)
+{
+	endpoint->engine.now_ns = clock_now_ns();
+	return endpoint->engine.now_ns;
+}
+
+uint64_t engine_deadline_ns(const struct endpoint *endpoint)
+{
+	uint64_t deadline_ns = endpoint->device_lost ? 0 : timers_next_ns(&endpoint->timers);
+
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		deadline_ns = min_u64(deadline_ns, endpoint->links[i].ctp.deadline_ns);
+	return deadline_ns;
+}
+
+static void set_listening(struct engine *engine, bool listening)
+{
+	if (engine->listening != listening) {
+		engine->listening = listening;
+		engine->threads->listen(engine->progress, listening);
+	}
+}
+
+static void set_alarm(struct engine *engine, uint64_t alarm_ns)
+{
+	if (engine->alarm_ns != alarm_ns) {
+		engine->alarm_ns = alarm_ns;
+		engine->threads->set_alarm(engine->progress, alarm_ns);
+	}
+}
+
+/* While the lease holds, deadlines are the poller's job, and the alarm only notices it leaving. */
+static uint64_t alarm_needed_ns(const struct endpoint *endpoint)
+{
+	const struct engine *engine = &endpoint->engine;
+	bool leased = !engine->listening && !endpoint->waiters.leader_asleep;
+
+	return min_u64(engine->flush_due_ns,
+		       leased ? engine->lease_end_ns : engine_deadline_ns(endpoint));
+}
+
+/*
+ * Setting the alarm is a system call and ringing it preempts the caller, so a busy caller pushes
+ * it back only when it is about to ring. One that holds sends back keeps it near.
+ */
+static void schedule(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+	uint64_t needed_ns = alarm_needed_ns(endpoint);
+	uint64_t horizon_ns = engine->now_ns < engine->held_ns + HOLD_NS ? HOLD_NS : LEASE_NS;
+
+	if (needed_ns < engine->alarm_ns)
+		set_alarm(engine, needed_ns);
+	else if (engine->alarm_ns < engine->now_ns + horizon_ns / 4)
+		set_alarm(engine, horizon_ns == HOLD_NS
+					  ? min_u64(needed_ns, engine->now_ns + HOLD_NS)
+					  : needed_ns);
+}
+
+static void flush_links(struct endpoint *endpoint, bool idle)
+{
+	struct engine *engine = &endpoint->engine;
+
+	engine->flush_due_ns = NEVER;
+	engine->batch_bytes = 0;
+	engine->promised_more = false;
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		endpoint->links[i].transport->flush(&endpoint->links[i].ctp, engine->now_ns, idle);
+}
+
+static bool receive(struct endpoint *endpoint)
+{
+	bool arrived = false;
+
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		arrived |= endpoint->links[i].transport->progress(&endpoint->links[i].ctp,
+								  endpoint->engine.now_ns);
+	return arrived;
+}
+
+static void fire_timers(struct endpoint *endpoint)
+{
+	for (int i = 0; i < MAX_TIMERS_PER_TURN; i++) {
+		struct timer *timer = timers_take_due(&endpoint->timers, endpoint->engine.now_ns);
+
+		if (!timer)
+			return;
+		liveness_review(CONTAINER_OF(timer, struct connection, timer));
+	}
+}
+
+static void feed_starved(struct endpoint *endpoint)
+{
+	while (!list_is_empty(&endpoint->starved) &&
+	       endpoint->events.receives < endpoint->events.receive_limit)
+		inbox_resume(CONTAINER_OF(endpoint->starved.next, struct connection, starved));
+}
+
+/* Acks for messages that a poller is about to take wait for its replies, until its next turn. */
+static bool turn(struct endpoint *endpoint, bool replies_may_follow)
+{
+	bool arrived = receive(endpoint);
+
+	fire_timers(endpoint);
+	if (endpoint->device_lost)
+		endpoint_fail_device(endpoint);
+	feed_starved(endpoint);
+	flush_links(endpoint, !replies_may_follow || !endpoint->events.receives_queued);
+	return arrived;
+}
+
+bool engine_poll(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+
+	engine->lease_end_ns = engine_clock(endpoint) + LEASE_NS;
+	engine->run = 0;
+	set_listening(engine, false);
+	flush_links(endpoint, true);
+
+	bool arrived = turn(endpoint, true);
+
+	schedule(endpoint);
+	return arrived;
+}
+
+void engine_help(struct endpoint *endpoint)
+{
+	(void)engine_clock(endpoint);
+	(void)turn(endpoint, false);
+	schedule(endpoint);
+}
+
+void engine_before_sleep(struct endpoint *endpoint)
+{
+	engine_help(endpoint);
+	set_alarm(&endpoint->engine,
+		  min_u64(endpoint->engine.alarm_ns, engine_deadline_ns(endpoint)));
+}
+
+void engine_flush(struct endpoint *endpoint)
+{
+	(void)engine_clock(endpoint);
+	flush_links(endpoint, false);
+	schedule(endpoint);
+}
+
+static void hold(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+
+	engine->held_ns = engine->now_ns;
+	engine->flush_due_ns = engine->now_ns + HOLD_NS;
+	schedule(endpoint);
+}
+
+void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
+		   bool follows_others)
+{
+	struct endpoint *endpoint = connection->endpoint;
+	struct engine *engine = &endpoint->engine;
+	bool holding = engine->flush_due_ns != NEVER;
+	bool promised = flags & CCI_FLAG_MORE;
+
+	engine->batch_bytes += bytes + (connection == engine->last_sender ? 0 : NEW_DATAGRAM_BYTES);
+	engine->last_sender = connection;
+	/* The first operation in line has just read the clock. */
+	if (!holding && follows_others)
+		(void)engine_clock(endpoint);
+	if (!holding && engine->now_ns > engine->flushed_ns + RUN_GAP_NS)
+		engine->run = 0;
+
+	bool in_a_run = ++engine->run > SENDS_BEFORE_A_RUN &&
+			(follows_others || !connection_is_reliable(connection));
+	bool more = promised || (!engine->promised_more && (engine->events_remain || in_a_run));
+
+	engine->promised_more = promised;
+	if (!more || flags & CCI_FLAG_BLOCKING) {
+		if (holding)
+			(void)engine_clock(endpoint);
+		flush_links(endpoint, false);
+		schedule(endpoint);
+		engine->flushed_ns = engine->now_ns;
+	} else if (engine->batch_bytes >= FULL_BATCH_BYTES) {
+		/* A whole turn, because acks that open the window may be waiting. */
+		engine_help(endpoint);
+		engine->flushed_ns = engine_clock(endpoint);
+	} else if (!holding) {
+		hold(endpoint);
+	}
+}
+
+void engine_feed_starved(struct endpoint *endpoint)
+{
+	if (endpoint->events.receives >= endpoint->events.receive_limit)
+		return;
+	(void)engine_clock(endpoint);
+	feed_starved(endpoint);
+	if (endpoint->engine.flush_due_ns == NEVER)
+		hold(endpoint);
+}
+
+static void background_turn(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+
+	(void)engine_clock(endpoint);
+	engine->events_remain = false;
+	(void)turn(endpoint, false);
+	/* A thread asleep in the library waits on the transport itself, and polls when it wakes. */
+	if (engine->now_ns >= engine->lease_end_ns && !endpoint->waiters.leader_asleep)
+		set_listening(engine, true);
+	set_alarm(engine, alarm_needed_ns(endpoint));
+}
+
+static void on_alarm(void *context)
+{
+	struct endpoint *endpoint = context;
+
+	endpoint_lock(endpoint);
+	/* The timer has been spent, whatever it was last set to. */
+	endpoint->engine.alarm_ns = NEVER;
+	background_turn(endpoint);
+	endpoint_unlock_politely(endpoint);
+}
+
+static void on_readable(void *context)
+{
+	struct endpoint *endpoint = context;
+
+	endpoint_lock(endpoint);
+	if (endpoint->engine.listening)
+		background_turn(endpoint);
+	endpoint_unlock_politely(endpoint);
+}
+
+cci_status_t engine_start(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+	struct progress_client client = {.descriptors = endpoint->descriptors,
+					 .descriptor_count = endpoint->descriptor_count,
+					 .context = endpoint,
+					 .on_alarm = on_alarm,
+					 .on_readable = on_readable};
+
+	endpoint_lock(endpoint);
+	engine->listening = true;
+	engine->alarm_ns = NEVER;
+	engine->flush_due_ns = NEVER;
+
+	int error = engine->threads->start(&client, &engine->progress);
+
+	endpoint_unlock(endpoint);
+	return error ? error_set_errno(error, "cannot start the endpoint's threads") : CCI_SUCCESS;
+}
+
+void engine_stop(struct endpoint *endpoint)
+{
+	if (endpoint->engine.progress)
+		endpoint->engine.threads->stop(endpoint->engine.progress);
+}

@@ -1,0 +1,57 @@
+/*
+ * Who moves an endpoint's traffic, and when: the lock, the turn, the lease and send batching.
+ * Everything but start, stop and lock needs the lock.
+ */
+#ifndef CORE_ENGINE_H
+#define CORE_ENGINE_H
+
+#include "core/connection.h"
+#include "core/progress.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct engine {
+	pthread_mutex_t lock;
+	atomic_uint contenders; /* threads that are waiting for the lock */
+	const struct progress_plugin *threads;
+	struct progress *progress;
+	bool listening; /* the receive thread is not parked */
+	uint64_t now_ns;
+	uint64_t lease_end_ns;
+	uint64_t alarm_ns; /* what the progress thread's timer is set to */
+
+	uint64_t flush_due_ns; /* NEVER unless something is being held back */
+	uint64_t held_ns;      /* when something last was */
+	uint64_t flushed_ns;
+	uint64_t batch_bytes;
+	const struct connection *last_sender;
+	uint32_t run;	    /* sends since the last poll */
+	bool events_remain; /* the program took an event, and more were queued */
+	bool promised_more;
+};
+
+cci_status_t engine_start(struct endpoint *endpoint);
+void engine_stop(struct endpoint *endpoint);
+
+void engine_lock_contended(struct engine *engine);
+
+/* Reads the clock into now_ns. */
+uint64_t engine_clock(struct endpoint *endpoint);
+uint64_t engine_deadline_ns(const struct endpoint *endpoint);
+
+/* A turn for a caller that wants events: takes the lease. Returns whether anything arrived. */
+bool engine_poll(struct endpoint *endpoint);
+/* A turn for any other caller. */
+void engine_help(struct endpoint *endpoint);
+/* A turn for a caller that will now sleep: deadlines go back to the progress thread. */
+void engine_before_sleep(struct endpoint *endpoint);
+/* Transmits what is queued, and sets the alarm. */
+void engine_flush(struct endpoint *endpoint);
+/* Sends a new operation's frames at once, unless there is evidence that more are coming. */
+void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
+		   bool follows_others);
+/* Gives free receive buffers to the connections that wait for them. */
+void engine_feed_starved(struct endpoint *endpoint);
+
+#endif

@@ -1,0 +1,63 @@
+/* Frames on lanes, and the table through which the core reaches the protocols above it. */
+#ifndef CORE_FRAME_H
+#define CORE_FRAME_H
+
+#include "util/bytes.h"
+#include "util/numbers.h"
+
+#include <cci/ctp.h>
+
+struct connection;
+
+enum lane {
+	LANE_ORDERED, /* messages, and RMA that must keep its place among them */
+	LANE_RMA,     /* other RMA, which never waits for a receive buffer */
+	LANE_REPLY    /* answers to RMA, which never wait for anything */
+};
+
+enum {
+	/* A type byte and a 24-bit payload length. The type's own fields and the payload follow. */
+	FRAME_PREFIX_BYTES = CCI_CTP_MESSAGE_OVERHEAD,
+	FRAME_MAX_HEADER_BYTES = 32,
+	/* How far past the consumed offset a lane may be sent. */
+	LANE_WINDOW_BYTES = 16 << 20
+};
+
+enum frame_verdict {
+	FRAME_BEGUN,
+	FRAME_WAIT, /* no room; nothing was changed, and begin will be called again */
+	FRAME_INVALID
+};
+
+struct frame_handler {
+	uint8_t header_bytes; /* prefix included; 0 for a type that does not exist */
+	uint8_t lanes;	      /* a bit for each lane that may carry it */
+	enum frame_verdict (*begin)(struct connection *connection, enum lane lane,
+				    struct reader *fields, uint32_t length);
+	/* Where the next length bytes of payload go, or NULL to skip them. */
+	uint8_t *(*place)(struct connection *connection, enum lane lane, uint32_t length);
+	void (*end)(struct connection *connection, enum lane lane);
+};
+
+struct protocol {
+	const struct frame_handler *handlers; /* indexed by type */
+	uint8_t type_count;
+	uint8_t unreliable_type; /* the only one on unreliable connections */
+	size_t state_bytes;	 /* zeroed, at the end of every connection */
+	/* The peer has consumed some of what was queued. */
+	void (*advance)(struct connection *connection);
+	/* The connection has ended: free what the state holds. */
+	void (*abort)(struct connection *connection);
+};
+
+static inline void frame_write_prefix(struct writer *writer, uint8_t type, uint32_t length)
+{
+	write_u32(writer, (uint32_t)type << 24 | length);
+}
+
+static inline uint32_t frame_read_length(struct reader *reader)
+{
+	return read_u32(reader) & 0xffffff;
+}
+
+#endif

@@ -1,0 +1,158 @@
+#include "core/handshake.h"
+
+#include "core/endpoint.h"
+#include "sys/error.h"
+#include "sys/log.h"
+
+/* CONNECT and ACCEPT events have the same members, so the code below names only one. */
+static bool prepare_outcome(struct connection *connection, cci_event_type_t type,
+			    const void *context)
+{
+	connection->outcome = event_new(connection->endpoint, type, connection);
+	if (!connection->outcome)
+		return false;
+	connection->public.context = (void *)context;
+	connection->outcome->public.connect.context = (void *)context;
+	return true;
+}
+
+static void raise_outcome(struct connection *connection, cci_status_t status)
+{
+	struct event *outcome = connection->outcome;
+
+	outcome->public.connect.status = status;
+	outcome->public.connect.connection = status == CCI_SUCCESS ? &connection->public : NULL;
+	connection->outcome = NULL;
+	connection->handshake_deadline_ns = NEVER;
+	event_queue(outcome);
+}
+
+cci_status_t handshake_connect(struct link *link, const struct connect_call *call)
+{
+	struct endpoint *endpoint = link->endpoint;
+	cci_status_t status = CCI_SUCCESS;
+
+	if (endpoint->device_failed)
+		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's device has failed");
+
+	struct connection *connection =
+		connection_new(link, call->attribute, CONNECTION_CONNECTING, &status);
+
+	if (status == CCI_ENOBUFS)
+		return error_set(status, "the endpoint has %u connections; raise max_connections",
+				 endpoint->live_connections);
+	if (!connection)
+		return error_set(status, "out of memory for a connection");
+	connection->handshake_deadline_ns =
+		saturating_add(engine_clock(endpoint), call->timeout_ns);
+	if (prepare_outcome(connection, CCI_EVENT_CONNECT, call->context))
+		status = link->transport->connect(&link->ctp, &connection->ctp, &call->peer,
+						  call->data, call->data_len);
+	else
+		status = error_set(CCI_ENOMEM, "out of memory for a connection");
+	if (status != CCI_SUCCESS) {
+		if (connection->outcome)
+			event_free(connection->outcome);
+		connection->outcome = NULL;
+		connection_end(connection, status);
+		return status;
+	}
+	liveness_schedule(connection);
+	engine_flush(endpoint);
+	return CCI_SUCCESS;
+}
+
+cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request *request,
+				 struct cci_ctp_connection **made)
+{
+	struct endpoint *endpoint = link->endpoint;
+	cci_status_t status = CCI_SUCCESS;
+
+	if (endpoint->closing || endpoint->device_failed)
+		return CCI_EAGAIN;
+
+	struct connection *connection =
+		connection_new(link, request->attribute, CONNECTION_REQUESTED, &status);
+
+	if (!connection)
+		return status;
+
+	struct event *event = event_new(endpoint, CCI_EVENT_CONNECT_REQUEST, connection);
+
+	if (event && request->data_len) {
+		event->buffer = pool_get(&endpoint->pool, request->data_len);
+		if (event->buffer) {
+			memcpy(event->buffer, request->data, request->data_len);
+		} else {
+			event_free(event);
+			event = NULL;
+		}
+	}
+	if (!event) {
+		connection_end(connection, CCI_ENOMEM);
+		return CCI_ENOMEM;
+	}
+	event->public.request.data_len = request->data_len;
+	event->public.request.data_ptr = event->buffer;
+	event->public.request.attribute = request->attribute;
+	event_queue(event);
+	*made = &connection->ctp;
+	return CCI_SUCCESS;
+}
+
+static void start_accepting(struct connection *connection)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	connection->send_timeout_us = endpoint->send_timeout_us;
+	connection->keepalive_us = endpoint->keepalive_us;
+	if (connection->send_timeout_us)
+		connection->handshake_deadline_ns =
+			engine_clock(endpoint) + connection->send_timeout_us * MICROSECOND;
+	connection_set_phase(connection, CONNECTION_ACCEPTING);
+	connection->link->transport->answer(&connection->ctp, true);
+	liveness_schedule(connection);
+}
+
+cci_status_t handshake_answer(struct event *request, bool accept, const void *context)
+{
+	struct endpoint *endpoint = request->endpoint;
+	struct connection *connection = request->connection;
+
+	if (request->state != EVENT_TAKEN || request->public.type != CCI_EVENT_CONNECT_REQUEST)
+		return error_set(CCI_EINVAL, "the event is not a connect request");
+	if (!connection)
+		return error_set(CCI_EINVAL, "the connect request was already answered");
+	if (accept && !prepare_outcome(connection, CCI_EVENT_ACCEPT, context))
+		return error_set(CCI_ENOMEM, "out of memory for the ACCEPT event");
+	if (connection->phase == CONNECTION_ENDED) {
+		if (accept)
+			raise_outcome(connection, endpoint->device_failed ? CCI_ERR_DEVICE_DEAD
+									  : CCI_ERR_DISCONNECTED);
+	} else if (accept) {
+		start_accepting(connection);
+	} else {
+		connection->link->transport->answer(&connection->ctp, false);
+		connection_end(connection, CCI_ECONNREFUSED);
+	}
+	request->connection = NULL;
+	connection_unreference(connection);
+	engine_flush(endpoint);
+	return CCI_SUCCESS;
+}
+
+void handshake_established(struct connection *connection, uint32_t max_message)
+{
+	log_write(CCI_CTP_LOG_CONN, "connection %p is open", (void *)connection);
+	connection->public.max_send_size = min_u32(connection->ctp.max_message, max_message);
+	connection->held_by_program = true;
+	connection->references++;
+	connection_set_phase(connection, CONNECTION_OPEN);
+	raise_outcome(connection, CCI_SUCCESS);
+	liveness_set_keepalive(connection, connection->keepalive_us);
+}
+
+void handshake_fail(struct connection *connection, cci_status_t status)
+{
+	raise_outcome(connection, status);
+}

@@ -1,0 +1,240 @@
+#include "core/inbox.h"
+
+#include "core/endpoint.h"
+#include "sys/log.h"
+
+static const struct frame_handler *handler_for(const struct connection *connection, enum lane lane,
+					       uint8_t type)
+{
+	const struct protocol *protocol = connection->endpoint->protocol;
+
+	if (type >= protocol->type_count || !(protocol->handlers[type].lanes >> lane & 1))
+		return NULL;
+	return &protocol->handlers[type];
+}
+
+static enum frame_verdict begin_frame(struct connection *connection, enum lane lane,
+				      const struct frame_handler *handler, const uint8_t *header)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	struct reader fields = reader_of(header, handler->header_bytes);
+	uint32_t length = frame_read_length(&fields);
+	enum frame_verdict verdict = handler->begin(connection, lane, &fields, length);
+
+	if (verdict == FRAME_BEGUN) {
+		inbox->handler = handler;
+		inbox->payload_left = length;
+		inbox->header_length = 0;
+	}
+	return verdict;
+}
+
+/*
+ * The bytes that complete a header are consumed only once the frame has begun. Otherwise an empty
+ * message that is waiting for a buffer would be reported as delivered.
+ */
+static enum frame_verdict take_header(struct connection *connection, enum lane lane,
+				      struct reader *input)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	uint8_t type = inbox->header_length ? inbox->header[0] : input->at[0];
+	const struct frame_handler *handler = handler_for(connection, lane, type);
+
+	if (!handler)
+		return FRAME_INVALID;
+
+	size_t missing = (size_t)(handler->header_bytes - inbox->header_length);
+	size_t part = min_u64(missing, input->left);
+	const uint8_t *header = input->at;
+	enum frame_verdict verdict = FRAME_BEGUN;
+
+	if (part < handler->header_bytes) {
+		memcpy(inbox->header + inbox->header_length, input->at, part);
+		header = inbox->header;
+	}
+	if (part < missing)
+		inbox->header_length = (uint8_t)(inbox->header_length + part);
+	else
+		verdict = begin_frame(connection, lane, handler, header);
+	if (verdict == FRAME_BEGUN) {
+		input->at += part;
+		input->left -= part;
+	}
+	return verdict;
+}
+
+static void take_payload(struct connection *connection, enum lane lane, struct reader *input)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	const struct frame_handler *handler = inbox->handler;
+	uint32_t part = (uint32_t)min_u64(inbox->payload_left, input->left);
+
+	if (part) {
+		uint8_t *destination = handler->place(connection, lane, part);
+
+		if (destination)
+			memcpy(destination, input->at, part);
+		input->at += part;
+		input->left -= part;
+		inbox->payload_left -= part;
+	}
+	if (!inbox->payload_left) {
+		inbox->handler = NULL;
+		handler->end(connection, lane);
+	}
+}
+
+static void stall(struct connection *connection, enum lane lane)
+{
+	connection->inboxes[lane].stalled = true;
+	CONNECTION_COUNT(connection, rnr_sent);
+	liveness_await_room(connection);
+}
+
+/* Feeds the next bytes of the lane to the handlers, until they run out or the lane stalls. */
+static size_t consume(struct connection *connection, enum lane lane, const uint8_t *bytes,
+		      size_t length)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	struct reader input = reader_of(bytes, length);
+
+	while (input.left && connection->doom == CCI_SUCCESS) {
+		enum frame_verdict verdict =
+			inbox->handler ? FRAME_BEGUN : take_header(connection, lane, &input);
+
+		if (verdict == FRAME_WAIT) {
+			stall(connection, lane);
+			break;
+		}
+		if (verdict == FRAME_INVALID) {
+			log_write(CCI_CTP_LOG_PEER, "a peer sent an invalid frame; disconnecting");
+			CONNECTION_COUNT(connection, dropped_malformed);
+			connection_condemn(connection, CCI_ERR_DISCONNECTED);
+		} else if (inbox->handler) {
+			take_payload(connection, lane, &input);
+		}
+	}
+	inbox->consumed += length - input.left;
+	if (lane == LANE_REPLY)
+		liveness_note_progress(connection);
+	return length - input.left;
+}
+
+static void drain_stash(struct connection *connection, enum lane lane)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	const uint8_t *bytes = NULL;
+
+	for (;;) {
+		stash_trim(&inbox->stash, &connection->endpoint->stash_budget, inbox->consumed);
+		if (!inbox->stash || inbox->stalled || connection->doom != CCI_SUCCESS)
+			return;
+
+		size_t length = stash_peek(inbox->stash, inbox->consumed, &bytes);
+
+		if (!length)
+			return;
+		(void)consume(connection, lane, bytes, length);
+	}
+}
+
+enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lane, uint64_t offset,
+				    const uint8_t *bytes, size_t length)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+	uint64_t end = saturating_add(offset, length);
+
+	if (!length || end > inbox->consumed + LANE_WINDOW_BYTES)
+		return CCI_CTP_INVALID;
+	if (end <= inbox->consumed)
+		return CCI_CTP_DUPLICATE;
+	if (offset <= inbox->consumed && !inbox->stalled) {
+		(void)consume(connection, lane, bytes + (inbox->consumed - offset),
+			      end - inbox->consumed);
+		if (inbox->stash)
+			drain_stash(connection, lane);
+		if (end <= inbox->consumed)
+			return CCI_CTP_TAKEN;
+	}
+
+	uint64_t start = max_u64(offset, inbox->consumed);
+
+	return stash_put(&inbox->stash, &connection->endpoint->stash_budget, start,
+			 bytes + (start - offset), end - start);
+}
+
+enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const uint8_t *bytes,
+					   size_t length)
+{
+	const struct protocol *protocol = connection->endpoint->protocol;
+	struct reader input = reader_of(bytes, length);
+
+	while (input.left) {
+		const uint8_t *header = input.at;
+		uint32_t payload_length = frame_read_length(&input);
+
+		if (input.overrun || header[0] != protocol->unreliable_type ||
+		    payload_length > input.left)
+			return CCI_CTP_INVALID;
+
+		enum frame_verdict verdict = begin_frame(connection, LANE_ORDERED,
+							 &protocol->handlers[header[0]], header);
+
+		if (verdict != FRAME_BEGUN)
+			return verdict == FRAME_WAIT ? CCI_CTP_NO_ROOM : CCI_CTP_INVALID;
+		take_payload(connection, LANE_ORDERED, &input);
+	}
+	return CCI_CTP_TAKEN;
+}
+
+/* As many bytes as would fill the free receive buffers, going by the lane's recent traffic. */
+static uint32_t message_credit(struct connection *connection)
+{
+	const struct events *events = &connection->endpoint->events;
+	uint64_t consumed = connection->inboxes[LANE_ORDERED].consumed;
+	uint64_t free_buffers =
+		events->receive_limit - min_u32(events->receives, events->receive_limit);
+	uint64_t bytes_each =
+		(consumed - connection->recent_start) / (connection->recent_messages + 1);
+
+	if (connection->recent_messages > 1024) {
+		connection->recent_messages = 64;
+		connection->recent_start = consumed - 64 * bytes_each;
+	}
+	return (uint32_t)clamp_u64(free_buffers * min_u64(bytes_each, LANE_WINDOW_BYTES),
+				   CCI_CTP_MIN_CREDIT, LANE_WINDOW_BYTES);
+}
+
+void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_report *report)
+{
+	const struct inbox *inbox = &connection->inboxes[lane];
+
+	*report = (struct cci_ctp_report){
+		.consumed = inbox->consumed,
+		.credit = lane == LANE_ORDERED ? message_credit(connection) : LANE_WINDOW_BYTES,
+		.stalled = inbox->stalled};
+}
+
+void inbox_resume(struct connection *connection)
+{
+	list_remove(&connection->starved);
+	for (enum lane lane = LANE_ORDERED; lane < LANE_REPLY; lane++) {
+		struct inbox *inbox = &connection->inboxes[lane];
+		uint64_t before = inbox->consumed;
+
+		if (!inbox->stalled)
+			continue;
+		inbox->stalled = false;
+		drain_stash(connection, lane);
+		if (!inbox->stalled || inbox->consumed != before)
+			connection_notify(connection, CCI_CTP_WORK_REPORT);
+	}
+}
+
+void inbox_clear(struct connection *connection)
+{
+	list_remove(&connection->starved);
+	for (enum lane lane = LANE_ORDERED; lane <= LANE_REPLY; lane++)
+		stash_trim(&connection->inboxes[lane].stash, &connection->endpoint->stash_budget,
+			   NEVER);
+}

@@ -1,0 +1,29 @@
+/* The receiving end of a lane: orders its bytes and cuts them into frames. Lock held. */
+#ifndef CORE_INBOX_H
+#define CORE_INBOX_H
+
+#include "core/frame.h"
+
+struct inbox {
+	uint64_t consumed;
+	struct stash *stash;
+	const struct frame_handler *handler; /* of the frame whose payload is arriving */
+	uint32_t payload_left;
+	uint8_t header_length; /* of a header that was cut short */
+	bool stalled;	       /* the next frame is waiting for room */
+	uint8_t header[FRAME_MAX_HEADER_BYTES];
+};
+
+enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lane, uint64_t offset,
+				    const uint8_t *bytes, size_t length);
+enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const uint8_t *bytes,
+					   size_t length);
+void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_report *report);
+
+/* Tries the connection's stalled lanes again. */
+void inbox_resume(struct connection *connection);
+
+/* Frees what is stashed. */
+void inbox_clear(struct connection *connection);
+
+#endif

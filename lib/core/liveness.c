@@ -1,0 +1,164 @@
+#include "core/liveness.h"
+
+#include "core/endpoint.h"
+
+/* Nothing announces that memory is back, so what failed for want of it is retried. */
+#define MEMORY_RETRY_NS (10 * MILLISECOND)
+
+static bool owes_replies(const struct connection *connection)
+{
+	return connection->outboxes[LANE_REPLY].consumed < connection->ctp.queued[LANE_REPLY];
+}
+
+static uint64_t send_deadline_ns(const struct connection *connection)
+{
+	if (!connection->send_timeout_us || connection->phase > CONNECTION_DRAINING ||
+	    (!connection->operations.head && !owes_replies(connection)))
+		return NEVER;
+	return connection->progress_ns + connection->send_timeout_us * MICROSECOND;
+}
+
+static bool keeps_alive(const struct connection *connection)
+{
+	return connection->keepalive_us && connection->held_by_program &&
+	       connection->public.attribute <= CCI_CONN_ATTR_UU;
+}
+
+static bool is_pinging(const struct connection *connection)
+{
+	return connection->first_ping_ns > connection->ctp.heard_ns;
+}
+
+/* Pings start after a quarter of the time, and are many so that loss does not look like death. */
+static uint64_t next_ping_ns(const struct connection *connection)
+{
+	uint64_t period_ns = connection->keepalive_us * MICROSECOND;
+
+	return is_pinging(connection) ? connection->last_ping_ns + period_ns / 32
+				      : connection->ctp.heard_ns + period_ns / 4;
+}
+
+/* Counted from the first ping, so that a pause of our own is not blamed on the peer. */
+static uint64_t silence_deadline_ns(const struct connection *connection)
+{
+	if (!is_pinging(connection))
+		return NEVER;
+	return connection->first_ping_ns + connection->keepalive_us * MICROSECOND / 4 * 3;
+}
+
+static bool waits_for_memory(const struct connection *connection)
+{
+	return connection->phase != CONNECTION_ENDED && !list_is_linked(&connection->starved) &&
+	       (connection->inboxes[LANE_ORDERED].stalled || connection->inboxes[LANE_RMA].stalled);
+}
+
+void liveness_schedule(struct connection *connection)
+{
+	struct endpoint *endpoint = connection->endpoint;
+	uint64_t due_ns = min_u64(connection->handshake_deadline_ns, send_deadline_ns(connection));
+
+	if (timer_deadline_ns(&connection->timer) == 0)
+		return;
+	if (keeps_alive(connection))
+		due_ns = min_u64(
+			due_ns, min_u64(next_ping_ns(connection), silence_deadline_ns(connection)));
+	if (waits_for_memory(connection))
+		due_ns = min_u64(due_ns, endpoint->engine.now_ns + MEMORY_RETRY_NS);
+	timers_set_lazily(&endpoint->timers, &connection->timer,
+			  max_u64(due_ns, endpoint->engine.now_ns + 1));
+}
+
+void liveness_review_soon(struct connection *connection)
+{
+	timers_set_lazily(&connection->endpoint->timers, &connection->timer, 0);
+}
+
+void liveness_note_progress(struct connection *connection)
+{
+	connection->progress_ns = connection->endpoint->engine.now_ns;
+}
+
+void liveness_set_keepalive(struct connection *connection, uint32_t keepalive_us)
+{
+	connection->keepalive_us = keepalive_us;
+	connection->ctp.heard_ns = connection->endpoint->engine.now_ns;
+	liveness_schedule(connection);
+}
+
+void liveness_await_room(struct connection *connection)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	if (endpoint->events.receives < endpoint->events.receive_limit)
+		liveness_schedule(connection);
+	else if (!list_is_linked(&connection->starved))
+		list_append(&endpoint->starved, &connection->starved);
+}
+
+static void review_keepalive(struct connection *connection, uint64_t now_ns)
+{
+	if (now_ns >= silence_deadline_ns(connection)) {
+		struct event *event =
+			event_new(connection->endpoint, CCI_EVENT_KEEPALIVE_TIMEDOUT, connection);
+
+		if (!event) {
+			connection->first_ping_ns += MEMORY_RETRY_NS;
+			return;
+		}
+		event->public.keepalive.connection = &connection->public;
+		connection->keepalive_us = 0;
+		event_queue(event);
+	} else if (now_ns >= next_ping_ns(connection)) {
+		if (!is_pinging(connection))
+			connection->first_ping_ns = now_ns;
+		connection->last_ping_ns = now_ns;
+		if (connection->phase == CONNECTION_OPEN)
+			connection_notify(connection, CCI_CTP_WORK_PING);
+	}
+}
+
+/* Replies queued after its own work is done do not count, or a busy peer could keep it open. */
+static void review_draining(struct connection *connection)
+{
+	if (connection->operations.head)
+		return;
+	if (connection->replies_owed == NEVER)
+		connection->replies_owed = connection->ctp.queued[LANE_REPLY];
+	if (connection->outboxes[LANE_REPLY].consumed < connection->replies_owed)
+		return;
+	connection_set_phase(connection, CONNECTION_CLOSING);
+	connection->link->transport->disconnect(&connection->ctp);
+}
+
+static cci_status_t reason_to_break(const struct connection *connection, uint64_t now_ns)
+{
+	if (connection->phase == CONNECTION_ENDED)
+		return CCI_SUCCESS;
+	if (connection->doom != CCI_SUCCESS)
+		return connection->doom;
+	if (now_ns >= connection->handshake_deadline_ns)
+		return CCI_ETIMEDOUT;
+	if (now_ns < send_deadline_ns(connection))
+		return CCI_SUCCESS;
+	return connection->outboxes[LANE_ORDERED].stalled || connection->outboxes[LANE_RMA].stalled
+		       ? CCI_ERR_RNR
+		       : CCI_ETIMEDOUT;
+}
+
+void liveness_review(struct connection *connection)
+{
+	uint64_t now_ns = connection->endpoint->engine.now_ns;
+	cci_status_t status = reason_to_break(connection, now_ns);
+
+	if (status != CCI_SUCCESS) {
+		connection_break(connection, status);
+		return;
+	}
+	if (waits_for_memory(connection))
+		inbox_resume(connection);
+	if (keeps_alive(connection))
+		review_keepalive(connection, now_ns);
+	if (connection->phase == CONNECTION_DRAINING)
+		review_draining(connection);
+	liveness_schedule(connection);
+}

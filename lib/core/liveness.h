@@ -1,0 +1,20 @@
+/* A connection's one timer: handshake and send timeouts, keepalive, and closing. Lock held. */
+#ifndef CORE_LIVENESS_H
+#define CORE_LIVENESS_H
+
+#include "core/connection.h"
+
+/* Call after anything that may bring a deadline forward or end the need for one. */
+void liveness_schedule(struct connection *connection);
+/* Has the next turn look at the connection, outside any upcall. */
+void liveness_review_soon(struct connection *connection);
+/* The timer is due. May free the connection. */
+void liveness_review(struct connection *connection);
+
+/* Restarts the send timeout. */
+void liveness_note_progress(struct connection *connection);
+void liveness_set_keepalive(struct connection *connection, uint32_t keepalive_us);
+/* Arranges for a lane that has just stalled to be tried again. */
+void liveness_await_room(struct connection *connection);
+
+#endif

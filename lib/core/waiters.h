@@ -1,0 +1,35 @@
+/* Threads that wait inside the library, and the OS handle for those that wait outside it. */
+#ifndef CORE_WAITERS_H
+#define CORE_WAITERS_H
+
+#include <cci.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+struct endpoint;
+
+/* The first sleeper, the leader, waits on the transport itself; the others on the condition. */
+struct waiters {
+	bool news; /* something that a waiter may want has happened */
+	bool leader_asleep;
+	bool leader_woken;
+	bool handle_raised;
+	uint32_t followers;
+	int wake_fd;   /* an eventfd for the leader */
+	int handle_fd; /* an epoll set over the transports and queue_fd, or -1 */
+	int queue_fd;  /* an eventfd, readable while events are queued */
+	pthread_cond_t condition;
+};
+
+void waiters_init(struct waiters *waiters);
+cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle);
+void waiters_close(struct waiters *waiters);
+
+/* Brings the OS handle up to date and wakes sleepers that have news. Lock held. */
+void waiters_publish(struct endpoint *endpoint);
+
+/* Polls, then sleeps, until the test passes or the deadline. Lock held, and dropped meanwhile. */
+bool waiters_wait(struct endpoint *endpoint, bool (*test)(const void *subject), const void *subject,
+		  uint64_t deadline_ns);
+
+#endif

@@ -1,0 +1,94 @@
+#include "proto/message.h"
+
+void message_gather(const struct message *message, uint8_t *destination)
+{
+	for (uint32_t i = 0; i < message->part_count; i++) {
+		const struct iovec *part = &message->parts[i];
+
+		if (part->iov_len)
+			memcpy(destination, part->iov_base, part->iov_len);
+		destination += part->iov_len;
+	}
+}
+
+bool message_queue(struct connection *connection, enum frame_type type,
+		   const struct message *message, bool may_borrow)
+{
+	bool borrow = may_borrow && message->part_count == 1;
+	uint8_t *frame =
+		borrow ? outbox_append_loan(connection, LANE_ORDERED, FRAME_PREFIX_BYTES,
+					    message->parts->iov_base, message->length, NULL)
+		       : outbox_append(connection, LANE_ORDERED,
+				       FRAME_PREFIX_BYTES + message->length);
+	struct writer prefix = writer_of(frame, FRAME_PREFIX_BYTES);
+
+	if (!frame)
+		return false;
+	frame_write_prefix(&prefix, (uint8_t)type, message->length);
+	if (!borrow)
+		message_gather(message, frame + FRAME_PREFIX_BYTES);
+	return true;
+}
+
+static enum frame_verdict begin(struct connection *connection, uint32_t length, bool wanted)
+{
+	struct protocol_state *state = protocol_state_of(connection);
+
+	if (length > connection->public.max_send_size)
+		return FRAME_INVALID;
+	if (!wanted || !connection->held_by_program)
+		return FRAME_BEGUN;
+	state->message = event_new_receive(connection, length);
+	if (!state->message)
+		return FRAME_WAIT;
+	state->message_filled = 0;
+	connection->recent_messages++;
+	return FRAME_BEGUN;
+}
+
+enum frame_verdict message_begin(struct connection *connection, enum lane lane,
+				 struct reader *fields, uint32_t length)
+{
+	(void)lane;
+	(void)fields;
+	return begin(connection, length, true);
+}
+
+enum frame_verdict message_begin_after_write(struct connection *connection, enum lane lane,
+					     struct reader *fields, uint32_t length)
+{
+	(void)fields;
+	return begin(connection, length, !protocol_state_of(connection)->sinks[lane].failed);
+}
+
+uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t length)
+{
+	struct protocol_state *state = protocol_state_of(connection);
+
+	(void)lane;
+	if (!state->message)
+		return NULL;
+	state->message_filled += length;
+	return (uint8_t *)state->message->buffer + (state->message_filled - length);
+}
+
+void message_end(struct connection *connection, enum lane lane)
+{
+	struct protocol_state *state = protocol_state_of(connection);
+
+	(void)lane;
+	if (state->message && connection->held_by_program) {
+		event_queue(state->message);
+		state->message = NULL;
+	}
+	message_abort(connection);
+}
+
+void message_abort(struct connection *connection)
+{
+	struct protocol_state *state = protocol_state_of(connection);
+
+	if (state->message)
+		event_free(state->message);
+	state->message = NULL;
+}

@@ -1,0 +1,62 @@
+/* The frames that messages and RMA travel in, and their state in a connection. Lock held. */
+#ifndef PROTO_PROTOCOL_H
+#define PROTO_PROTOCOL_H
+
+#include "core/endpoint.h"
+
+enum frame_type {
+	FRAME_MESSAGE = 1,
+	FRAME_WRITE_MESSAGE, /* delivered only if the write before it succeeded */
+	FRAME_WRITE,
+	FRAME_READ,
+	FRAME_REPLY,
+	FRAME_TYPE_COUNT
+};
+
+enum {
+	WRITE_HEADER_BYTES = FRAME_PREFIX_BYTES + 25,
+	READ_HEADER_BYTES = FRAME_PREFIX_BYTES + 24,
+	REPLY_HEADER_BYTES = FRAME_PREFIX_BYTES + 2,
+	REQUEST_LANES = LANE_REPLY,
+	/* The most that one frame writes or asks for. */
+	RMA_CHUNK_BYTES = 1 << 20
+};
+
+enum write_flag {
+	WRITE_FIRST = 1,
+	WRITE_LAST = 2,
+	WRITE_ABANDONED = 4 /* the source was deregistered part of the way through */
+};
+
+struct transfer_list {
+	struct transfer *head, *tail;
+};
+
+/* The write that a lane is carrying, or carried last. */
+struct write_sink {
+	uint64_t key, offset;
+	bool failed;
+	bool last;
+};
+
+struct protocol_state {
+	struct event *message; /* arriving; NULL if it is being dropped */
+	uint32_t message_filled;
+	struct write_sink sinks[REQUEST_LANES];
+
+	struct transfer_list waiting;		    /* with frames still to queue, in call order */
+	struct transfer_list active[REQUEST_LANES]; /* with replies still to come */
+	struct transfer *replying;		    /* whose reply is arriving */
+	uint32_t reply_filled;
+	uint32_t active_reads;
+	uint64_t read_bytes; /* asked for and not yet answered */
+};
+
+extern const struct protocol protocol_table;
+
+static inline struct protocol_state *protocol_state_of(struct connection *connection)
+{
+	return (struct protocol_state *)connection->protocol_state;
+}
+
+#endif

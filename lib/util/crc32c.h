@@ -1,0 +1,13 @@
+/* CRC-32C (Castagnoli), with the processor's instructions where it has them. */
+#ifndef UTIL_CRC32C_H
+#define UTIL_CRC32C_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+uint32_t crc32c(const void *bytes, size_t length);
+
+/* What crc32c falls back on. */
+uint32_t crc32c_portable(const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,268 @@
+#include "sock/input.h"
+
+#include "sock/handshake.h"
+#include "sock/output.h"
+
+#define EPOCH_NS (20 * MILLISECOND)
+
+enum {
+	TURN_BYTES = 240 << 10,
+	/* What any receive call and any train are charged, so that tiny ones are bounded too. */
+	CALL_BYTES = 4 << 10,
+	TRAIN_BYTES = 1 << 10,
+	BULK_PACKET_BYTES = 400,
+	MAX_BOUNCES = 64
+};
+
+static enum fate fate_of(enum cci_ctp_delivery delivery)
+{
+	static const enum fate fates[] = {[CCI_CTP_TAKEN] = FATE_USED,
+					  [CCI_CTP_DUPLICATE] = FATE_DUPLICATE,
+					  [CCI_CTP_NO_ROOM] = FATE_NO_ROOM,
+					  [CCI_CTP_INVALID] = FATE_MALFORMED};
+
+	return fates[delivery];
+}
+
+static void count_fate(cci_stats_t *stats, enum fate fate)
+{
+	if (fate == FATE_USED)
+		return;
+	stats->dropped_malformed += fate == FATE_MALFORMED;
+	stats->dropped_stray += fate == FATE_STRAY;
+	stats->dropped_duplicate += fate == FATE_DUPLICATE;
+	stats->dropped_no_room += fate == FATE_NO_ROOM;
+}
+
+static void note_bulk_sender(struct peer *peer)
+{
+	struct sock *sock = peer->sock;
+
+	if (sock->now_ns >= sock->epoch_end_ns) {
+		bool follows = sock->now_ns < sock->epoch_end_ns + EPOCH_NS;
+
+		sock->last_epoch_senders = follows ? sock->epoch_senders : 0;
+		sock->epoch_senders = 0;
+		sock->epoch++;
+		sock->epoch_end_ns = sock->now_ns + EPOCH_NS;
+	}
+	sock->epoch_senders += peer->sender_epoch != sock->epoch;
+	peer->sender_epoch = sock->epoch;
+}
+
+static void take_ack(struct peer *peer, const struct wire_packet *packet)
+{
+	struct sender *sender = &peer->sender;
+	uint32_t spurious = sender_on_ack(sender, &packet->ack, packet->number, peer->sock->now_ns);
+
+	PEER_COUNT(peer, spurious_losses, spurious);
+	for (uint32_t index = 0; peer->reliable && index < CCI_CTP_LANES; index++) {
+		const struct sender_lane *lane = &sender->lanes[index];
+		struct cci_ctp_report report = {.consumed = lane->consumed,
+						.stalled = lane->stalled};
+
+		if (packet->ack.lanes >> index & 1)
+			core->reported(peer->connection, index, &report);
+	}
+	peer_make_ready(peer);
+}
+
+static enum fate take_reliable(struct peer *peer, uint8_t lane, const struct wire_packet *packet)
+{
+	peer->receiver.lanes |= (uint8_t)(1U << lane);
+	if (packet->data_length >= BULK_PACKET_BYTES)
+		note_bulk_sender(peer);
+	return fate_of(core->deliver(peer->connection, lane, packet->offset, packet->data,
+				     packet->data_length));
+}
+
+static enum fate take_unreliable(struct peer *peer, const struct wire_packet *packet)
+{
+	if (receiver_may_have_seen(&peer->receiver, packet->number))
+		return FATE_DUPLICATE;
+	return fate_of(core->deliver_frames(peer->connection, packet->data, packet->data_length));
+}
+
+/* Data that was not kept is not acked, but the report that explains why goes at once. */
+static void owe_ack(struct peer *peer, uint8_t flags, const struct wire_packet *packet,
+		    enum fate fate)
+{
+	struct receiver *receiver = &peer->receiver;
+	bool carries_lane = peer->reliable && flags & WIRE_DATA;
+	enum ack_need need = carries_lane ? ACK_WITH_REPLY : ACK_NOT_OWED;
+
+	if (flags & WIRE_ACK_NOW || (carries_lane && fate != FATE_USED))
+		need = ACK_THIS_TURN;
+	if (!carries_lane || fate == FATE_USED || fate == FATE_DUPLICATE)
+		receiver_record(receiver, packet->number, (uint32_t)packet->data_length, need);
+	else
+		receiver_owe(receiver, need);
+	if (receiver_is_overflowing(receiver))
+		output_control(peer, 0);
+	if (receiver->need == ACK_THIS_TURN)
+		peer_make_ready(peer);
+	else if (receiver->need == ACK_WITH_REPLY && !list_is_linked(&peer->lagging))
+		list_append(&peer->sock->lagging, &peer->lagging);
+}
+
+static enum fate take_packet(struct peer *peer, const struct wire_header *header,
+			     const struct wire_packet *packet, bool marked)
+{
+	enum fate fate = FATE_USED;
+
+	if (peer->state == PEER_ACCEPTING)
+		peer_establish(peer);
+	peer->connection->heard_ns = peer->sock->now_ns;
+	if (marked) {
+		peer->receiver.marks++;
+		PEER_COUNT(peer, congestion_marks, 1);
+	}
+	if (header->flags & WIRE_ACK)
+		take_ack(peer, packet);
+	if (header->flags & WIRE_DATA)
+		fate = peer->reliable ? take_reliable(peer, header->detail, packet)
+				      : take_unreliable(peer, packet);
+	owe_ack(peer, header->flags, packet, fate);
+	count_fate(&peer->connection->stats, fate);
+	return fate;
+}
+
+static enum fate on_packet(struct sock *sock, const struct train *train,
+			   const struct wire_header *header, struct reader *body, size_t size)
+{
+	struct peer *peer = peer_find(sock, header->id);
+	struct wire_packet packet;
+
+	if (!wire_read_packet(body, header, &packet))
+		return FATE_MALFORMED;
+	if (!peer) {
+		handshake_reset(sock, &train->path, header->id);
+		return FATE_STRAY;
+	}
+	if (peer->state < PEER_ACCEPTING || peer_is_multicast(peer) ||
+	    !address_equal(&peer->path.remote, &train->path.remote))
+		return FATE_STRAY;
+	if (header->flags & WIRE_ACK && !sender_ack_is_valid(&peer->sender, &packet.ack))
+		return FATE_MALFORMED;
+	peer->connection->stats.packets_received++;
+	peer->connection->stats.bytes_received += size;
+
+	enum fate fate = take_packet(peer, header, &packet, train->marked);
+
+	if (header->flags & WIRE_CLOSE) {
+		/* Its ack is lost with the state, but a closing peer waits for nothing more. */
+		handshake_reset(sock, &train->path, header->id);
+		peer_end(peer, CCI_ERR_DISCONNECTED);
+	}
+	return fate;
+}
+
+static enum fate on_group_packet(struct peer *member, const struct wire_header *header,
+				 struct reader *body, size_t size)
+{
+	struct wire_packet packet;
+
+	if (header->version != WIRE_VERSION || header->kind != WIRE_GROUP ||
+	    header->flags != WIRE_DATA || !wire_read_packet(body, header, &packet))
+		return FATE_MALFORMED;
+	if (member->state != PEER_OPEN)
+		return FATE_STRAY;
+	member->connection->stats.packets_received++;
+	member->connection->stats.bytes_received += size;
+	return fate_of(core->deliver_frames(member->connection, packet.data, packet.data_length));
+}
+
+/* The member is the connection whose group it came to, or NULL for the endpoint's own socket. */
+static enum fate on_datagram(struct sock *sock, struct peer *member, const struct train *train,
+			     const uint8_t *datagram, size_t size)
+{
+	struct wire_header header;
+	struct reader body;
+
+	if (!wire_open(datagram, size, &header, &body))
+		return FATE_MALFORMED;
+	if (member)
+		return on_group_packet(member, &header, &body, size);
+	if (header.kind == WIRE_PACKET && header.version == WIRE_VERSION)
+		return on_packet(sock, train, &header, &body, size);
+	return handshake_receive(sock, &train->path, &header, &body);
+}
+
+static uint64_t on_trains(struct sock *sock, struct peer *member, const struct train *trains,
+			  uint32_t count)
+{
+	cci_stats_t *stats = sock->endpoint->stats;
+	uint64_t bytes = 0;
+
+	/* Round trips are measured against this, so it must not be from before the arrival. */
+	if (count)
+		sock->now_ns = core->now_ns(sock->endpoint);
+	for (const struct train *train = trains; train < trains + count; train++) {
+		uint32_t at = 0;
+
+		do {
+			uint32_t size = min_u32(train->length - at, train->segment_bytes);
+
+			count_fate(stats,
+				   on_datagram(sock, member, train, train->bytes + at, size));
+			stats->packets_received++;
+			at += size;
+		} while (at < train->length);
+		stats->bytes_received += train->length;
+		bytes += TRAIN_BYTES + train->length;
+	}
+	return bytes;
+}
+
+/* Only an open socket's absence counts, and only for a datagram that bears the peer's own id. */
+static void take_bounces(struct sock *sock)
+{
+	for (int i = 0; i < MAX_BOUNCES; i++) {
+		const struct train *bounce = udp_next_bounce(sock->udp);
+
+		if (!bounce)
+			return;
+
+		struct reader quote = reader_of(bounce->bytes, bounce->length);
+		struct wire_header header;
+
+		if (!wire_read_header(&quote, &header) ||
+		    (header.kind != WIRE_PACKET && header.kind != WIRE_ACCEPT))
+			continue;
+
+		struct peer *peer = peer_find_remote(sock, header.id, &bounce->path.remote);
+
+		if (peer)
+			peer_end(peer, CCI_ERR_DISCONNECTED);
+	}
+}
+
+bool input_receive(struct sock *sock)
+{
+	const struct train *trains = NULL;
+	void *member = NULL;
+	uint64_t bytes = 0;
+	bool arrived = false;
+	bool drained = false;
+
+	while (!drained && bytes < TURN_BYTES) {
+		/* After silence, one datagram is probably all there is, and its reader is waiting.
+		 */
+		bool just_one = !sock->streaming;
+		uint32_t count = udp_receive(sock->udp, just_one, &trains, &drained);
+
+		bytes += CALL_BYTES + on_trains(sock, NULL, trains, count);
+		arrived |= count > 0;
+		sock->streaming = !drained;
+		if (just_one && count)
+			break;
+	}
+	/* What a peer sent before it died comes first. */
+	if (drained || bytes >= TURN_BYTES)
+		take_bounces(sock);
+
+	uint32_t count = udp_receive_group(sock->udp, &trains, &member);
+
+	(void)on_trains(sock, member, trains, count);
+	return arrived || count;
+}

@@ -1,0 +1,68 @@
+/* Every socket call that the transport makes, with a fallback for each optimization. */
+#ifndef SOCK_UDP_H
+#define SOCK_UDP_H
+
+#include "sock/path.h"
+
+enum {
+	/* Old kernels count the headers against their limit of 64. */
+	UDP_MAX_SEGMENTS = 63,
+	UDP_MAX_TRAINS = 64
+};
+
+struct udp;
+struct udp_group;
+
+/* Datagrams that lie back to back, each of segment_bytes but the last, which may be shorter. */
+struct train {
+	struct path path;
+	const uint8_t *bytes;
+	uint32_t length;
+	uint32_t segment_bytes;
+	bool marked; /* received with ECN's congestion mark */
+};
+
+struct udp_options {
+	const struct cci_ctp_binding *binding;
+	bool offload;
+	bool ecn;
+};
+
+struct udp_facts {
+	uint16_t port;
+	uint32_t receive_buffer_bytes;
+	int descriptors[2];
+};
+
+struct udp_outcome {
+	uint32_t finished; /* trains that left or were refused; the rest must be offered again */
+	uint32_t refused;
+	bool device_gone;
+};
+
+/* These return 0 or an errno. */
+int udp_open(const struct udp_options *options, struct udp **udp, struct udp_facts *facts);
+int udp_join(struct udp *udp, const union cci_ctp_address *address, void *owner,
+	     struct udp_group **group);
+
+void udp_leave(struct udp_group *group);
+void udp_close(struct udp *udp);
+/* Closes the descriptors only. */
+void udp_abandon(struct udp *udp);
+
+struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_t count);
+
+/*
+ * Never blocks. The trains are valid until the next receive. Sets *drained if the socket is known
+ * to be empty. Asking for just one is cheaper when no more are likely to be there.
+ */
+uint32_t udp_receive(struct udp *udp, bool just_one, const struct train **trains, bool *drained);
+/* The same for one of the joined groups, whose owner it gives. */
+uint32_t udp_receive_group(struct udp *udp, const struct train **trains, void **owner);
+
+/* Gives a datagram of ours, perhaps cut short, that ICMP says found its port closed. */
+const struct train *udp_next_bounce(struct udp *udp);
+
+uint64_t udp_host_drops(const struct udp *udp);
+
+#endif
