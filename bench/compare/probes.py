@@ -1,0 +1,118 @@
+"""The measurements. Each takes a Trial and gives named figures."""
+
+import time
+
+from network import INTERFACE
+from process import Failure, Process
+from trial import Trial
+
+Figures = dict[str, float]
+
+MIB = 1 << 20
+UCX_PORT = 13337
+UCX_ROUND_TRIPS_PER_S = 100_000
+IDLE_SETTLE_S = 0.2
+
+
+def _result(client: Process) -> Figures:
+    figures = client.record()
+    client.finish()
+    return figures
+
+
+def _ready_peer(trial: Trial, program: str, mode: str, size: int) -> Process:
+    trial.bench(trial.server, program, mode, size).ready()
+    client = trial.bench(trial.client, program, mode, size)
+    client.ready()
+    return client
+
+
+def _ready_cci(trial: Trial, mode: str, count: int = 1) -> list[Process]:
+    uri = trial.cci_server()
+    clients = [trial.bench(trial.client, "cci", mode, MIB, uri) for _ in range(count)]
+    for client in clients:
+        client.ready()
+    return clients
+
+
+def cci(trial: Trial, test: str, size: int, settings: str = "") -> Figures:
+    uri = trial.cci_server(settings)
+    return _result(trial.cci_perf(trial.client, "--test", test, "--size", size,
+                                  "--seconds", trial.seconds, uri, settings=settings))
+
+
+def peer(trial: Trial, program: str, mode: str, size: int) -> Figures:
+    client = _ready_peer(trial, program, mode, size)
+    trial.release()
+    return _result(client)
+
+
+def ucx(trial: Trial, size: int) -> Figures:
+    command = [trial.ucx / "bin/ucx_perftest", "-p", UCX_PORT]
+    environment = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
+    count = max(100, int(trial.seconds * UCX_ROUND_TRIPS_PER_S))
+
+    server = trial.start(trial.server, command, environment)
+    listening = f":{UCX_PORT:04X} 00000000:0000 0A"
+    while server.has_failed() or listening not in (server.proc / "net/tcp").read_text():
+        trial.check_servers()
+        time.sleep(0.01)
+    output = trial.start(trial.client, [*command, trial.server.address, "-t", "tag_lat", "-s", size,
+                                        "-n", count, "-w", count // 10, "-f", "-v"],
+                         environment).finish()
+    for line in output.splitlines():
+        fields = line.split(",")
+        if fields[0].strip() == str(count):
+            return {"p50_us": 2 * float(fields[1])}  # it reports half round trips
+    raise Failure(f"no result in the output of ucx_perftest: {output}")
+
+
+def idle(trial: Trial, mode: str) -> Figures:
+    endpoint = trial.bench(trial.client, "cci", mode, 1)
+    endpoint.ready()
+    time.sleep(IDLE_SETTLE_S)
+    before = endpoint.context_switches()
+    time.sleep(trial.seconds)
+    figures = {"wake_ups": endpoint.context_switches() - before,
+               "resident_bytes": endpoint.resident_bytes()}
+    trial.release()
+    endpoint.finish()
+    return figures
+
+
+def crowd(trial: Trial, count: int) -> Figures:
+    senders = _ready_cci(trial, "blocking", count)
+    start = time.monotonic()
+    trial.release()
+    moved = [sender.record()["operations"] * MIB for sender in senders]
+    elapsed = time.monotonic() - start
+    for sender in senders:
+        sender.finish()
+    return {"bytes_per_s": sum(moved) / elapsed,
+            "jain_index": sum(moved) ** 2 / (count * sum(share**2 for share in moved))}
+
+
+def beside_tcp(trial: Trial) -> Figures:
+    [ours] = _ready_cci(trial, "blocking")
+    theirs = _ready_peer(trial, "tcp", "blocking", MIB)
+    trial.release()
+    return {"bytes_per_s": _result(ours)["bytes_per_s"],
+            "tcp_bytes_per_s": _result(theirs)["bytes_per_s"]}
+
+
+def ping_beside_bulk(trial: Trial, program: str) -> Figures:
+    client = (_ready_cci(trial, "mixed")[0] if program == "cci"
+              else _ready_peer(trial, program, "mixed", MIB))
+    trial.release()
+    return {"bytes_per_s": client.record()["bytes_per_s"], "p99_us": _result(client)["p99_us"]}
+
+
+def connections(trial: Trial, count: int) -> Figures:
+    server = trial.bench(trial.server, "cci", "connections", 64, connections=count)
+    uri = server.ready()
+    empty_bytes = server.resident_bytes()  # both ends are one program, with one endpoint
+    client = trial.bench(trial.client, "cci", "connections", 64, uri, count)
+    client.ready()
+    full_bytes = max(server.resident_bytes(), client.resident_bytes())
+    trial.release()
+    return _result(client) | {"bytes_each": (full_bytes - empty_bytes) / count}

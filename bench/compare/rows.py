@@ -1,0 +1,132 @@
+"""Every row of the comparison, with its target."""
+
+from collections.abc import Callable, Iterator
+
+import probes
+from model import Metric, Peer, Row, Run, Target
+from network import Route
+from probes import MIB
+
+MEDIAN = Metric("p50_us", "us")
+MEAN = Metric("mean_us", "us")
+P99 = Metric("p99_us", "us")
+MESSAGES = Metric("operations_per_s", "M/s", 1e6)
+BYTES = Metric("bytes_per_s", "MB/s", 1e6)
+
+
+def run(probe: Callable, *arguments: object) -> Run:
+    return Run(probe, arguments)
+
+
+def peer(name: str, program: str, size: int, *modes: str) -> Peer:
+    return Peer(name, tuple(run(probes.peer, program, mode, size) for mode in modes))
+
+
+def at_most(bound: float) -> Target:
+    return Target(f"at most {bound:g}", lambda value: value <= bound)
+
+
+def at_least(bound: float) -> Target:
+    return Target(f"at least {bound:g}", lambda value: value >= bound)
+
+
+def below(bound: float) -> Target:
+    return Target(f"below {bound:g}", lambda value: value < bound)
+
+
+LAT = run(probes.cci, "lat", 64)
+WRITE = run(probes.cci, "write", MIB)
+TCP = peer("TCP", "tcp", MIB, "blocking", "polled")
+
+
+def round_trips() -> Iterator[Row]:
+    work = "64 B round trip, polled"
+    yield Row("lat", work, MEDIAN, LAT, peer("bare UDP", "udp", 64, "polled"), at_most(1.15))
+    yield Row("lat-connected", work, MEDIAN, LAT,
+              peer("connected UDP", "udp", 64, "connected"), None)
+    yield Row("lat-ucx", work, MEDIAN, LAT, Peer("UCX over TCP", (run(probes.ucx, 64),)), below(1))
+    yield Row("wait", "64 B round trip, blocking in poll()", MEDIAN, run(probes.cci, "wait", 64),
+              peer("bare UDP", "udp", 64, "blocking"), at_most(1.2))
+
+
+def streams(prefix: str, remark: str, route: Route) -> Iterator[Row]:
+    for name, text, size in ("64", "64 B", 64), ("1k", "1 KiB", 1024):
+        yield Row(f"{prefix}rate-{name}", f"{text} message rate{remark}", MESSAGES,
+                  run(probes.cci, "rate", size), peer("ZeroMQ", "zeromq", size, "rate"),
+                  at_least(2), route)
+    for test in "write", "read":
+        yield Row(f"{prefix}{test}", f"1 MiB RMA {test}{remark}", BYTES, run(probes.cci, test, MIB),
+                  TCP, at_least(1.5), route)
+
+
+def idleness() -> Iterator[Row]:
+    for mode, work in ("idle", "Idle endpoint"), ("idle-handle", "Idle endpoint with a handle"):
+        ours = run(probes.idle, mode)
+        yield Row(f"{mode}-wakeups", f"{work}, wake-ups", Metric("wake_ups"), ours, None,
+                  at_most(0))
+        yield Row(f"{mode}-memory", f"{work}, resident", Metric("resident_bytes", "MiB", MIB), ours,
+                  None, below(4))
+
+
+def scale() -> Iterator[Row]:
+    crowd = run(probes.crowd, 64)
+    yield Row("crowd-total", "64 senders into one receiver, total", BYTES, crowd,
+              Peer("one sender", (run(probes.crowd, 1),)), at_least(0.8))
+    yield Row("crowd-fairness", "64 senders into one receiver, Jain index", Metric("jain_index"),
+              crowd, None, at_least(0.9))
+
+    ours = run(probes.ping_beside_bulk, "cci")
+    tcp = Peer("TCP", (run(probes.ping_beside_bulk, "tcp"),))
+    yield Row("mixed-ping", "64 B ping beside bulk, p99", P99, ours, tcp, below(1))
+    yield Row("mixed-bulk", "The bulk beside that ping", BYTES, ours, tcp, None)
+
+    many = run(probes.connections, 100_000)
+    yield Row("connections-memory", "100,000 connections, each", Metric("bytes_each", "KiB", 1024),
+              many, None, at_most(2))
+    yield Row("connections-lat", "100,000 connections, 64 B round trip", MEDIAN, many,
+              Peer("one connection", (run(probes.connections, 1),)), at_most(1.1))
+
+    yield Row("small-buffer", "1 MiB RMA write, bufsize = 212992", BYTES,
+              run(probes.cci, "write", MIB, "bufsize = 212992"), TCP, None)
+
+
+def losses() -> Iterator[Row]:
+    for percent in 1, 5:
+        route = Route(loss_percent=percent)
+        yield Row(f"loss{percent}-lat", f"Mean 64 B round trip, {percent}% loss", MEAN, LAT,
+                  peer("ENet", "enet", 64, "polled"), at_most(0.25), route)
+        for test in "write", "read":
+            yield Row(f"loss{percent}-{test}", f"1 MiB RMA {test}, {percent}% loss", BYTES,
+                      run(probes.cci, test, MIB), TCP, at_least(1), route)
+
+    # cci-perf gives a result only if every byte of every operation was right.
+    exact = Target("exact", lambda operations: operations > 0)
+    for test, size, what in (("rate", 1024, "1 KiB messages"), ("write", MIB, "1 MiB RMA writes"),
+                             ("read", MIB, "1 MiB RMA reads")):
+        yield Row(f"loss20-{test}", f"{what}, 20% loss", Metric("operations", "checked"),
+                  run(probes.cci, test, size), None, exact, Route(loss_percent=20))
+
+
+def bottlenecks() -> Iterator[Row]:
+    for percent in 0, 1:
+        yield Row(f"far-loss{percent}", f"Bulk over 500 Mbit/s and 10 ms, {percent}% loss", BYTES,
+                  WRITE, TCP, at_least(0.9),
+                  Route(bottleneck=True, round_trip_ms=10, loss_percent=percent))
+
+    both = run(probes.beside_tcp)
+    a_quarter_each = Target("1/3 to 3", lambda ratio: 1 / 3 <= ratio <= 3)
+    for name, remark, round_trip_ms in ("near", "", 0), ("far", " and 10 ms", 10):
+        yield Row(f"share-{name}", f"Sharing 500 Mbit/s{remark} with TCP", BYTES, both,
+                  Peer("TCP", (both,), "tcp_bytes_per_s"), a_quarter_each,
+                  Route(bottleneck=True, round_trip_ms=round_trip_ms))
+
+
+ROWS = [
+    *round_trips(),
+    *streams("", "", Route()),
+    *idleness(),
+    *scale(),
+    *streams("nooffload-", ", offload off", Route(offload=False)),
+    *losses(),
+    *bottlenecks(),
+]

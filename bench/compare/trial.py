@@ -1,0 +1,74 @@
+"""The programs of one measurement, from their start to their certain end."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+from network import Host
+from process import Failure, Gate, Process
+
+
+class Unavailable(Exception):
+    """A peer is not installed."""
+
+
+class Trial(contextlib.ExitStack):
+    def __init__(self, client: Host, server: Host, seconds: float, build: Path, ucx: Path) -> None:
+        super().__init__()
+        self.client = client
+        self.server = server
+        self.seconds = seconds
+        self.build = build
+        self.ucx = ucx
+        self._gate = self._own(Gate())
+        self._servers: list[Process] = []
+
+    def _own(self, resource):
+        return self.enter_context(contextlib.closing(resource))
+
+    def start(self, host: Host, command: list[object], environment: dict[str, str]) -> Process:
+        if not Path(command[0]).exists():
+            raise Unavailable(f"there is no {command[0]}")
+        process = self._own(Process(host.namespace, host.core, command, environment, self._gate))
+        if host == self.server:
+            self._servers.append(process)
+        return process
+
+    def cci_environment(self, host: Host, settings: str = "") -> dict[str, str]:
+        config = self.enter_context(tempfile.NamedTemporaryFile("w", suffix=".ini"))
+        print(f"[bench]\ntransport = sock\nip = {host.address}\n{settings}", file=config,
+              flush=True)
+        return {"CCI_CONFIG": config.name}
+
+    def cci_perf(self, host: Host, *arguments: object, settings: str = "") -> Process:
+        return self.start(host, [self.build / "tools/perf/cci-perf", "--json", *arguments],
+                          self.cci_environment(host, settings))
+
+    def cci_server(self, settings: str = "") -> str:
+        """Starts one, and gives its URI."""
+        return self.cci_perf(self.server, "--server", settings=settings).record()["uri"]
+
+    def bench(self, host: Host, program: str, mode: str, size: int, uri: str = "",
+              connections: int = 1) -> Process:
+        """Starts one end of a program under bench/. See peer.h."""
+        command = [self.build / f"bench/bench-{program}", mode,
+                   "serve" if host == self.server else "run", uri or self.server.address, size,
+                   self.seconds, connections]
+        return self.start(host, command, self.cci_environment(host) if program == "cci" else {})
+
+    def release(self) -> None:
+        """Lets the clients that are ready begin."""
+        self._gate.release()
+
+    def check_servers(self) -> None:
+        for server in self._servers:
+            if server.has_failed():
+                raise server.failure()
+
+    def __exit__(self, kind, error, traceback):
+        try:
+            # A client often fails only because its server did, and the server knows the cause.
+            if error is None or isinstance(error, Failure):
+                self.check_servers()
+        finally:
+            super().__exit__(kind, error, traceback)
