@@ -4,11 +4,11 @@
 #include "core/value.h"
 #include "sys/error.h"
 #include "util/ascii.h"
+#include "util/numbers.h"
 
 #include <string.h>
 
-#define MIB (UINT64_C(1) << 20)
-#define DAY_NS (UINT64_C(86400) * 1000000000)
+#define DAY (86400 * SECOND)
 
 static const struct cci_ctp_key core_keys[CORE_KEY_COUNT] = {
 	[KEY_TRANSPORT] = {"transport", CCI_CTP_KEY_TEXT, 0, 0, NULL,
@@ -29,7 +29,7 @@ static const struct cci_ctp_key core_keys[CORE_KEY_COUNT] = {
 			 "The socket buffer size to ask for; 0 leaves the system's"},
 	[KEY_MSS] = {"mss", CCI_CTP_KEY_SIZE, 1, 65536, "64 KiB",
 		     "The largest message; a connection takes the smaller end's"},
-	[KEY_CONNECT_TIMEOUT] = {"connect_timeout", CCI_CTP_KEY_TIME, 0, 7 * DAY_NS, "0",
+	[KEY_CONNECT_TIMEOUT] = {"connect_timeout", CCI_CTP_KEY_TIME, 0, 7 * DAY, "0",
 				 "How long a connect with no timeout of its own tries; 0 for ever"},
 	[KEY_MAX_CONNECTIONS] = {"max_connections", CCI_CTP_KEY_NUMBER, 1, 1 << 24, "1048576",
 				 "The most connections of one endpoint"},
@@ -60,11 +60,6 @@ size_t keys_find(const struct cci_ctp *transport, const char *name)
 	return KEY_UNKNOWN;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 /* The cost of the insertions, deletions, swaps and replacements that turn typed into known. */
 static size_t edit_distance(const char *typed, const char *known, size_t replacement_cost)
 {
@@ -84,10 +79,10 @@ static size_t edit_distance(const char *typed, const char *known, size_t replace
 		for (size_t j = 1; j <= known_length; j++) {
 			size_t cost = letter == known[j - 1] ? 0 : replacement_cost;
 
-			row[j] = smaller(above[j - 1] + cost, smaller(above[j], row[j - 1]) + 1);
+			row[j] = min_u64(above[j - 1] + cost, min_u64(above[j], row[j - 1]) + 1);
 			if (i > 1 && j > 1 && letter == known[j - 2] &&
 			    ascii_lower(typed[i - 2]) == known[j - 1])
-				row[j] = smaller(row[j], two_above[j - 2] + 1);
+				row[j] = min_u64(row[j], two_above[j - 2] + 1);
 		}
 	}
 	return rows[typed_length % 3][known_length];

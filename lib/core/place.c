@@ -3,6 +3,7 @@
 #include "core/resolver.h"
 #include "sys/address.h"
 #include "sys/error.h"
+#include "util/numbers.h"
 
 static cci_status_t fail_as_down(const struct interface *interface)
 {
@@ -22,11 +23,7 @@ static cci_status_t settle(const struct interface *interface, const union cci_ct
 	if (address_is_link_local(address))
 		place->bound.v6.sin6_scope_id = interface->index;
 	place->advertised = place->bound;
-	place->mtu = interface->mtu;
-	if (place->mtu < PLACE_MIN_MTU)
-		place->mtu = PLACE_MIN_MTU;
-	if (place->mtu > PLACE_MAX_MTU)
-		place->mtu = PLACE_MAX_MTU;
+	place->mtu = (uint32_t)clamp_u64(interface->mtu, PLACE_MIN_MTU, PLACE_MAX_MTU);
 	return interface->up ? CCI_SUCCESS : fail_as_down(interface);
 }
 

@@ -3,12 +3,10 @@
 #include "core/host.h"
 #include "sys/error.h"
 #include "util/ascii.h"
+#include "util/numbers.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define KIB (UINT64_C(1) << 10)
-#define SECOND UINT64_C(1000000000)
 
 enum {
 	MAX_SPELLINGS = 6,
@@ -34,8 +32,8 @@ static const struct unit time_units[] = {
 	{3600 * SECOND, {"h", "hour", "hours"}},
 	{60 * SECOND, {"min", "mins", "minute", "minutes"}},
 	{SECOND, {"s", "sec", "secs", "second", "seconds"}},
-	{SECOND / 1000, {"ms", "msec", "millisecond", "milliseconds"}},
-	{SECOND / 1000000, {"us", "usec", "microsecond", "microseconds", "\xc2\xb5s", "\xce\xbcs"}},
+	{MILLISECOND, {"ms", "msec", "millisecond", "milliseconds"}},
+	{MICROSECOND, {"us", "usec", "microsecond", "microseconds", "\xc2\xb5s", "\xce\xbcs"}},
 	{1, {"ns", "nsec", "nanosecond", "nanoseconds"}},
 };
 
