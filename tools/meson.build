@@ -1,1 +1,2 @@
+subdir('info')
 subdir('perf')

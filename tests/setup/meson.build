@@ -33,3 +33,17 @@ foreach name : ['config', 'discovery', 'loader', 'log', 'memory', 'places', 'syn
       dependencies: [check_dep, dl_dep, threads_dep]),
     suite: 'setup', depends: stub_targets, timeout: 120)
 endforeach
+
+# These run the real library and plugins.
+foreach name : ['info', 'layout']
+  test(name,
+    executable('test_' + name, 'test_@0@.c'.format(name),
+      include_directories: public_inc, link_with: setup_support,
+      c_args: setup_args + [
+        '-DCCI_INFO="@0@"'.format(cci_info.full_path()),
+        '-DLIBCCI="@0@"'.format(libcci.full_path()),
+        '-DPYTHON="@0@"'.format(find_program('python3').full_path()),
+      ],
+      dependencies: [check_dep, dl_dep]),
+    suite: 'setup', depends: [cci_info, libcci] + plugin_targets + stub_targets, timeout: 120)
+endforeach

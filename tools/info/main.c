@@ -1,0 +1,85 @@
+/* cci-info: shows what cci_init finds on this host. */
+#include "report.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	EXIT_USAGE = 2
+};
+
+static const char usage[] =
+	"Usage: cci-info [--json]\n"
+	"Shows the devices with their limits and settings, then each transport with its\n"
+	"config keys or the reason why it is unavailable. It sends nothing.\n"
+	"\n"
+	"  --json      write one JSON object\n"
+	"  --help      show this text\n"
+	"  --version   show the version\n"
+	"\n"
+	"Environment:\n"
+	"  CCI_CONFIG             the config file; without it, devices are discovered\n"
+	"  CCI_<TRANSPORT>_<KEY>  overrides a key, as in CCI_SOCK_MTU=1400\n"
+	"  CCI_CTP                the transports to load, or after ^ those to skip\n"
+	"  CCI_PLUGIN_PATH        directories to search for plugins first\n"
+	"  CCI_DEBUG              what else to log, such as info or all\n";
+
+static int finish_output(void)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return EXIT_SUCCESS;
+	fprintf(stderr, "cci-info: cannot write the output: %s\n", strerror(errno));
+	return EXIT_FAILURE;
+}
+
+static int report(bool as_json)
+{
+	cci_transport_t *const *transports;
+	cci_device_t *const *devices;
+	uint32_t capabilities;
+	int status = cci_init(CCI_ABI_VERSION, 0, &capabilities);
+
+	/* The library has written the cause to stderr. */
+	if (status != CCI_SUCCESS) {
+		fprintf(stderr, "cci-info: cci_init failed with %s\n",
+			cci_strerror(NULL, (cci_status_t)status));
+		return EXIT_FAILURE;
+	}
+	if (cci_get_devices(&devices) != CCI_SUCCESS ||
+	    cci_get_transports(&transports) != CCI_SUCCESS) {
+		fprintf(stderr, "cci-info: %s\n", cci_last_error());
+		cci_finalize();
+		return EXIT_FAILURE;
+	}
+	if (as_json)
+		json_report(devices, transports);
+	else
+		text_report(devices, transports);
+	cci_finalize();
+	return finish_output();
+}
+
+int main(int argc, char **argv)
+{
+	bool as_json = false;
+
+	for (int i = 1; i < argc; i++) {
+		if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+			fputs(usage, stdout);
+			return finish_output();
+		}
+		if (strcmp(argv[i], "--version") == 0) {
+			puts("cci-info " CCI_VERSION);
+			return finish_output();
+		}
+		if (strcmp(argv[i], "--json") != 0) {
+			fprintf(stderr, "cci-info: %s is not an option; %s\n", argv[i],
+				argv[i][0] == '-' ? "see cci-info --help"
+						  : "name a config file in CCI_CONFIG");
+			return EXIT_USAGE;
+		}
+		as_json = true;
+	}
+	return report(as_json);
+}

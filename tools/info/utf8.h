@@ -1,0 +1,16 @@
+/* Names and values come from a file and can hold any bytes. */
+#ifndef INFO_UTF8_H
+#define INFO_UTF8_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define UTF8_INVALID UINT32_MAX
+
+/* Returns the bytes of the text's first character. A byte that starts none is UTF8_INVALID. */
+size_t utf8_decode(const char *text, uint32_t *code_point);
+
+bool utf8_is_control(uint32_t code_point);
+
+#endif
