@@ -1,0 +1,21 @@
+damaging_perf = executable('damaging-perf', 'damage.c',
+  objects: cci_perf.extract_all_objects(recursive: false),
+  dependencies: perf_ends_dep,
+  link_args: ['-Wl,--wrap=cci_send', '-Wl,--wrap=cci_rma'],
+)
+
+program_runner = static_library('program_runner', 'main.c', 'program.c', dependencies: check_dep)
+
+foreach name : ['harness', 'perf', 'examples']
+  test(name,
+    executable('test_' + name, 'test_@0@.c'.format(name),
+      c_args: '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+      link_whole: program_runner,
+      dependencies: [check_dep, perf_harness_dep],
+    ),
+    suite: 'programs',
+    env: {'CCI_CONFIG': meson.current_source_dir() / 'loopback.ini'},
+    depends: [cci_perf, damaging_perf, examples, plugin_targets],
+    timeout: 300,
+  )
+endforeach
