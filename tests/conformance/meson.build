@@ -1,0 +1,25 @@
+conformance = executable('conformance',
+  'arguments.c', 'buffers.c', 'closing.c', 'completion.c', 'connecting.c', 'crowds.c',
+  'datagrams.c', 'devices.c', 'endpoints.c', 'extensions.c', 'failure.c', 'fixtures.c', 'init.c',
+  'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c', 'rma.c', 'rma_handles.c',
+  'stats.c', 'threads.c',
+  dependencies: support_dep,
+)
+
+only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
+conformance_runs = {
+  'sock-ipv4': {'device': ['sock', '127.0.0.1']},
+  'sock-ipv6': {'device': ['sock', '::1']},
+  'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
+  'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
+}
+foreach name, run : conformance_runs
+  test('conformance-' + name, conformance,
+    args: run['device'],
+    env: run.get('env', {}),
+    depends: plugin_targets,
+    suite: 'conformance',
+    timeout: 300,
+    priority: 10,
+  )
+endforeach

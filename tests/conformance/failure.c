@@ -1,0 +1,244 @@
+/* A peer process that is paused or killed. */
+#include "conformance.h"
+
+enum {
+	OPERATIONS = 5
+};
+
+static void set_send_timeout_ms(uint32_t timeout_ms)
+{
+	option_set(pair.client, CCI_OPT_CONN_SEND_TIMEOUT, timeout_ms * 1000);
+}
+
+/* Starts OPERATIONS of them, numbered from 0. */
+static void start_every_kind_of_operation(void)
+{
+	static const uint8_t constant[MAX_MESSAGE_BYTES];
+	struct region source = region_open(&client, peer.region.length, 1, READ_AND_WRITE);
+	struct region sink = region_open(&client, peer.region.length, 2, READ_AND_WRITE);
+
+	EXPECT_OK(region_transfer(pair.client, &source, &peer.region, 0, CCI_FLAG_WRITE));
+	EXPECT_OK(send_numbered(pair.client, 1, 8, 0));
+	EXPECT_OK(region_transfer(pair.client, &sink, &peer.region, 2,
+				  CCI_FLAG_READ | CCI_FLAG_FENCE));
+	EXPECT_OK(send_numbered(pair.client, 3, 8, CCI_FLAG_SILENT));
+	EXPECT_OK(cci_send(pair.client, constant, sizeof(constant), CONTEXT(4), CCI_FLAG_NO_COPY));
+}
+
+START_TEST(timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection)
+{
+	set_send_timeout_ms(SAFE_TIMEOUT_MS);
+	child_pause(&peer.process);
+	uint64_t start_ms = now_ms();
+
+	start_every_kind_of_operation();
+	expect_completions(&client, OPERATIONS, CCI_ETIMEDOUT);
+	ck_assert_uint_ge(now_ms() - start_ms, SAFE_TIMEOUT_MS);
+
+	struct region local = region_open(&client, 8, 1, READ_AND_WRITE);
+
+	EXPECT_STATUS(send_numbered(pair.client, 0, 8, 0), CCI_ERR_DISCONNECTED);
+	EXPECT_STATUS(region_transfer(pair.client, &local, &peer.region, 0, CCI_FLAG_READ),
+		      CCI_ERR_DISCONNECTED);
+	child_resume(&peer.process);
+	expect_no_event(&client);
+	EXPECT_OK(cci_disconnect(pair.client));
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(blocking_send_returns_the_timeout)
+{
+	set_send_timeout_ms(SHORT_TIMEOUT_MS);
+	child_pause(&peer.process);
+	EXPECT_STATUS(send_numbered(pair.client, 1, 8, CCI_FLAG_BLOCKING), CCI_ETIMEDOUT);
+	expect_no_event(&client);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(send_timeout_of_zero_means_none)
+{
+	set_send_timeout_ms(SHORT_TIMEOUT_MS);
+	set_send_timeout_ms(0);
+	child_pause(&peer.process);
+	struct stream_state *stream = stream_begin(&(struct stream){
+		&client, &client, pair.client, .count = 10, .window = 10, .max_length = 100});
+
+	sleep_ms(2 * SHORT_TIMEOUT_MS);
+	expect_no_event(&client);
+	child_resume(&peer.process);
+	stream_finish(stream);
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(idle_time_does_not_count_against_the_send_timeout)
+{
+	set_send_timeout_ms(SAFE_TIMEOUT_MS);
+	expect_echoes(&client, pair.client);
+	sleep_ms(SAFE_TIMEOUT_MS + QUIET_MS);
+	expect_echoes(&client, pair.client);
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(unreliable_send_succeeds_without_the_peer)
+{
+	cci_connection_t *unreliable = connect_to(&client, peer.uri, CCI_CONN_ATTR_UU);
+
+	child_pause(&peer.process);
+	send_series(unreliable, 10, 64, 0);
+	expect_completions(&client, 10, CCI_SUCCESS);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(messages_already_received_outlive_the_peer)
+{
+	send_series(pair.client, 10, 64, CCI_FLAG_BLOCKING);
+	WAIT_UNTIL(peer_report(&peer).messages == 10);
+	peer_stop(&peer);
+	expect_disconnected(pair.client);
+	expect_messages(&client, 10, 64);
+}
+END_TEST
+
+START_TEST(peer_death_in_mid_transfer_completes_each_operation_once)
+{
+	struct region source = region_open(&client, peer.region.length, 9, READ_AND_WRITE);
+
+	EXPECT_OK(region_transfer(pair.client, &source, &peer.region, OPERATIONS, CCI_FLAG_WRITE));
+	WAIT_UNTIL(pattern_seed(peer.region.bytes) == 9);
+	child_pause(&peer.process);
+	start_every_kind_of_operation();
+	child_kill(&peer.process);
+
+	/* The first write may have finished before the pause. */
+	cci_event_t *first = expect_event(&client, CCI_EVENT_SEND);
+
+	ck_assert_ptr_eq(first->send.context, CONTEXT(OPERATIONS));
+	ck_assert(first->send.status == CCI_ERR_DISCONNECTED || region_holds(&peer.region, 9));
+	EXPECT_OK(cci_return_event(first));
+	expect_completions(&client, OPERATIONS, CCI_ERR_DISCONNECTED);
+	expect_no_event(&client);
+
+	expect_no_wake_ups(SHORT_TIMEOUT_MS);
+	server = node_open();
+	expect_delivery(pair_open(&server, &client, CCI_CONN_ATTR_RO).client, &client);
+}
+END_TEST
+
+START_TEST(sender_whose_peer_is_paused_uses_no_cpu)
+{
+	child_pause(&peer.process);
+	start_every_kind_of_operation();
+	expect_no_cpu_use(500);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(silent_or_dead_peer_raises_one_keepalive_event)
+{
+	if (_i == 0)
+		child_pause(&peer.process);
+	else
+		child_kill(&peer.process);
+	option_set(pair.client, CCI_OPT_CONN_KEEPALIVE_TIMEOUT, SHORT_TIMEOUT_MS * 1000);
+	cci_event_t *event = expect_event(&client, CCI_EVENT_KEEPALIVE_TIMEDOUT);
+
+	ck_assert_ptr_eq(event->keepalive.connection, pair.client);
+	EXPECT_OK(cci_return_event(event));
+	ck_assert_uint_eq(option_get(pair.client, CCI_OPT_CONN_KEEPALIVE_TIMEOUT), 0);
+	sleep_ms(SHORT_TIMEOUT_MS);
+	expect_no_event(&client);
+	EXPECT_OK(cci_disconnect(pair.client));
+	if (_i == 0)
+		child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(keepalive_is_off_at_zero)
+{
+	option_set(pair.client, CCI_OPT_CONN_KEEPALIVE_TIMEOUT, SAFE_TIMEOUT_MS * 1000);
+	option_set(pair.client, CCI_OPT_CONN_KEEPALIVE_TIMEOUT, 0);
+	child_pause(&peer.process);
+	sleep_ms(SAFE_TIMEOUT_MS + QUIET_MS);
+	expect_no_event(&client);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(peer_that_is_merely_not_polling_is_alive)
+{
+	server = node_open();
+	pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
+	struct pair unreliable = pair_open(&client, &server, CCI_CONN_ATTR_UU);
+
+	option_set(client.endpoint, CCI_OPT_ENDPT_KEEPALIVE_TIMEOUT, SAFE_TIMEOUT_MS * 1000);
+	sleep_ms(SAFE_TIMEOUT_MS * 3 / 2);
+	expect_no_event(&client);
+	expect_delivery(pair.client, &server);
+	expect_delivery(unreliable.client, &server);
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(server_paused_past_the_connect_timeout_gives_one_event_and_recovers)
+{
+	child_pause(&peer.process);
+	connect_start(&client, peer.uri, CCI_CONN_ATTR_RO, 7, SHORT_TIMEOUT_MS);
+	expect_connect(&client, 7, CCI_ETIMEDOUT);
+	child_resume(&peer.process);
+	expect_no_event(&client);
+	expect_echoes(&client, connect_to(&client, peer.uri, CCI_CONN_ATTR_RO));
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(destroy_does_not_wait_for_a_paused_peer_and_leaves_nothing)
+{
+	child_pause(&peer.process);
+	set_send_timeout_ms(0);
+	start_every_kind_of_operation();
+	connect_start(&client, peer.uri, CCI_CONN_ATTR_RO, 1, 0);
+	uint64_t start_ms = now_ms();
+
+	node_close(&client);
+	/* The promise is a second. The rest is for a loaded machine. */
+	ck_assert_uint_lt(now_ms() - start_ms, 5000);
+	expect_nothing_left_open();
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(disconnect_does_not_wait_and_its_sends_still_time_out)
+{
+	set_send_timeout_ms(SAFE_TIMEOUT_MS);
+	child_pause(&peer.process);
+	send_series(pair.client, 10, 64, 0);
+	EXPECT_OK(cci_disconnect(pair.client));
+	expect_completions(&client, 10, CCI_ETIMEDOUT);
+	child_kill(&peer.process);
+}
+END_TEST
+
+void add_failure_tests(Suite *suite)
+{
+	TCase *topic = runner_add_topic(suite, "failure", setup_peer, teardown_library);
+
+	tcase_add_test(topic, timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection);
+	tcase_add_test(topic, blocking_send_returns_the_timeout);
+	tcase_add_test(topic, send_timeout_of_zero_means_none);
+	tcase_add_test(topic, idle_time_does_not_count_against_the_send_timeout);
+	tcase_add_test(topic, unreliable_send_succeeds_without_the_peer);
+	tcase_add_test(topic, messages_already_received_outlive_the_peer);
+	tcase_add_test(topic, peer_death_in_mid_transfer_completes_each_operation_once);
+	tcase_add_test(topic, sender_whose_peer_is_paused_uses_no_cpu);
+	tcase_add_loop_test(topic, silent_or_dead_peer_raises_one_keepalive_event, 0, 2);
+	tcase_add_test(topic, keepalive_is_off_at_zero);
+	tcase_add_test(topic, peer_that_is_merely_not_polling_is_alive);
+	tcase_add_test(topic, server_paused_past_the_connect_timeout_gives_one_event_and_recovers);
+	tcase_add_test(topic, destroy_does_not_wait_for_a_paused_peer_and_leaves_nothing);
+	tcase_add_test(topic, disconnect_does_not_wait_and_its_sends_still_time_out);
+}
