@@ -1,0 +1,10 @@
+test('network',
+  executable('network',
+    'addresses.c', 'limits.c', 'loss.c', 'main.c', 'mtu.c', 'multicast.c', 'outages.c', 'testbed.c',
+    dependencies: support_dep,
+  ),
+  depends: plugin_targets,
+  suite: 'network',
+  timeout: 300,
+  priority: 10,
+)
