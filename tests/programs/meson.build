@@ -4,14 +4,14 @@ damaging_perf = executable('damaging-perf', 'damage.c',
   link_args: ['-Wl,--wrap=cci_send', '-Wl,--wrap=cci_rma'],
 )
 
-program_runner = static_library('program_runner', 'main.c', 'program.c', dependencies: check_dep)
+program_runner = static_library('program_runner', 'main.c', 'program.c', dependencies: support_dep)
 
 foreach name : ['harness', 'perf', 'examples']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name),
       c_args: '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
       link_whole: program_runner,
-      dependencies: [check_dep, perf_harness_dep],
+      dependencies: [perf_harness_dep, support_dep],
     ),
     suite: 'programs',
     env: {'CCI_CONFIG': meson.current_source_dir() / 'loopback.ini'},

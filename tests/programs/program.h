@@ -5,10 +5,9 @@
 #include <check.h>
 #include <sys/types.h>
 
+#include "support/expect.h"
+
 #define OUTPUT_MAX 8192
-/* Far more than any test needs; it only turns a hang into a failure. */
-#define PROGRAM_TIMEOUT_S 60
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 struct program {
 	pid_t pid;

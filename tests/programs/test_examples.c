@@ -19,7 +19,7 @@ static struct program server;
 START_TEST(echo_server_answers_both_clients)
 {
 	program_start_server(&server, ARGV(echo_servers[_i]));
-	for (int i = 0; i < COUNT_OF(echo_clients); i++) {
+	for (size_t i = 0; i < COUNT_OF(echo_clients); i++) {
 		program_run(&client, ARGV(echo_clients[i], server.uri, "one", "", "two words"), 0);
 		ck_assert_str_eq(client.out, "one\n\ntwo words\n");
 	}

@@ -56,7 +56,7 @@ START_TEST(percentiles_are_within_half_a_percent)
 	ck_assert_uint_eq(histogram_percentile_ns(&histogram, 50), 0);
 	for (uint64_t i = 1; i <= 100000; i++)
 		histogram_add(&histogram, i * 100);
-	for (int i = 0; i < COUNT_OF(percents); i++)
+	for (size_t i = 0; i < COUNT_OF(percents); i++)
 		ck_assert_double_eq_tol((double)histogram_percentile_ns(&histogram, percents[i]),
 					percents[i] * 1e5, percents[i] * 500);
 	ck_assert_uint_eq(histogram_mean_ns(&histogram), 5000050);
@@ -77,7 +77,7 @@ START_TEST(server_refuses_requests_out_of_range)
 	ck_assert(request_decode(&decoded, request, sizeof(request)));
 	ck_assert(decoded.test == TEST_READ && decoded.size == BLOCK_SIZE_MAX);
 	ck_assert(!request_decode(&decoded, request, sizeof(request) - 1));
-	for (int i = 0; i < COUNT_OF(wrong); i++) {
+	for (size_t i = 0; i < COUNT_OF(wrong); i++) {
 		request_encode(request, wrong[i]);
 		ck_assert(!request_decode(&decoded, request, sizeof(request)));
 	}

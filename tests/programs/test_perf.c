@@ -32,7 +32,7 @@ START_TEST(default_run_prints_a_row_for_every_test)
 	ck_assert_int_eq(count_lines(client.out), 7);
 	assert_contains(client.out, "p99");
 	assert_contains(client.out, "resent");
-	for (int i = 0; i < COUNT_OF(test_names); i++)
+	for (size_t i = 0; i < COUNT_OF(test_names); i++)
 		assert_contains(client.out, test_names[i]);
 }
 END_TEST
@@ -83,10 +83,10 @@ START_TEST(server_serves_clients_together_and_in_turn)
 
 	program_start_server(&server, ARGV(perf, "--server", "--json"));
 	for (int round = 0; round < 2; round++) {
-		for (int i = 0; i < COUNT_OF(clients); i++)
+		for (size_t i = 0; i < COUNT_OF(clients); i++)
 			program_start(&clients[i],
 				      ARGV(perf, server.uri, "--test", test_names[i], BRIEFLY));
-		for (int i = 0; i < COUNT_OF(clients); i++) {
+		for (size_t i = 0; i < COUNT_OF(clients); i++) {
 			program_wait(&clients[i], 0);
 			assert_contains(clients[i].out, test_names[i]);
 		}
@@ -128,7 +128,7 @@ START_TEST(clients_give_up_on_a_server_that_died_or_is_absent)
 	static struct program clients[COUNT_OF(test_names)];
 
 	program_start_server(&server, ARGV(perf, "--server"));
-	for (int i = 0; i < COUNT_OF(clients); i++)
+	for (size_t i = 0; i < COUNT_OF(clients); i++)
 		program_start(&clients[i],
 			      ARGV(perf, server.uri, "--test", test_names[i], FOR_LONG));
 	/* A whole run by a later client leaves the others the time to connect. */
@@ -139,7 +139,7 @@ START_TEST(clients_give_up_on_a_server_that_died_or_is_absent)
 	program_run(&client, ARGV(perf, server.uri), 1);
 	assert_contains(client.err, "cannot connect to sock://127.0.0.1:");
 	assert_contains(client.err, "CCI_ETIMEDOUT");
-	for (int i = 0; i < COUNT_OF(clients); i++) {
+	for (size_t i = 0; i < COUNT_OF(clients); i++) {
 		program_wait(&clients[i], 1);
 		assert_contains(clients[i].err, "cci-perf: ");
 	}
@@ -199,7 +199,7 @@ START_TEST(help_names_every_option)
 					      "--size",	  "--seconds",	 "--json"};
 
 	program_run(&client, ARGV(perf, "--help"), 0);
-	for (int i = 0; i < COUNT_OF(options); i++)
+	for (size_t i = 0; i < COUNT_OF(options); i++)
 		assert_contains(client.out, options[i]);
 }
 END_TEST
