@@ -5,6 +5,9 @@
 #include "core/endpoint.h"
 #include "sys/error.h"
 
+/* The interface returns statuses as int, and compilers make an enum with no negatives unsigned. */
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
 #define CCI_EXPORT __attribute__((visibility("default")))
 
 static inline cci_status_t null_argument(const char *name)

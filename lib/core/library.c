@@ -178,8 +178,8 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 	if (status != CCI_SUCCESS)
 		return status;
 	if (!plan.device->public.up)
-		return error_set(CCI_ENETDOWN, "device %s is down; cci-info says why",
-				 plan.device->public.name);
+		return error_set(CCI_ENETDOWN, "device %s is down: %s", plan.device->public.name,
+				 plan.device->public.info);
 	status = uri_bind_service(plan.device, service, &plan.binding, &plan.advertised);
 	if (status != CCI_SUCCESS)
 		return status;

@@ -187,6 +187,14 @@ const struct interface *interfaces_find_default(const struct interfaces *interfa
 		return by_v4;
 	if (family != AF_INET && can_serve(by_v6, family))
 		return by_v6;
+	/* A cluster's private network often has no default route. */
+	for (size_t i = 0; i < interfaces->count; i++) {
+		const struct interface *other = &interfaces->list[i];
+
+		if (other != loopback && can_serve(other, family) &&
+		    !address_is_link_local(interface_address(other, family)))
+			return other;
+	}
 	return can_serve(loopback, family) ? loopback : NULL;
 }
 

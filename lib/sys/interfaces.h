@@ -35,7 +35,7 @@ void interfaces_free(struct interfaces *interfaces);
 const struct interface *interfaces_find_name(const struct interfaces *interfaces, const char *name);
 const struct interface *interfaces_find_address(const struct interfaces *interfaces,
 						const union cci_ctp_address *address);
-/* The default route's, else loopback. It is up and has an address of the family (or AF_UNSPEC). */
+/* The default route's, else any, else loopback: up, with an address of the family or AF_UNSPEC. */
 const struct interface *interfaces_find_default(const struct interfaces *interfaces,
 						sa_family_t family);
 

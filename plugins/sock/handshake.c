@@ -304,8 +304,12 @@ static enum fate on_accept(struct sock *sock, struct peer *peer, const struct pa
 	}
 	if (!address_equal(&peer->path.remote, &path->remote))
 		return FATE_STRAY;
-	if (peer->state != PEER_REQUESTING)
+	if (peer->state != PEER_REQUESTING) {
+		peer->owes_keepalive = peer->state == PEER_OPEN;
+		if (peer->owes_keepalive)
+			peer_make_ready(peer);
 		return FATE_DUPLICATE;
+	}
 	peer_set_remote_id(peer, server_id);
 	peer_agree(peer, limits);
 	peer_establish(peer);

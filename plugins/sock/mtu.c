@@ -41,7 +41,7 @@ bool mtu_on_lost(struct mtu *mtu, uint64_t number, uint16_t size, uint64_t next_
 uint16_t mtu_start_probe(struct mtu *mtu)
 {
 	mtu->search_ns = NEVER;
-	return mtu->too_large ? (uint16_t)((mtu->size + mtu->too_large) / 2) : mtu->most;
+	return (uint16_t)(mtu->too_large ? (mtu->size + mtu->too_large) / 2 : mtu->most);
 }
 
 void mtu_end_probe(struct mtu *mtu, uint16_t size, bool acked, uint64_t now_ns)

@@ -9,9 +9,7 @@ enum {
 	FLUSH_BYTES = 256 << 10,
 	/* What serving any peer is charged, so that many small ones are bounded too. */
 	SERVICE_BYTES = 512,
-	CLOSE_TRIES = 10,
-	/* Later probes are not tracked, so that a silent peer costs no memory. */
-	TRACKED_TIMEOUTS = 8
+	CLOSE_TRIES = 10
 };
 
 /* What to put in a packet. */
@@ -143,7 +141,8 @@ static void send_probes(struct peer *peer)
 		struct record record;
 		struct piece piece;
 
-		if (sender->timeouts > TRACKED_TIMEOUTS || !sender_oldest_piece(sender, &piece) ||
+		if (sender->timeouts > SENDER_PATIENT_TIMEOUTS ||
+		    !sender_probe_piece(sender, &piece) ||
 		    !send_piece(peer, &piece, WIRE_ACK_NOW, room, &record))
 			output_control(peer, WIRE_ACK_NOW);
 	}
@@ -171,7 +170,8 @@ static void send_mtu_probe(struct peer *peer)
 /* The most that goes in one system call, which is also a peer's turn. */
 static uint64_t train_bytes(uint16_t datagram_bytes)
 {
-	return (uint64_t)min_u32(WIRE_LARGEST_DATAGRAM / datagram_bytes, UDP_MAX_SEGMENTS) *
+	return (uint64_t)min_u32(WIRE_LARGEST_DATAGRAM / (uint32_t)datagram_bytes,
+				 UDP_MAX_SEGMENTS) *
 	       datagram_bytes;
 }
 
@@ -367,6 +367,6 @@ void output_on_timer(struct peer *peer)
 
 	if (peer->state == PEER_OPEN &&
 	    now_ns >= sender_deadline_ns(&peer->sender, peer->connection->queued))
-		sender_on_deadline(&peer->sender, now_ns);
+		sender_on_deadline(&peer->sender, peer->connection->queued, now_ns);
 	peer_make_ready(peer);
 }

@@ -14,6 +14,11 @@ struct rtt {
 
 static inline void rtt_add_sample(struct rtt *rtt, uint64_t sample_ns)
 {
+	/* A peer that was paused, or an ack that was lost, says little about the next round trip.
+	 */
+	if (rtt->latest_ns)
+		sample_ns = min_u64(sample_ns, 4 * rtt->smoothed_ns + 2 * RTT_GRANULARITY_NS);
+
 	uint64_t error_ns =
 		max_u64(sample_ns, rtt->smoothed_ns) - min_u64(sample_ns, rtt->smoothed_ns);
 

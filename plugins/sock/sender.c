@@ -88,13 +88,18 @@ void sender_take(struct sender *sender, const struct piece *piece, uint64_t leng
 	record->length = (uint16_t)(piece->length - length);
 }
 
-bool sender_oldest_piece(const struct sender *sender, struct piece *piece)
+bool sender_probe_piece(struct sender *sender, struct piece *piece)
 {
-	for (uint32_t i = 0; i < sender->flight.count; i++) {
-		const struct record *record = records_at(&sender->flight, i);
+	for (uint32_t turn = 0; turn < CCI_CTP_LANES; turn++) {
+		uint8_t index = (uint8_t)((sender->next_lane + turn) % CCI_CTP_LANES);
+		const struct sender_lane *lane = &sender->lanes[index];
 
-		if (!sender->lanes[record->lane].stalled && unconsumed_piece(sender, record, piece))
+		if (!lane->stalled && lane->consumed < lane->sent) {
+			*piece = (struct piece){lane->consumed, lane->sent - lane->consumed, index,
+						true};
+			sender->next_lane = (uint8_t)(index + 1);
 			return true;
+		}
 	}
 	return false;
 }
@@ -326,13 +331,33 @@ uint64_t sender_deadline_ns(const struct sender *sender, const uint64_t queued[C
 	uint32_t backoff = sender->flight.count ? sender->timeouts : sender->polls + 2U;
 
 	return sender->last_sent_ns +
-	       max_u64(min_u64(probe_ns << backoff, LONGEST_WAIT_NS), probe_ns);
+	       min_u64(min_u64(probe_ns, LONGEST_WAIT_NS) << backoff, LONGEST_WAIT_NS);
 }
 
-void sender_on_deadline(struct sender *sender, uint64_t now_ns)
+/* With no data at stake, a silent peer is left alone. */
+static void abandon_flight(struct sender *sender)
+{
+	for (uint32_t i = 0; i < sender->flight.count; i++) {
+		const struct record *record = records_at(&sender->flight, i);
+
+		if (record->probes_mtu && !record->acked)
+			mtu_end_probe(&sender->mtu, record->size, false, sender->last_sent_ns);
+	}
+	records_clear(&sender->flight, sender->pool);
+	sender->flight_bytes = 0;
+	sender->timeouts = 0;
+}
+
+void sender_on_deadline(struct sender *sender, const uint64_t queued[CCI_CTP_LANES],
+			uint64_t now_ns)
 {
 	if (sender->loss_ns != NEVER) {
 		detect_loss(sender, now_ns);
+		return;
+	}
+
+	if (sender->timeouts >= SENDER_PATIENT_TIMEOUTS && !awaits_report(sender, queued)) {
+		abandon_flight(sender);
 		return;
 	}
 

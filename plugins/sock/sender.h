@@ -7,6 +7,12 @@
 #include "sock/records.h"
 #include "sock/wire.h"
 
+enum {
+	/* After this many, probes carry no data and are not tracked: a silent peer costs no memory.
+	 */
+	SENDER_PATIENT_TIMEOUTS = 8
+};
+
 struct sender_lane {
 	uint64_t sent;	   /* the first offset that has never been sent */
 	uint64_t consumed; /* as the peer reports */
@@ -56,8 +62,8 @@ bool sender_next_piece(struct sender *sender, const uint64_t queued[CCI_CTP_LANE
 		       struct piece *piece);
 /* The first length bytes of that piece have gone. */
 void sender_take(struct sender *sender, const struct piece *piece, uint64_t length);
-/* The oldest bytes in flight that the peer may still want, for a probe. */
-bool sender_oldest_piece(const struct sender *sender, struct piece *piece);
+/* The bytes that the peer is waiting for, which it can take even if it has no room to reorder. */
+bool sender_probe_piece(struct sender *sender, struct piece *piece);
 
 /* The bytes that the windows have room for. */
 uint64_t sender_room(const struct sender *sender);
@@ -78,6 +84,7 @@ uint32_t sender_on_ack(struct sender *sender, const struct wire_ack *ack, uint64
 
 uint64_t sender_deadline_ns(const struct sender *sender, const uint64_t queued[CCI_CTP_LANES]);
 /* Call when that deadline has come: declares losses, or sets probes_due. */
-void sender_on_deadline(struct sender *sender, uint64_t now_ns);
+void sender_on_deadline(struct sender *sender, const uint64_t queued[CCI_CTP_LANES],
+			uint64_t now_ns);
 
 #endif

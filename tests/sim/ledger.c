@@ -1,0 +1,311 @@
+#include "ledger.h"
+
+struct ledger ledger;
+
+static uint64_t word_for(uint32_t tag, uint64_t at)
+{
+	return at ? (at + 1) * 0x9e3779b97f4a7c15 + tag * UINT64_C(0x100000001) : tag;
+}
+
+void content_fill(uint8_t *bytes, uint64_t length, uint32_t tag)
+{
+	uint64_t at = 0;
+
+	for (; at + 8 <= length; at += 8)
+		memcpy(bytes + at, &(uint64_t){htole64(word_for(tag, at))}, 8);
+	for (; at < length; at++)
+		bytes[at] = (uint8_t)(word_for(tag, at / 8 * 8) >> at % 8 * 8);
+}
+
+bool content_matches(const uint8_t *bytes, uint64_t length, uint32_t tag)
+{
+	uint64_t at = 0;
+
+	for (; at + 8 <= length; at += 8)
+		if (memcmp(bytes + at, &(uint64_t){htole64(word_for(tag, at))}, 8) != 0)
+			return false;
+	for (; at < length; at++)
+		if (bytes[at] != (uint8_t)(word_for(tag, at / 8 * 8) >> at % 8 * 8))
+			return false;
+	return true;
+}
+
+static uint32_t leading_tag(const uint8_t *bytes)
+{
+	uint32_t tag = 0;
+
+	memcpy(&tag, bytes, sizeof(tag));
+	return le32toh(tag);
+}
+
+uint32_t deed_tag(const struct deed *deed)
+{
+	const struct pair *pair = deed->side->pair;
+
+	return (pair->index * 2 + (deed->side == &pair->server)) * MAX_DEEDS + deed->index;
+}
+
+struct pair *ledger_add_pair(struct host *client, struct host *server,
+			     cci_conn_attribute_t attribute)
+{
+	struct pair *pair = world_alloc(sizeof(*pair));
+
+	pair->index = ledger.pair_count;
+	pair->attribute = attribute;
+	pair->client = (struct side){.pair = pair, .other = &pair->server, .host = client};
+	pair->server = (struct side){.pair = pair, .other = &pair->client, .host = server};
+	ledger.pairs[ledger.pair_count++] = pair;
+	return pair;
+}
+
+/* The memory is freed at once, so that the sanitizer sees any later touch. */
+void buffer_deregister(struct buffer *buffer)
+{
+	if (buffer->registered)
+		REQUIRE(cci_rma_deregister(buffer->host->endpoint, &buffer->handle) == CCI_SUCCESS,
+			"%s", cci_last_error());
+	buffer->registered = false;
+	world_free(buffer->bytes);
+	buffer->bytes = NULL;
+}
+
+void deed_release(struct deed *deed)
+{
+	buffer_deregister(&deed->local);
+	buffer_deregister(&deed->remote);
+	world_free(deed->lent);
+	deed->lent = NULL;
+}
+
+static bool may_fail(const struct pair *pair)
+{
+	return pair->may_fail || ledger.all_may_fail;
+}
+
+struct pair *ledger_on_request(const struct host *host, const cci_event_connect_request_t *request)
+{
+	REQUIRE(request->data_len >= 4 && leading_tag(request->data_ptr) < ledger.pair_count,
+		"a request came from nobody");
+
+	struct pair *pair = ledger.pairs[leading_tag(request->data_ptr)];
+
+	REQUIRE(pair->server.host == host && request->attribute == pair->attribute &&
+			request->data_len == pair->data_length &&
+			content_matches(request->data_ptr, request->data_len, pair->index),
+		"request %u was damaged", pair->index);
+	/* A restarted server is a new one, and may be asked again. */
+	REQUIRE(!pair->requested || pair->server.endpoint_gone, "request %u came twice",
+		pair->index);
+	pair->requested = true;
+	return pair;
+}
+
+void ledger_on_outcome(struct side *side, cci_status_t status, cci_connection_t *connection)
+{
+	const struct pair *pair = side->pair;
+
+	REQUIRE(side->awaits_outcome, "connection %u has a second outcome", pair->index);
+	REQUIRE((status == CCI_SUCCESS) == (connection != NULL), "an outcome contradicts itself");
+	REQUIRE(status == CCI_SUCCESS || may_fail(pair) ||
+			(pair->rejected && status == CCI_ECONNREFUSED),
+		"connection %u failed with %s for no reason", pair->index,
+		cci_strerror(NULL, status));
+	REQUIRE(status != CCI_SUCCESS || (pair->requested && !pair->rejected),
+		"connection %u opened without an accept", pair->index);
+	side->awaits_outcome = false;
+	side->connection = connection;
+}
+
+static bool is_zero(const uint8_t *bytes, uint64_t length)
+{
+	return !bytes[0] && memcmp(bytes, bytes + 1, length - 1) == 0;
+}
+
+static void check_moved(const struct deed *deed)
+{
+	const struct buffer *destination = deed->kind == DEED_WRITE ? &deed->remote : &deed->local;
+
+	REQUIRE(!deed->must_be_refused, "RMA %u used a bad handle", deed_tag(deed));
+	REQUIRE(!destination->bytes ||
+			content_matches(destination->bytes, deed->rma_length, deed_tag(deed)),
+		"RMA %u left the wrong bytes", deed_tag(deed));
+}
+
+static void check_completion_order(const struct deed *deed)
+{
+	struct side *side = deed->side;
+
+	for (; side->next_completion < deed->index; side->next_completion++) {
+		const struct deed *earlier = side->deeds[side->next_completion];
+
+		REQUIRE(earlier->completed || earlier->flags & CCI_FLAG_SILENT,
+			"operation %u completed before an earlier one", deed_tag(deed));
+	}
+}
+
+void ledger_on_completion(struct deed *deed, cci_status_t status)
+{
+	struct side *side = deed->side;
+	const struct buffer *destination = deed->kind == DEED_WRITE ? &deed->remote : &deed->local;
+
+	REQUIRE(!deed->completed, "operation %u completed twice", deed_tag(deed));
+	/* A blocking call returns before the events of earlier ones are taken. */
+	if (side->pair->attribute == CCI_CONN_ATTR_RO && !(deed->flags & CCI_FLAG_BLOCKING))
+		check_completion_order(deed);
+	deed->completed = true;
+	deed->status = status;
+	if (status == CCI_ERR_RMA_HANDLE) {
+		REQUIRE(deed->must_be_refused || deed->may_be_refused, "RMA %u was refused",
+			deed_tag(deed));
+	} else if (status != CCI_SUCCESS) {
+		REQUIRE(may_fail(side->pair), "operation %u failed with %s for no reason",
+			deed_tag(deed), cci_strerror(NULL, status));
+		side->broken = true;
+	} else if (deed->kind != DEED_SEND) {
+		check_moved(deed);
+	}
+	REQUIRE(!deed->must_be_refused || !destination->bytes ||
+			is_zero(destination->bytes, deed->rma_length),
+		"RMA %u touched memory through a bad handle", deed_tag(deed));
+	*(status == CCI_SUCCESS ? &ledger.successes : &ledger.failures) += 1;
+	deed_release(deed);
+}
+
+static struct deed *find_message(const struct side *sender, const uint8_t *bytes, uint32_t length)
+{
+	if (length >= 4) {
+		uint32_t index = leading_tag(bytes) % MAX_DEEDS;
+
+		return index < sender->deed_count ? sender->deeds[index] : NULL;
+	}
+	for (uint32_t i = 0; i < sender->deed_count; i++) {
+		struct deed *deed = sender->deeds[i];
+
+		if (deed->has_message && !deed->message_length && !deed->delivered)
+			return deed;
+	}
+	return NULL;
+}
+
+static void check_delivery_order(const struct deed *deed)
+{
+	struct side *sender = deed->side;
+
+	REQUIRE(deed->index >= sender->next_delivery, "message %u came late", deed_tag(deed));
+	for (; sender->next_delivery < deed->index; sender->next_delivery++) {
+		const struct deed *earlier = sender->deeds[sender->next_delivery];
+
+		if (earlier->must_be_refused || earlier->may_be_refused)
+			continue;
+		REQUIRE(!earlier->has_message || earlier->delivered, "message %u overtook another",
+			deed_tag(deed));
+		if (earlier->kind != DEED_SEND)
+			check_moved(earlier);
+	}
+}
+
+void ledger_on_message(struct side *side, const uint8_t *bytes, uint32_t length)
+{
+	struct deed *deed = find_message(side->other, bytes, length);
+
+	REQUIRE(side->connection && !side->gone, "a message came on a connection that is not open");
+	REQUIRE((uintptr_t)bytes % 8 == 0, "a message is not aligned");
+	REQUIRE(deed && deed->has_message && deed->message_length == length &&
+			content_matches(bytes, length, deed_tag(deed)),
+		"connection %u delivered a message that nobody sent", side->pair->index);
+	REQUIRE(!deed->delivered, "message %u was delivered twice", deed_tag(deed));
+	if (deed->kind != DEED_SEND)
+		check_moved(deed);
+	if (side->pair->attribute == CCI_CONN_ATTR_RO)
+		check_delivery_order(deed);
+	deed->delivered = true;
+}
+
+static void forget_host(struct side *side, const struct host *host)
+{
+	for (uint32_t i = 0; i < side->deed_count; i++) {
+		struct deed *deed = side->deeds[i];
+
+		deed->local.registered &= deed->local.host != host;
+		deed->remote.registered &= deed->remote.host != host;
+	}
+	if (side->host != host)
+		return;
+	side->pair->may_fail = true;
+	side->gone = true;
+	side->endpoint_gone = true;
+	side->awaits_outcome = false;
+}
+
+void ledger_on_host_gone(const struct host *host)
+{
+	for (uint32_t i = 0; i < ledger.pair_count; i++) {
+		forget_host(&ledger.pairs[i]->client, host);
+		forget_host(&ledger.pairs[i]->server, host);
+	}
+}
+
+static bool side_is_waiting(const struct side *side)
+{
+	for (uint32_t i = 0; i < side->deed_count && !side->endpoint_gone; i++)
+		if (!side->deeds[i]->completed && !(side->deeds[i]->flags & CCI_FLAG_SILENT))
+			return true;
+	return side->awaits_outcome;
+}
+
+bool ledger_is_waiting(void)
+{
+	for (uint32_t i = 0; i < ledger.pair_count; i++)
+		if (side_is_waiting(&ledger.pairs[i]->client) ||
+		    side_is_waiting(&ledger.pairs[i]->server))
+			return true;
+	return false;
+}
+
+static void audit_side(const struct side *side)
+{
+	for (uint32_t i = 0; i < side->deed_count; i++) {
+		struct deed *deed = side->deeds[i];
+
+		/* A silent operation that has raised no error by now has succeeded. */
+		if (!deed->completed && !side->endpoint_gone) {
+			deed->flags |= CCI_FLAG_BLOCKING;
+			ledger_on_completion(deed, CCI_SUCCESS);
+		}
+		if (!deed->completed || !deed->has_message)
+			continue;
+		REQUIRE(deed->status != CCI_SUCCESS || deed->delivered || side->other->gone ||
+				side->pair->attribute == CCI_CONN_ATTR_UU,
+			"message %u was reported as a success and never arrived", deed_tag(deed));
+		REQUIRE(deed->status != CCI_ERR_RMA_HANDLE || !deed->delivered,
+			"refused RMA %u delivered its message", deed_tag(deed));
+	}
+}
+
+void ledger_audit(void)
+{
+	for (uint32_t i = 0; i < ledger.pair_count; i++) {
+		audit_side(&ledger.pairs[i]->client);
+		audit_side(&ledger.pairs[i]->server);
+	}
+}
+
+static void clear_side(struct side *side)
+{
+	for (uint32_t i = 0; i < side->deed_count; i++) {
+		side->deeds[i]->local.registered = false;
+		side->deeds[i]->remote.registered = false;
+		deed_release(side->deeds[i]);
+		world_free(side->deeds[i]);
+	}
+}
+
+void ledger_clear(void)
+{
+	for (uint32_t i = 0; i < ledger.pair_count; i++) {
+		clear_side(&ledger.pairs[i]->client);
+		clear_side(&ledger.pairs[i]->server);
+		world_free(ledger.pairs[i]);
+	}
+	ledger = (struct ledger){0};
+}

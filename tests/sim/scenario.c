@@ -1,0 +1,247 @@
+#include "scenario.h"
+
+#include "network.h"
+#include "program.h"
+
+#include <inttypes.h>
+
+/* Longer than any outage or bad luck that a scenario contains. */
+#define PATIENT_US UINT64_C(300000000)
+#define SETTLING_NS (1000 * SECOND)
+
+enum {
+	MAX_ACTORS = 12
+};
+
+struct actor {
+	struct program program;
+	struct appointment step;
+	uint32_t steps_left;
+	uint64_t pace_ns;
+	bool busy; /* inside a call that sleeps */
+};
+
+static struct actor actors[MAX_ACTORS];
+static uint32_t actor_count;
+static double upheaval; /* the chance of each kind of disruption at a step */
+static uint64_t longest_outage_ns;
+static uint64_t rest_ns;
+
+static double maybe(double chance, double most)
+{
+	return random_chance(chance) ? most * (double)random_scale(1, 128) / 128 : 0;
+}
+
+static void draw_network(void)
+{
+	network = (struct network){.loss = maybe(0.7, 0.5),
+				   .duplication = maybe(0.4, 0.3),
+				   .corruption = maybe(0.3, 0.1),
+				   .reordering = maybe(0.4, 0.5),
+				   .full_socket = maybe(0.1, 0.3),
+				   .refused_send = maybe(0.1, 0.1)};
+	network.delay_ns = random_scale(MICROSECOND, 30 * MILLISECOND);
+	network.disorder_ns = random_scale(MICROSECOND, 20 * network.delay_ns);
+	network.bounces = random_chance(0.5);
+	if (random_chance(0.3)) {
+		network.burst_end = 1 / (double)random_between(2, 20);
+		network.burst_start = maybe(1, network.burst_end);
+		network.loss /= 8;
+	}
+	if (random_chance(0.3)) {
+		network.bytes_per_second = random_scale(MIB, 1024 * MIB);
+		network.queue_ns = random_scale(3000, MIB) * SECOND / network.bytes_per_second;
+		network.marking_ns = random_chance(0.3) ? network.queue_ns / 4 : 0;
+	}
+}
+
+static void disrupt(struct actor *actor)
+{
+	struct host *host = actor->program.host;
+	uint64_t until_ns = world.now_ns + random_scale(MICROSECOND, longest_outage_ns);
+
+	if (random_chance(upheaval))
+		program_disconnect(&actor->program);
+	if (random_chance(4 * upheaval))
+		program_deregister_early(&actor->program);
+	if (random_chance(upheaval))
+		*(random_chance(0.5) ? &host->deaf_until_ns : &host->mute_until_ns) = until_ns;
+	if (random_chance(upheaval / 2))
+		network.mtu = random_chance(0.3) ? 0 : (uint32_t)random_between(576, 1500);
+	if (random_chance(upheaval / 2))
+		program_stop(&actor->program, hosts_have_sleeper() || random_chance(0.6));
+	else if (random_chance(upheaval))
+		host->paused_until_ns = until_ns;
+}
+
+static void act(struct actor *actor)
+{
+	struct program *program = &actor->program;
+
+	if (random_chance(ledger.pair_count < actor_count ? 0.5 : 0.03))
+		program_connect(program, actors[random_between(0, actor_count - 1)].program.host);
+	if (random_chance(0.7))
+		program_poll(program, (uint32_t)random_scale(1, 256));
+	if (random_chance(0.2))
+		program_return_held(program);
+	for (uint64_t burst = random_chance(0.1) ? random_scale(1, 32) : random_between(0, 1);
+	     burst; burst--)
+		program_operate(program);
+	disrupt(actor);
+}
+
+static void take_step(struct appointment *step)
+{
+	struct actor *actor = CONTAINER_OF(step, struct actor, step);
+	struct program *program = &actor->program;
+	uint64_t rest = actor->steps_left ? random_scale(1, actor->pace_ns) : rest_ns;
+
+	/* Its next step is set first, so that it is still due if this one sleeps in the library. */
+	world_schedule(step, max_u64(world.now_ns + rest, program->host->paused_until_ns));
+	if (actor->busy || world.now_ns < program->host->paused_until_ns) {
+		world_schedule(step,
+			       max_u64(world.now_ns + rest_ns, program->host->paused_until_ns));
+		return;
+	}
+	actor->busy = true;
+	if (!program->host->endpoint) {
+		program_start(program);
+	} else if (actor->steps_left) {
+		actor->steps_left--;
+		act(actor);
+	} else {
+		program->holding = 0;
+		program_return_held(program);
+		rest_ns = program_poll(program, UINT32_MAX)
+				  ? actor->pace_ns
+				  : min_u64(rest_ns + rest_ns / 4, SECOND);
+	}
+	actor->busy = false;
+}
+
+static void draw_actor(struct actor *actor, struct host *host, bool impatient)
+{
+	static const uint32_t mtus[] = {576, 1280, 1500, 1500, 1500, 9000, 65536};
+	struct program *program = &actor->program;
+
+	*actor = (struct actor){.program.host = host, .step.keep = take_step};
+	host->mtu = mtus[random_between(0, sizeof(mtus) / sizeof(*mtus) - 1)];
+	host->socket_buffer_bytes = (uint32_t)random_scale(128 * KIB, 8 * MIB);
+	host->reassembly_bytes = random_scale(8 * KIB, 64 * MIB);
+	program->send_timeout_us =
+		impatient ? (uint32_t)random_scale(1000, 10000000) : (uint32_t)PATIENT_US;
+	program->keepalive_us = random_chance(0.1) ? (uint32_t)random_scale(500000, 10000000) : 0;
+	program->receive_buffers = random_chance(0.4) ? (uint32_t)random_scale(1, 32) : 0;
+	program->send_buffers = random_chance(0.2) ? (uint32_t)random_scale(1, 64) : 0;
+	program->holding = maybe(0.4, 1);
+	program->rejecting = maybe(0.3, 0.5);
+	program->largest_rma = random_chance(0.004) ? 3 * MIB : random_scale(KIB, 128 * KIB);
+	actor->steps_left = (uint32_t)random_between(10, 60);
+	actor->pace_ns =
+		max_u64(random_scale(10 * MICROSECOND, 5 * MILLISECOND), 40 * network.delay_ns);
+	/* Some start late, so that connects wait for them. */
+	world_schedule(&actor->step, world.now_ns + random_scale(1, actor->pace_ns));
+}
+
+static bool some_actor_is_active(void)
+{
+	for (uint32_t i = 0; i < actor_count; i++)
+		if (actors[i].steps_left || !actors[i].program.host->endpoint)
+			return true;
+	return false;
+}
+
+/* After a total cut, every operation must fail within its timeout of the last delivery. */
+static uint64_t cut_network(void)
+{
+	uint64_t deadline_ns = world.now_ns + longest_outage_ns + network.queue_ns +
+			       network.delay_ns + network.disorder_ns;
+	uint64_t timeout_us = 0;
+
+	for (uint32_t i = 0; i < actor_count; i++) {
+		actors[i].program.host->deaf_until_ns = NEVER;
+		timeout_us = max_u64(timeout_us, actors[i].program.send_timeout_us);
+	}
+	/* A request may be taken and accepted up to a second later, and its outcome a second on. */
+	return deadline_ns + max_u64(timeout_us, 100000) * MICROSECOND + 2500 * MILLISECOND;
+}
+
+static void await_completions(uint64_t deadline_ns)
+{
+	while (ledger_is_waiting()) {
+		REQUIRE(world.now_ns < deadline_ns,
+			"an operation has not completed by its deadline");
+		world_run_for(min_u64(rest_ns, deadline_ns - world.now_ns));
+	}
+}
+
+/* With the programs silent, the library must come to rest by itself. */
+static void await_silence(void)
+{
+	uint64_t deadline_ns = world.now_ns + 3 * PATIENT_US * MICROSECOND;
+	uint32_t events = 1;
+
+	for (uint32_t i = 0; i < actor_count; i++) {
+		world_schedule(&actors[i].step, NEVER);
+		actors[i].program.holding = 0;
+		program_set_keepalive(&actors[i].program, 0);
+		program_return_held(&actors[i].program);
+	}
+	while (events || world.agenda.root) {
+		uint64_t look_ns = world.now_ns + 10 * SECOND;
+
+		REQUIRE(world.now_ns < deadline_ns, "the library never goes idle");
+		events = 0;
+		for (uint32_t i = 0; i < actor_count; i++)
+			events += program_poll(&actors[i].program, UINT32_MAX);
+		while (world.agenda.root && world_step(look_ns))
+			continue;
+	}
+	for (uint32_t i = 0; i < actor_count; i++)
+		events += program_poll(&actors[i].program, UINT32_MAX);
+	if (events)
+		await_silence();
+}
+
+static void check_memory(void)
+{
+	uint64_t bound = actor_count * (512 * KIB) + ledger.pair_count * (256 * KIB) +
+			 6 * ledger.offered_bytes;
+
+	REQUIRE(world.peak_bytes <= bound, "the library held %" PRIu64 " bytes, over %" PRIu64,
+		world.peak_bytes, bound);
+}
+
+struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation)
+{
+	world_reset(seed);
+	world.failing_allocation = failing_allocation;
+	draw_network();
+	actor_count = (uint32_t)random_between(2, random_chance(0.05) ? MAX_ACTORS : 3);
+	upheaval = maybe(0.6, 0.05);
+	longest_outage_ns = random_scale(MILLISECOND, 3 * SECOND);
+	rest_ns = MILLISECOND + 4 * network.delay_ns;
+
+	struct host *hosts = hosts_create(actor_count);
+	bool impatient = random_chance(0.3);
+
+	ledger.all_may_fail = impatient || failing_allocation;
+	for (uint32_t i = 0; i < actor_count; i++)
+		draw_actor(&actors[i], &hosts[i], impatient);
+	while (some_actor_is_active())
+		world_step(NEVER - 1);
+	await_completions(impatient && random_chance(0.5)
+				  ? cut_network()
+				  : world.now_ns + PATIENT_US * MICROSECOND + SETTLING_NS);
+	await_silence();
+	REQUIRE(!ledger_is_waiting(), "the library went idle with an operation outstanding");
+	ledger_audit();
+	check_memory();
+
+	struct scenario_result result = {ledger.successes, ledger.failures, world.allocations,
+					 random_u64() ^ world.now_ns};
+
+	hosts_destroy();
+	ledger_clear();
+	return result;
+}

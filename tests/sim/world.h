@@ -1,0 +1,48 @@
+/* The simulated world: a virtual clock, an agenda, seeded chance and counted memory. */
+#ifndef SIM_WORLD_H
+#define SIM_WORLD_H
+
+#include "util/list.h"
+#include "util/timers.h"
+
+struct appointment {
+	struct timer timer;
+	void (*keep)(struct appointment *appointment);
+};
+
+struct world {
+	uint64_t seed;
+	uint64_t now_ns;
+	uint64_t random_state;
+	struct timers agenda;
+	uint64_t appointments_kept;
+
+	/* The library's own allocations. The one numbered failing_allocation fails; 0 is none. */
+	uint64_t allocations, failing_allocation;
+	uint64_t live_blocks, live_bytes, peak_bytes;
+};
+
+extern struct world world;
+
+void world_reset(uint64_t seed);
+void world_schedule(struct appointment *appointment, uint64_t time_ns);
+/* Keeps the next appointment, or moves the clock to the limit and returns false. */
+bool world_step(uint64_t limit_ns);
+void world_run_for(uint64_t duration_ns);
+
+uint64_t random_u64(void);
+uint64_t random_between(uint64_t low, uint64_t high);
+/* Each order of magnitude is as likely as any other. */
+uint64_t random_scale(uint64_t low, uint64_t high);
+bool random_chance(double probability);
+
+/* Zeroed memory that is neither counted nor made to fail. */
+void *world_alloc(size_t size);
+void world_free(void *memory);
+
+/* Ends the process, naming the seed that replays the failure. */
+_Noreturn void world_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : world_fail(__VA_ARGS__))
+
+#endif
