@@ -152,7 +152,7 @@ struct cci_ctp_core {
 	/* Points at queued bytes that are not yet reported consumed; returns how many adjoin. */
 	size_t (*peek)(struct cci_ctp_connection *connection, uint32_t lane, uint64_t offset,
 		       const uint8_t **bytes);
-	/* For unreliable connections: the bytes of the whole frames at offset that fit in room. */
+	/* If unreliable: the bytes of the whole frames at offset that fit in room; at least one. */
 	size_t (*whole_frames)(struct cci_ctp_connection *connection, uint64_t offset, size_t room);
 	/* The peer's report; on an unreliable connection, what has left. Completes operations. */
 	void (*reported)(struct cci_ctp_connection *connection, uint32_t lane,

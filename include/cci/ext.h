@@ -16,7 +16,8 @@ extern "C" {
 
 /*
  * Like cci_get_event, but spins briefly and then sleeps until there is an event. Gives ETIMEDOUT
- * when the time is up; a NULL timeout means for ever. It needs no OS handle.
+ * when the time is up; a NULL timeout means for ever. It needs no OS handle. Gives ENODEV if
+ * another thread destroys the endpoint meanwhile.
  */
 int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event, const struct timeval *timeout);
 

@@ -1,9 +1,9 @@
 /* Taking, awaiting and returning events. */
 #include "api/handles.h"
 
-static bool has_events(const void *endpoint)
+static bool has_events(const struct endpoint *endpoint)
 {
-	return ((const struct endpoint *)endpoint)->events.queue.head != NULL;
+	return endpoint->events.queue.head != NULL;
 }
 
 static bool holds_every_buffer(const struct endpoint *endpoint)
@@ -29,6 +29,7 @@ static inline cci_status_t take(struct endpoint *endpoint, cci_event_t **events,
 		cci_status_t status = no_event(endpoint);
 
 		endpoint_unlock_politely(endpoint);
+		pthread_testcancel();
 		return status;
 	}
 	while (*count < capacity && has_events(endpoint))
@@ -67,6 +68,13 @@ CCI_EXPORT int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events, ui
 	return take(self, events, capacity, count);
 }
 
+static bool wait_is_over(const void *subject)
+{
+	const struct endpoint *endpoint = subject;
+
+	return has_events(endpoint) || endpoint->closing;
+}
+
 CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
 			      const struct timeval *timeout)
 {
@@ -79,10 +87,18 @@ CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
 	if (!self || duration_from(timeout, &timeout_ns) != CCI_SUCCESS)
 		return CCI_EINVAL;
 	endpoint_lock(self);
-	if (has_events(self) ||
-	    waiters_wait(self, has_events, self, saturating_add(engine_clock(self), timeout_ns)))
+	if (!wait_is_over(self))
+		(void)waiters_wait(
+			self, (struct wait){wait_is_over, self,
+					    saturating_add(engine_clock(self), timeout_ns), true});
+
+	bool closing = self->closing;
+
+	if (!closing && has_events(self))
 		*event = &event_take(self)->public;
 	endpoint_unlock(self);
+	if (closing)
+		return error_set(CCI_ENODEV, "another thread has destroyed the endpoint");
 	return *event ? CCI_SUCCESS : CCI_ETIMEDOUT;
 }
 

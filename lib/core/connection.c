@@ -5,17 +5,12 @@
 #include "sys/error.h"
 #include "sys/log.h"
 
-static bool is_pending(enum connection_phase phase)
-{
-	return phase == CONNECTION_REQUESTED || phase == CONNECTION_ACCEPTING;
-}
-
 void connection_set_phase(struct connection *connection, enum connection_phase phase)
 {
 	struct endpoint *endpoint = connection->endpoint;
 
-	endpoint->pending_connections += is_pending(phase);
-	endpoint->pending_connections -= is_pending(connection->phase);
+	endpoint->pending_connections += phase == CONNECTION_ACCEPTING;
+	endpoint->pending_connections -= connection->phase == CONNECTION_ACCEPTING;
 	endpoint->live_connections += phase != CONNECTION_ENDED;
 	endpoint->live_connections -= connection->phase != CONNECTION_ENDED;
 	connection->phase = phase;
@@ -29,7 +24,7 @@ struct connection *connection_new(struct link *link, cci_conn_attribute_t attrib
 
 	*status = CCI_ENOBUFS;
 	if (endpoint->live_connections >= limits->max_connections ||
-	    (is_pending(phase) && endpoint->pending_connections >= limits->max_pending))
+	    (phase == CONNECTION_REQUESTED && endpoint->pending_connections >= limits->max_pending))
 		return NULL;
 
 	struct connection *connection =
@@ -74,6 +69,7 @@ cci_status_t connection_disconnect(struct connection *connection)
 		/* Messages are dropped from now on, so a lane that waits for a buffer can move. */
 		inbox_resume(connection);
 		liveness_review_soon(connection);
+		connection->endpoint->waiters.news = true;
 	}
 	connection_unreference(connection);
 	return CCI_SUCCESS;

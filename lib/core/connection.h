@@ -29,7 +29,8 @@ struct connection {
 	uint32_t queued_arrivals;
 	uint32_t send_slots; /* its share of the endpoint's sends */
 	struct event_list operations;
-	struct event *outcome; /* the CONNECT or ACCEPT event, made in advance */
+	struct event *last_stalled; /* it and all before it wait for the ordered lane to move */
+	struct event *outcome;	    /* the CONNECT or ACCEPT event, made in advance */
 	struct outbox outboxes[CCI_CTP_LANES];
 	struct inbox inboxes[CCI_CTP_LANES];
 	uint64_t recent_start, recent_messages; /* of the ordered lane, for its credit */

@@ -76,7 +76,6 @@ static void break_all(struct endpoint *endpoint, cci_status_t status)
 static void close_parts(struct endpoint *endpoint)
 {
 	engine_stop(endpoint);
-	break_all(endpoint, CCI_ERR_DISCONNECTED);
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
 		endpoint->links[i].transport->close(&endpoint->links[i].ctp);
 	events_destroy(endpoint);
@@ -103,7 +102,8 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	endpoint->events.receive_limit = DEFAULT_RECEIVE_BUFFERS;
 	endpoint->send_timeout_us = DEFAULT_SEND_TIMEOUT_US;
 	endpoint->stash_budget =
-		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes};
+		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes,
+				      plan->device->limits.reassembly_bytes / 2};
 	pthread_mutex_init(&endpoint->engine.lock, NULL);
 	waiters_init(&endpoint->waiters);
 	list_init(&endpoint->connections);
@@ -126,6 +126,11 @@ static bool has_no_live_connection(const void *endpoint)
 	return ((const struct endpoint *)endpoint)->live_connections == 0;
 }
 
+static bool has_one_caller(const void *endpoint)
+{
+	return ((const struct endpoint *)endpoint)->waiters.callers == 1;
+}
+
 void endpoint_destroy(struct endpoint *endpoint)
 {
 	endpoint_lock(endpoint);
@@ -142,7 +147,12 @@ void endpoint_destroy(struct endpoint *endpoint)
 		else if (connection->phase < CONNECTION_OPEN)
 			connection_break(connection, CCI_ERR_DISCONNECTED);
 	}
-	(void)waiters_wait(endpoint, has_no_live_connection, endpoint, deadline_ns);
+	endpoint->waiters.news = true;
+	(void)waiters_wait(endpoint,
+			   (struct wait){has_no_live_connection, endpoint, deadline_ns, false});
+	/* That ends every blocking call, and their threads must be out before the memory goes. */
+	break_all(endpoint, CCI_ERR_DISCONNECTED);
+	(void)waiters_wait(endpoint, (struct wait){has_one_caller, endpoint, NEVER, false});
 	endpoint_unlock(endpoint);
 	log_write(CCI_CTP_LOG_EP, "endpoint %s is closed", endpoint->uri);
 	close_parts(endpoint);

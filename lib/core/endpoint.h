@@ -94,7 +94,14 @@ static inline void endpoint_unlock(struct endpoint *endpoint)
 
 	if (waiters->handle_fd >= 0 || waiters->leader_asleep || waiters->followers)
 		waiters_publish(endpoint);
+
+	bool shielded = endpoint->engine.shielded;
+	int cancel_state = endpoint->engine.cancel_state;
+
+	endpoint->engine.shielded = false;
 	pthread_mutex_unlock(&endpoint->engine.lock);
+	if (shielded)
+		pthread_setcancelstate(cancel_state, NULL);
 }
 
 /* For callers that come straight back: the mutex is unfair, so they could starve the others. */

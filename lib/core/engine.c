@@ -27,6 +27,7 @@ void engine_lock_contended(struct engine *engine)
 
 uint64_t engine_clock(struct endpoint *endpoint)
 {
+	engine_shield(&endpoint->engine);
 	endpoint->engine.now_ns = clock_now_ns();
 	return endpoint->engine.now_ns;
 }

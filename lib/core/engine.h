@@ -14,6 +14,8 @@
 struct engine {
 	pthread_mutex_t lock;
 	atomic_uint contenders; /* threads that are waiting for the lock */
+	bool shielded;		/* the holder cannot be cancelled until it unlocks */
+	int cancel_state;	/* what it had before */
 	const struct progress_plugin *threads;
 	struct progress *progress;
 	bool listening; /* the receive thread is not parked */
@@ -36,7 +38,15 @@ void engine_stop(struct endpoint *endpoint);
 
 void engine_lock_contended(struct engine *engine);
 
-/* Reads the clock into now_ns. */
+/* System calls are cancellation points, and a thread must not die with the lock. */
+static inline void engine_shield(struct engine *engine)
+{
+	if (!engine->shielded)
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &engine->cancel_state);
+	engine->shielded = true;
+}
+
+/* Reads the clock into now_ns. Every path to a system call starts here, so it also shields. */
 uint64_t engine_clock(struct endpoint *endpoint);
 uint64_t engine_deadline_ns(const struct endpoint *endpoint);
 

@@ -96,6 +96,8 @@ cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request
 	event->public.request.data_ptr = event->buffer;
 	event->public.request.attribute = request->attribute;
 	event_queue(event);
+	/* Until it is answered, even if the client gives up: the event holds memory. */
+	endpoint->pending_connections++;
 	*made = &connection->ctp;
 	return CCI_SUCCESS;
 }
@@ -108,7 +110,7 @@ static void start_accepting(struct connection *connection)
 	connection->keepalive_us = endpoint->keepalive_us;
 	if (connection->send_timeout_us)
 		connection->handshake_deadline_ns =
-			engine_clock(endpoint) + connection->send_timeout_us * MICROSECOND;
+			endpoint->engine.now_ns + connection->send_timeout_us * MICROSECOND;
 	connection_set_phase(connection, CONNECTION_ACCEPTING);
 	connection->link->transport->answer(&connection->ctp, true);
 	liveness_schedule(connection);
@@ -125,6 +127,7 @@ cci_status_t handshake_answer(struct event *request, bool accept, const void *co
 		return error_set(CCI_EINVAL, "the connect request was already answered");
 	if (accept && !prepare_outcome(connection, CCI_EVENT_ACCEPT, context))
 		return error_set(CCI_ENOMEM, "out of memory for the ACCEPT event");
+	(void)engine_clock(endpoint);
 	if (connection->phase == CONNECTION_ENDED) {
 		if (accept)
 			raise_outcome(connection, endpoint->device_failed ? CCI_ERR_DEVICE_DEAD
@@ -135,6 +138,7 @@ cci_status_t handshake_answer(struct event *request, bool accept, const void *co
 		connection->link->transport->answer(&connection->ctp, false);
 		connection_end(connection, CCI_ECONNREFUSED);
 	}
+	endpoint->pending_connections--;
 	request->connection = NULL;
 	connection_unreference(connection);
 	engine_flush(endpoint);

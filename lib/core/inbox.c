@@ -157,10 +157,14 @@ enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lan
 			return CCI_CTP_TAKEN;
 	}
 
+	struct stash_budget *budget = &connection->endpoint->stash_budget;
 	uint64_t start = max_u64(offset, inbox->consumed);
 
-	return stash_put(&inbox->stash, &connection->endpoint->stash_budget, start,
-			 bytes + (start - offset), end - start);
+	/* Its first bytes are kept, so that it can use a buffer when its turn comes. */
+	if (inbox->stalled && start > inbox->consumed &&
+	    budget->bytes_left <= budget->reordering_reserve)
+		return CCI_CTP_NO_ROOM;
+	return stash_put(&inbox->stash, budget, start, bytes + (start - offset), end - start);
 }
 
 enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const uint8_t *bytes,
@@ -217,7 +221,11 @@ void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_
 
 void inbox_resume(struct connection *connection)
 {
-	list_remove(&connection->starved);
+	const struct events *events = &connection->endpoint->events;
+
+	/* It keeps its place in the line until it has had its turn at a buffer. */
+	if (events->receives < events->receive_limit)
+		list_remove(&connection->starved);
 	for (enum lane lane = LANE_ORDERED; lane < LANE_REPLY; lane++) {
 		struct inbox *inbox = &connection->inboxes[lane];
 		uint64_t before = inbox->consumed;

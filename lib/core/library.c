@@ -9,10 +9,14 @@
 struct heirloom {
 	struct heirloom *next;
 	struct catalog *catalog;
+	uint32_t init_count;
 };
 
 /* Taken before any endpoint's lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t all_back = PTHREAD_COND_INITIALIZER;
+static _Thread_local int cancel_state;
+static uint32_t users_outside;
 static uint32_t init_count;
 static bool init_is_inherited;
 static bool watches_fork;
@@ -50,7 +54,36 @@ static void after_fork_in_child(void)
 		list_append(&inherited_endpoints, node);
 	}
 	init_is_inherited = init_count > 0;
+	users_outside = 0;
+	all_back = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 	pthread_mutex_unlock(&lock);
+}
+
+/* Nothing under the lock may be cancelled. */
+static void enter(void)
+{
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	pthread_mutex_lock(&lock);
+}
+
+static void leave(void)
+{
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(cancel_state, NULL);
+}
+
+/* Drops the lock for slow work that still needs the catalog, which finalize then waits for. */
+static void step_out(void)
+{
+	users_outside++;
+	pthread_mutex_unlock(&lock);
+}
+
+static void step_back(void)
+{
+	pthread_mutex_lock(&lock);
+	if (--users_outside == 0)
+		pthread_cond_broadcast(&all_back);
 }
 
 static cci_status_t load(void)
@@ -74,7 +107,7 @@ static cci_status_t load(void)
 		return status;
 	}
 	if (heirloom) {
-		*heirloom = (struct heirloom){heirlooms, current};
+		*heirloom = (struct heirloom){heirlooms, current, init_count};
 		heirlooms = heirloom;
 	}
 	current = catalog;
@@ -87,14 +120,14 @@ cci_status_t library_init(void)
 {
 	cci_status_t status = CCI_SUCCESS;
 
-	pthread_mutex_lock(&lock);
+	enter();
 	/* A child's own first init starts afresh, unless it already works with what it inherited.
 	 */
 	if (!init_count || (init_is_inherited && list_is_empty(&endpoints)))
 		status = load();
 	else
 		init_count++;
-	pthread_mutex_unlock(&lock);
+	leave();
 	return status;
 }
 
@@ -103,31 +136,43 @@ static cci_status_t not_initialized(cci_status_t status)
 	return error_set(status, "the library is not initialized; call cci_init first");
 }
 
+/* In a child, what the parent's init had loaded takes over again. */
+static void unload(void)
+{
+	struct heirloom *heirloom = heirlooms;
+
+	LIST_FOR_EACH (node, &endpoints) {
+		list_remove(node);
+		endpoint_destroy(endpoint_at(node));
+	}
+	catalog_free(current);
+	current = heirloom ? heirloom->catalog : NULL;
+	init_count = heirloom ? heirloom->init_count : 0;
+	init_is_inherited = heirloom != NULL;
+	heirlooms = heirloom ? heirloom->next : NULL;
+	free(heirloom);
+}
+
 cci_status_t library_finalize(void)
 {
 	cci_status_t status = CCI_SUCCESS;
 
-	pthread_mutex_lock(&lock);
-	if (!init_count) {
+	enter();
+	while (init_count == 1 && users_outside)
+		pthread_cond_wait(&all_back, &lock);
+	if (!init_count)
 		status = not_initialized(CCI_ERROR);
-	} else if (--init_count == 0) {
-		LIST_FOR_EACH (node, &endpoints) {
-			list_remove(node);
-			endpoint_destroy(endpoint_at(node));
-		}
-		catalog_free(current);
-		current = NULL;
-		init_is_inherited = false;
-	}
-	pthread_mutex_unlock(&lock);
+	else if (--init_count == 0)
+		unload();
+	leave();
 	return status;
 }
 
 cci_status_t library_catalog(const struct catalog **catalog)
 {
-	pthread_mutex_lock(&lock);
+	enter();
 	*catalog = current;
-	pthread_mutex_unlock(&lock);
+	leave();
 	return *catalog ? CCI_SUCCESS : not_initialized(CCI_ENODEV);
 }
 
@@ -160,11 +205,32 @@ static cci_status_t find_device(cci_device_t *wanted, const struct device **devi
 
 cci_status_t library_find_device(cci_device_t *wanted, const struct device **device)
 {
-	pthread_mutex_lock(&lock);
+	enter();
 
 	cci_status_t status = find_device(wanted, device);
 
-	pthread_mutex_unlock(&lock);
+	leave();
+	return status;
+}
+
+static cci_status_t open_endpoint(struct endpoint_plan *plan, const char *service,
+				  struct endpoint **endpoint)
+{
+	const struct cci_device *device = &plan->device->public;
+
+	if (!device->up)
+		return error_set(CCI_ENETDOWN, "device %s is down: %s", device->name, device->info);
+	step_out();
+
+	cci_status_t status =
+		uri_bind_service(plan->device, service, &plan->binding, &plan->advertised);
+
+	step_back();
+	plan->threads = catalog_progress(current);
+	if (status == CCI_SUCCESS)
+		status = endpoint_create(plan, endpoint);
+	if (status == CCI_SUCCESS)
+		list_append(&endpoints, &(*endpoint)->member);
 	return status;
 }
 
@@ -173,26 +239,14 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 				   struct endpoint **endpoint)
 {
 	struct endpoint_plan plan = {.protocol = protocol, .with_handle = with_handle};
-	cci_status_t status = library_find_device(device, &plan.device);
 
-	if (status != CCI_SUCCESS)
-		return status;
-	if (!plan.device->public.up)
-		return error_set(CCI_ENETDOWN, "device %s is down: %s", plan.device->public.name,
-				 plan.device->public.info);
-	status = uri_bind_service(plan.device, service, &plan.binding, &plan.advertised);
-	if (status != CCI_SUCCESS)
-		return status;
-	pthread_mutex_lock(&lock);
-	if (current) {
-		plan.threads = catalog_progress(current);
-		status = endpoint_create(&plan, endpoint);
-	} else {
-		status = not_initialized(CCI_ENODEV);
-	}
+	enter();
+
+	cci_status_t status = find_device(device, &plan.device);
+
 	if (status == CCI_SUCCESS)
-		list_append(&endpoints, &(*endpoint)->member);
-	pthread_mutex_unlock(&lock);
+		status = open_endpoint(&plan, service, endpoint);
+	leave();
 	return status;
 }
 
@@ -200,16 +254,17 @@ cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 {
 	struct endpoint *found = NULL;
 
-	pthread_mutex_lock(&lock);
+	enter();
 	LIST_FOR_EACH (node, &endpoints)
 		if (endpoint_at(node) == endpoint)
 			found = endpoint_at(node);
-	if (found)
+	if (found) {
 		list_remove(&found->member);
-	pthread_mutex_unlock(&lock);
-	if (!found)
-		return error_set(CCI_EINVAL, "the endpoint is not open in this process");
-	/* Outside the lock, because it may take a second. */
-	endpoint_destroy(found);
-	return CCI_SUCCESS;
+		step_out();
+		endpoint_destroy(found);
+		step_back();
+	}
+	leave();
+	return found ? CCI_SUCCESS
+		     : error_set(CCI_EINVAL, "the endpoint is not open in this process");
 }

@@ -46,7 +46,8 @@ static cci_status_t admit(struct connection *connection, int flags)
 
 	if (!can_be_answered(connection)) {
 		if (flags & CCI_FLAG_BLOCKING)
-			(void)waiters_wait(endpoint, can_block, connection, NEVER);
+			(void)waiters_wait(endpoint,
+					   (struct wait){can_block, connection, NEVER, false});
 		else
 			engine_help(endpoint);
 	}
@@ -101,7 +102,8 @@ static bool is_finished(const void *operation)
 static cci_status_t await_result(struct event *operation)
 {
 	if (!operation->finished)
-		(void)waiters_wait(operation->endpoint, is_finished, operation, NEVER);
+		(void)waiters_wait(operation->endpoint,
+				   (struct wait){is_finished, operation, NEVER, false});
 
 	cci_status_t status = operation->public.send.status;
 
@@ -162,13 +164,21 @@ static bool is_done(const struct event *operation)
 /* On RU, RMA does not wait behind messages for which the peer has no room. */
 static void complete_past_stall(struct connection *connection)
 {
-	struct event *previous = connection->operations.head;
+	struct event *previous = connection->last_stalled;
 
-	while (previous && previous->next) {
-		if (is_done(previous->next))
+	for (;;) {
+		struct event *operation = previous ? previous->next : connection->operations.head;
+
+		if (!operation)
+			return;
+		if (is_done(operation)) {
 			complete(event_list_remove(&connection->operations, previous));
-		else
-			previous = previous->next;
+			continue;
+		}
+		if (previous == connection->last_stalled && !operation->unfinished &&
+		    operation->lane == LANE_ORDERED)
+			connection->last_stalled = operation;
+		previous = operation;
 	}
 }
 
@@ -209,6 +219,8 @@ void operations_take_report(struct connection *connection, enum lane lane,
 		CONNECTION_COUNT(connection, rnr_received);
 	if (report->consumed > outbox->consumed) {
 		outbox->consumed = report->consumed;
+		if (lane == LANE_ORDERED)
+			connection->last_stalled = NULL;
 		outbox_trim(connection, lane, report->consumed);
 		if (lane != LANE_REPLY || !connection->operations.head)
 			liveness_note_progress(connection);

@@ -121,7 +121,11 @@ void outbox_recall(struct list *lender)
 
 		segment->copy = malloc(segment->length);
 		if (!segment->copy) {
+			struct endpoint *endpoint = segment->connection->endpoint;
+
+			(void)engine_clock(endpoint);
 			connection_break(segment->connection, CCI_ENOMEM);
+			engine_flush(endpoint);
 			continue;
 		}
 		segment->bytes = memcpy(segment->copy, segment->bytes, segment->length);
@@ -132,12 +136,12 @@ void outbox_recall(struct list *lender)
 size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes)
 {
 	bool is_resend = outbox->cursor && offset < outbox->cursor->start;
-	struct segment *segment = outbox->cursor && !is_resend ? outbox->cursor : outbox->head;
+	struct segment **cursor = is_resend ? &outbox->resend_cursor : &outbox->cursor;
+	struct segment *segment = *cursor && offset >= (*cursor)->start ? *cursor : outbox->head;
 
 	while (offset >= segment->start + segment->length)
 		segment = segment->next;
-	if (!is_resend)
-		outbox->cursor = segment;
+	*cursor = segment;
 	*bytes = segment->bytes + (offset - segment->start);
 	return segment->start + segment->length - offset;
 }
@@ -154,7 +158,7 @@ size_t outbox_whole_frames(struct outbox *outbox, uint64_t offset, size_t room)
 
 		size_t frame_bytes = FRAME_PREFIX_BYTES + frame_read_length(&prefix);
 
-		if (total + frame_bytes > room)
+		if (total && total + frame_bytes > room)
 			break;
 		total += frame_bytes;
 	}
@@ -171,6 +175,8 @@ void outbox_trim(struct connection *connection, enum lane lane, uint64_t offset)
 		outbox->head = segment->next;
 		if (outbox->cursor == segment)
 			outbox->cursor = NULL;
+		if (outbox->resend_cursor == segment)
+			outbox->resend_cursor = NULL;
 		outbox->segment_count--;
 		segment_free(segment);
 	}

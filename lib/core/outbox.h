@@ -9,6 +9,7 @@
 struct outbox {
 	struct segment *head, *tail;
 	struct segment *cursor; /* the furthest that peek has reached */
+	struct segment *resend_cursor;
 	uint64_t consumed;
 	uint32_t segment_count;
 	bool stalled; /* the peer's last report said so */
@@ -29,7 +30,7 @@ uint8_t *outbox_append_loan(struct connection *connection, enum lane lane, size_
 void outbox_recall(struct list *lender);
 
 size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes);
-/* The bytes of the whole message frames, from offset on, that fit in room. */
+/* The bytes of the whole message frames, from offset on, that fit in room; at least one. */
 size_t outbox_whole_frames(struct outbox *outbox, uint64_t offset, size_t room);
 
 /* Frees what lies before the offset. */

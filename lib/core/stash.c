@@ -7,12 +7,14 @@ enum {
 	PAGE_BYTES = 32 << 10,
 	/* A window that is not aligned touches one page more. */
 	PAGE_SLOTS = LANE_WINDOW_BYTES / PAGE_BYTES + 1,
+	MAX_SHARE = 2,
 	MAX_RANGES = 765 /* fills the block */
 };
 
 struct stash {
 	uint64_t first_page, past_page; /* every page that is held lies in between */
 	uint32_t range_count;
+	uint32_t page_count;
 	uint8_t *pages[PAGE_SLOTS]; /* a ring, indexed by page number */
 	struct range ranges[MAX_RANGES];
 };
@@ -53,9 +55,14 @@ static bool copy_in(struct stash *stash, struct stash_budget *budget, uint64_t o
 		size_t part = min_u64(length, PAGE_BYTES - offset % PAGE_BYTES);
 
 		if (!*page) {
+			/* No lane may hold more than a few times what it leaves for the others. */
+			if ((uint64_t)stash->page_count * PAGE_BYTES >
+			    MAX_SHARE * budget->bytes_left)
+				return false;
 			*page = budget_take(budget, PAGE_BYTES);
 			if (!*page)
 				return false;
+			stash->page_count++;
 			stash->first_page = min_u64(stash->first_page, number);
 			stash->past_page = max_u64(stash->past_page, number + 1);
 		}
@@ -107,8 +114,10 @@ void stash_trim(struct stash **stash, struct stash_budget *budget, uint64_t offs
 	for (; held->first_page < keep_from; held->first_page++) {
 		uint8_t **page = &held->pages[held->first_page % PAGE_SLOTS];
 
-		if (*page)
-			budget_give(budget, *page, PAGE_BYTES);
+		if (!*page)
+			continue;
+		budget_give(budget, *page, PAGE_BYTES);
+		held->page_count--;
 		*page = NULL;
 	}
 	if (!held->range_count) {

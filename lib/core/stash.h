@@ -11,6 +11,7 @@ struct stash;
 struct stash_budget {
 	struct pool *pool;
 	uint64_t bytes_left;
+	uint64_t reordering_reserve; /* the part that stalled lanes must leave to moving ones */
 };
 
 /* Makes the stash if need be. The bytes must lie within the lane's window. */

@@ -60,12 +60,13 @@ void waiters_close(struct waiters *waiters)
 	pthread_cond_destroy(&waiters->condition);
 }
 
-static void set_readable(int fd, bool *is_readable, bool wanted)
+static void set_readable(struct endpoint *endpoint, int fd, bool *is_readable, bool wanted)
 {
 	eventfd_t count = 0;
 
 	if (*is_readable == wanted)
 		return;
+	engine_shield(&endpoint->engine);
 	*is_readable = wanted;
 	(void)(wanted ? eventfd_write(fd, 1) : eventfd_read(fd, &count));
 }
@@ -75,74 +76,141 @@ void waiters_publish(struct endpoint *endpoint)
 	struct waiters *waiters = &endpoint->waiters;
 
 	if (waiters->handle_fd >= 0)
-		set_readable(waiters->queue_fd, &waiters->handle_raised,
+		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised,
 			     endpoint->events.queue.head != NULL);
 	if (!waiters->news)
 		return;
 	waiters->news = false;
 	if (waiters->leader_asleep)
-		set_readable(waiters->wake_fd, &waiters->leader_woken, true);
+		set_readable(endpoint, waiters->wake_fd, &waiters->leader_woken, true);
 	if (waiters->followers)
 		pthread_cond_broadcast(&waiters->condition);
 }
 
-static void sleep_as_leader(struct endpoint *endpoint, uint64_t deadline_ns)
+/* One thread's sleep. */
+struct nap {
+	struct endpoint *endpoint;
+	uint64_t deadline_ns;
+	int cancel_state; /* while it sleeps */
+	bool leads;
+};
+
+static void sleep_as_leader(const struct nap *nap)
 {
-	struct waiters *waiters = &endpoint->waiters;
-	struct pollfd fds[ENDPOINT_MAX_DESCRIPTORS + 1] = {{waiters->wake_fd, POLLIN, 0}};
-	uint64_t wake_ns = min_u64(deadline_ns, engine_deadline_ns(endpoint));
+	struct endpoint *endpoint = nap->endpoint;
+	struct pollfd fds[ENDPOINT_MAX_DESCRIPTORS + 1] = {{endpoint->waiters.wake_fd, POLLIN, 0}};
+	uint64_t wake_ns = min_u64(nap->deadline_ns, engine_deadline_ns(endpoint));
 	struct timespec timeout =
 		clock_timespec(wake_ns - min_u64(wake_ns, endpoint->engine.now_ns));
 
 	for (uint32_t i = 0; i < endpoint->descriptor_count; i++)
 		fds[i + 1] = (struct pollfd){endpoint->descriptors[i], POLLIN, 0};
-	waiters->leader_asleep = true;
+	endpoint->waiters.leader_asleep = true;
 	endpoint_unlock(endpoint);
+	pthread_setcancelstate(nap->cancel_state, NULL);
 	(void)ppoll(fds, endpoint->descriptor_count + 1, wake_ns == NEVER ? NULL : &timeout, NULL);
-	endpoint_lock(endpoint);
-	waiters->leader_asleep = false;
-	set_readable(waiters->wake_fd, &waiters->leader_woken, false);
 }
 
-/* The leader, or the background threads once it has gone, work for the followers. */
-static void sleep_as_follower(struct endpoint *endpoint, uint64_t deadline_ns)
+static void sleep_as_follower(const struct nap *nap)
 {
-	struct waiters *waiters = &endpoint->waiters;
-	struct timespec deadline = clock_timespec(deadline_ns);
+	struct waiters *waiters = &nap->endpoint->waiters;
+	struct engine *engine = &nap->endpoint->engine;
+	struct timespec deadline = clock_timespec(nap->deadline_ns);
 
 	waiters->followers++;
-	if (deadline_ns == NEVER)
-		pthread_cond_wait(&waiters->condition, &endpoint->engine.lock);
+	engine->shielded = false;
+	pthread_setcancelstate(nap->cancel_state, NULL);
+	if (nap->deadline_ns == NEVER)
+		pthread_cond_wait(&waiters->condition, &engine->lock);
 	else
-		pthread_cond_clockwait(&waiters->condition, &endpoint->engine.lock, CLOCK_MONOTONIC,
+		pthread_cond_clockwait(&waiters->condition, &engine->lock, CLOCK_MONOTONIC,
 				       &deadline);
-	waiters->followers--;
 }
 
-bool waiters_wait(struct endpoint *endpoint, bool (*test)(const void *subject), const void *subject,
-		  uint64_t deadline_ns)
+static void wake_up(const struct nap *nap)
 {
+	struct waiters *waiters = &nap->endpoint->waiters;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+	if (!nap->leads) {
+		waiters->followers--;
+		return;
+	}
+	endpoint_lock(nap->endpoint);
+	waiters->leader_asleep = false;
+	set_readable(nap->endpoint, waiters->wake_fd, &waiters->leader_woken, false);
+}
+
+/* A follower must take the lead, and a thread that is destroying the endpoint counts callers. */
+static void leave(struct endpoint *endpoint)
+{
+	endpoint->waiters.callers--;
+	endpoint->waiters.news |= !endpoint->waiters.leader_asleep || endpoint->closing;
+}
+
+static void on_cancel(void *argument)
+{
+	const struct nap *nap = argument;
+
+	wake_up(nap);
+	leave(nap->endpoint);
+	(void)engine_poll(nap->endpoint);
+	endpoint_unlock(nap->endpoint);
+}
+
+static void take_nap(struct nap *nap)
+{
+	waiters_publish(nap->endpoint);
+	nap->leads = !nap->endpoint->waiters.leader_asleep;
+	pthread_cleanup_push(on_cancel, nap);
+	(nap->leads ? sleep_as_leader : sleep_as_follower)(nap);
+	wake_up(nap);
+	pthread_cleanup_pop(0);
+}
+
+static bool poll_until(const struct wait *wait, struct nap *nap)
+{
+	struct endpoint *endpoint = nap->endpoint;
 	uint64_t spin_end_ns = 0;
 
 	for (;;) {
 		bool arrived = engine_poll(endpoint);
 		uint64_t now_ns = endpoint->engine.now_ns;
 
-		if (test(subject))
+		if (wait->is_over(wait->subject))
 			return true;
-		if (now_ns >= deadline_ns)
+		if (now_ns >= wait->deadline_ns)
 			return false;
 		if (arrived || !spin_end_ns)
 			spin_end_ns = now_ns + SPIN_NS;
-		if (now_ns < spin_end_ns) {
+		if (now_ns >= spin_end_ns) {
+			take_nap(nap);
+		} else {
 			endpoint_unlock_politely(endpoint);
 			endpoint_lock(endpoint);
-			continue;
 		}
-		waiters_publish(endpoint);
-		if (endpoint->waiters.leader_asleep)
-			sleep_as_follower(endpoint, deadline_ns);
-		else
-			sleep_as_leader(endpoint, deadline_ns);
 	}
+}
+
+bool waiters_wait(struct endpoint *endpoint, struct wait wait)
+{
+	struct engine *engine = &endpoint->engine;
+
+	/* Dropping the lock on the way must not let a cancellation in. */
+	engine_shield(engine);
+
+	int callers_state = engine->cancel_state;
+	struct nap nap = {.endpoint = endpoint,
+			  .deadline_ns = wait.deadline_ns,
+			  .cancel_state =
+				  wait.cancellable ? callers_state : PTHREAD_CANCEL_DISABLE};
+
+	engine->cancel_state = PTHREAD_CANCEL_DISABLE;
+	endpoint->waiters.callers++;
+
+	bool is_over = poll_until(&wait, &nap);
+
+	leave(endpoint);
+	engine->cancel_state = callers_state;
+	return is_over;
 }

@@ -15,10 +15,18 @@ struct waiters {
 	bool leader_woken;
 	bool handle_raised;
 	uint32_t followers;
-	int wake_fd;   /* an eventfd for the leader */
-	int handle_fd; /* an epoll set over the transports and queue_fd, or -1 */
-	int queue_fd;  /* an eventfd, readable while events are queued */
+	uint32_t callers; /* in waiters_wait, asleep or not */
+	int wake_fd;	  /* an eventfd for the leader */
+	int handle_fd;	  /* an epoll set over the transports and queue_fd, or -1 */
+	int queue_fd;	  /* an eventfd, readable while events are queued */
 	pthread_cond_t condition;
+};
+
+struct wait {
+	bool (*is_over)(const void *subject);
+	const void *subject;
+	uint64_t deadline_ns;
+	bool cancellable; /* the caller has nothing to clean up */
 };
 
 void waiters_init(struct waiters *waiters);
@@ -28,8 +36,7 @@ void waiters_close(struct waiters *waiters);
 /* Brings the OS handle up to date and wakes sleepers that have news. Lock held. */
 void waiters_publish(struct endpoint *endpoint);
 
-/* Polls, then sleeps, until the test passes or the deadline. Lock held, and dropped meanwhile. */
-bool waiters_wait(struct endpoint *endpoint, bool (*test)(const void *subject), const void *subject,
-		  uint64_t deadline_ns);
+/* Polls, then sleeps, until it is over (true) or the deadline. Lock held, and dropped meanwhile. */
+bool waiters_wait(struct endpoint *endpoint, struct wait wait);
 
 #endif

@@ -36,7 +36,7 @@ static void advance(struct connection *connection)
 		transfers_issue(connection);
 	/* Requests wait while too many replies are queued. */
 	if (connection->inboxes[LANE_RMA].stalled ||
-	    (connection->inboxes[LANE_ORDERED].stalled && connection->ctp.queued[LANE_REPLY]))
+	    (connection->inboxes[LANE_ORDERED].stalled && !list_is_linked(&connection->starved)))
 		inbox_resume(connection);
 }
 

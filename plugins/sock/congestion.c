@@ -4,7 +4,7 @@
 #define HOST_SLACK_NS (150 * MICROSECOND)
 /* On shorter paths acks clock the sender better than its timers could. */
 #define SHORTEST_PACED_RTT_NS (400 * MICROSECOND)
-#define BASE_RTT_LIFE_NS (2 * SECOND)
+#define BASE_RTT_LIFE_NS (250 * MILLISECOND)
 #define MAX_WINDOW (32 * MIB)
 
 enum {
@@ -13,7 +13,11 @@ enum {
 	/* Jumbo datagrams do not earn a larger share. */
 	STANDARD_PACKET_BYTES = 1472,
 	BASE_RTT_LIFE_ROUNDS = 200,
+	FIRST_DRAIN_ROUNDS = 64,
 	DRAIN_ROUNDS = 2,
+	CALM_ROUNDS = 16,
+	/* Every flow adds the same each round, which is what evens out their shares. */
+	GAIN_PACKETS = 2,
 	CROWDED_ROUNDS = 8,
 	LOSS_SAMPLE_PACKETS = 128,
 	HEAVY_LOSS_DIVISOR = 8
@@ -67,94 +71,115 @@ void congestion_on_spurious_loss(struct congestion *congestion)
 		set_window(congestion, max_u64(congestion->window, congestion->undo_window));
 }
 
-/* Loss is congestion if a queue came with it, or if there is more than a bad link would cause. */
-static bool is_congested(struct congestion *congestion)
+/* More than a bad link would cause. */
+static bool loss_is_heavy(struct congestion *congestion)
 {
-	uint64_t base_ns = congestion->base_rtt_ns;
 	uint64_t sample = congestion->recent_acked + congestion->recent_lost;
 	bool heavy =
 		congestion->recent_lost > max_u64(sample, LOSS_SAMPLE_PACKETS) / HEAVY_LOSS_DIVISOR;
-	bool queued = congestion->round_rtt_ns > base_ns + base_ns / 2 + HOST_SLACK_NS;
 
 	if (heavy || sample >= LOSS_SAMPLE_PACKETS) {
 		congestion->recent_acked = 0;
 		congestion->recent_lost = 0;
 	}
-	return congestion->round_marked || heavy || (congestion->round_lost && queued);
+	return heavy;
 }
 
-static void back_off(struct congestion *congestion, uint64_t next_number)
+/* The window at which the round trip would be the given one. */
+static uint64_t window_for(const struct congestion *congestion, uint64_t rtt_ns)
+{
+	return congestion->window * min_u64(rtt_ns * 256 / congestion->round_rtt_ns, 512) / 256;
+}
+
+static void back_off(struct congestion *congestion, uint64_t window, uint64_t next_number)
 {
 	congestion->undo_window = congestion->window;
 	congestion->undo_losses = congestion->round_marked ? 0 : congestion->round_lost;
 	congestion->recovery_number = next_number;
 	congestion->starting = false;
-	set_window(congestion, congestion->window * 7 / 10);
+	congestion->calm_rounds = 0;
+	set_window(congestion, max_u64(window, congestion->window * 7 / 10));
 }
 
-/* Moves the window towards the size at which the round trip would equal the target. */
-static void follow_delay(struct congestion *congestion)
+/* Growth starts gently after a back-off, because that size was about right. */
+static void grow(struct congestion *congestion, uint64_t fitting)
 {
 	uint64_t window = congestion->window;
-	uint64_t target_ns = 2 * congestion->base_rtt_ns + HOST_SLACK_NS;
-	uint64_t fitting = window * (target_ns * 256 / congestion->round_rtt_ns) / 256;
-	uint64_t extra = 2 * step(congestion);
+	uint64_t most = window + window * (1U + congestion->calm_rounds) / 64;
 
-	if (fitting >= window) {
-		uint64_t most = window + window / (congestion->round_lost ? 16 : 4);
+	congestion->crowded_rounds = 0;
+	if (!congestion->round_limited || congestion->starting)
+		return;
+	if (congestion->calm_rounds < (congestion->round_lost ? CALM_ROUNDS / 4 : CALM_ROUNDS))
+		congestion->calm_rounds++;
+	set_window(congestion, min_u64(fitting, most) + GAIN_PACKETS * step(congestion));
+}
 
-		congestion->crowded_rounds = 0;
-		if (congestion->round_limited && !congestion->starting)
-			set_window(congestion, min_u64(fitting, most) + extra);
-		return;
-	}
-	if (!congestion->round_limited)
-		return;
+static void shrink(struct congestion *congestion, uint64_t fitting)
+{
+	uint64_t window = congestion->window;
+
 	congestion->starting = false;
 	if (fitting > window - window / 8 && congestion->crowded_rounds < CROWDED_ROUNDS)
 		congestion->crowded_rounds = 0;
 	/* A queue that stays although we shrink is someone else's, and yielding would starve us. */
-	if (congestion->crowded_rounds == CROWDED_ROUNDS) {
-		set_window(congestion, window + extra);
-	} else {
+	if (congestion->crowded_rounds < CROWDED_ROUNDS) {
 		congestion->crowded_rounds++;
-		set_window(congestion, max_u64(fitting, window - window / 4) + extra);
+		window = max_u64(fitting, window - window / 4);
 	}
+	set_window(congestion, window + GAIN_PACKETS * step(congestion));
 }
 
-/* Now and then our own queue is emptied, to see whether the path has become longer. */
+/* Now and then our own queue is emptied, to see the path's round trip without it. */
 static void start_drain(struct congestion *congestion)
 {
 	congestion->saved_window = congestion->window;
 	congestion->drain_rounds = DRAIN_ROUNDS;
 	congestion->undo_losses = 0;
-	set_window(congestion, congestion->window * 2 / 5);
+	set_window(congestion, congestion->window / 4);
+}
+
+static uint64_t base_life_ns(const struct congestion *congestion)
+{
+	return max_u64(BASE_RTT_LIFE_NS, BASE_RTT_LIFE_ROUNDS * congestion->base_rtt_ns);
 }
 
 static void continue_drain(struct congestion *congestion, uint64_t now_ns)
 {
 	if (--congestion->drain_rounds)
 		return;
-	/* A competitor's queue is not the path: the base rises only by steps. */
-	congestion->base_rtt_ns = min_u64(congestion->round_rtt_ns, 2 * congestion->base_rtt_ns);
-	congestion->base_time_ns = now_ns;
+	/* A competitor's queue is not the path, so the base rises only by steps. */
+	congestion->base_rtt_ns =
+		min_u64(congestion->round_rtt_ns, congestion->base_rtt_ns * 5 / 4);
+	congestion->drain_ns = now_ns + base_life_ns(congestion);
 	congestion->crowded_rounds = 0;
 	set_window(congestion, congestion->saved_window);
 }
 
+static void adjust(struct congestion *congestion, const struct congestion_signal *signal)
+{
+	uint64_t base_ns = congestion->base_rtt_ns;
+	uint64_t unqueued = window_for(congestion, base_ns + base_ns / 8 + HOST_SLACK_NS);
+	uint64_t fitting = window_for(congestion, 2 * base_ns + HOST_SLACK_NS);
+
+	if (loss_is_heavy(congestion) || congestion->round_marked)
+		back_off(congestion, 0, signal->next_number);
+	else if (congestion->round_lost && unqueued < congestion->window)
+		back_off(congestion, unqueued - unqueued / 16, signal->next_number);
+	else if (congestion->round_limited && signal->now_ns >= congestion->drain_ns)
+		start_drain(congestion);
+	else if (fitting >= congestion->window)
+		grow(congestion, fitting);
+	else if (congestion->round_limited)
+		shrink(congestion, fitting);
+}
+
 static void end_round(struct congestion *congestion, const struct congestion_signal *signal)
 {
-	uint64_t life_ns =
-		max_u64(BASE_RTT_LIFE_NS, BASE_RTT_LIFE_ROUNDS * congestion->base_rtt_ns);
-
 	if (congestion->drain_rounds)
 		continue_drain(congestion, signal->now_ns);
-	else if (is_congested(congestion))
-		back_off(congestion, signal->next_number);
-	else if (congestion->round_limited && signal->now_ns > congestion->base_time_ns + life_ns)
-		start_drain(congestion);
 	else
-		follow_delay(congestion);
+		adjust(congestion, signal);
 	congestion->round_end_number = signal->next_number;
 	congestion->round_rtt_ns = NEVER;
 	congestion->round_lost = 0;
@@ -170,10 +195,11 @@ void congestion_on_ack(struct congestion *congestion, const struct congestion_si
 	if (!signal->rtt_ns)
 		return;
 	congestion->round_rtt_ns = min_u64(congestion->round_rtt_ns, signal->rtt_ns);
-	if (signal->rtt_ns <= congestion->base_rtt_ns) {
-		congestion->base_rtt_ns = signal->rtt_ns;
-		congestion->base_time_ns = signal->now_ns;
-	}
+	/* A newcomer may have met a queue, so its first drain comes early. */
+	if (congestion->base_rtt_ns == NEVER)
+		congestion->drain_ns =
+			signal->now_ns + FIRST_DRAIN_ROUNDS * (signal->rtt_ns + HOST_SLACK_NS);
+	congestion->base_rtt_ns = min_u64(congestion->base_rtt_ns, signal->rtt_ns);
 	if (congestion->starting && congestion->round_limited && !congestion->drain_rounds &&
 	    signal->rtt_ns < congestion->base_rtt_ns * 3 / 2 + HOST_SLACK_NS)
 		set_window(congestion, congestion->window + signal->acked_bytes);

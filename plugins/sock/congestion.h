@@ -10,7 +10,7 @@ struct congestion {
 	uint64_t window;
 	uint64_t packet_bytes;
 	uint64_t base_rtt_ns; /* with no queue of ours; NEVER until measured */
-	uint64_t base_time_ns;
+	uint64_t drain_ns;    /* when to measure it again */
 	uint64_t next_send_ns;
 
 	/* A round ends when a packet sent after its start is acked. */
@@ -24,6 +24,7 @@ struct congestion {
 	uint64_t undo_losses; /* that must prove spurious to restore it */
 	uint64_t saved_window;
 
+	uint8_t calm_rounds;
 	uint8_t crowded_rounds;
 	uint8_t drain_rounds;
 	bool starting;

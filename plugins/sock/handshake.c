@@ -84,7 +84,7 @@ static void send_request(struct peer *peer)
 
 static void send_accept(struct peer *peer)
 {
-	struct draft draft = draft_begin(peer->sock, WIRE_ACCEPT, 0, peer->by_remote_id.key);
+	struct draft draft = draft_begin(peer->sock, WIRE_ACCEPT, 0, peer->remote_id);
 
 	write_u64(&draft.writer, peer->by_local_id.key);
 	wire_write_limits(&draft.writer, own_limits(peer));
@@ -173,7 +173,7 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 /* A lost REJECT needs no resend: the client asks again, and its cookie is spent. */
 static void refuse(struct peer *peer, enum wire_refusal reason)
 {
-	send_bare(peer->sock, &peer->path, WIRE_REJECT, (uint8_t)reason, peer->by_remote_id.key);
+	send_bare(peer->sock, &peer->path, WIRE_REJECT, (uint8_t)reason, peer->remote_id);
 	peer_free(peer);
 }
 
@@ -206,6 +206,7 @@ static enum fate raise_request(struct peer *peer)
 		return FATE_NO_ROOM;
 	}
 	sock->gathering--;
+	list_remove(&peer->lagging);
 	peer->state = PEER_DECIDING;
 	peer->connection->state = peer;
 	peer_wake_at(peer, NEVER);
@@ -217,12 +218,15 @@ static struct peer *start_gathering(struct sock *sock, const struct path *path, 
 				    const struct wire_request *request)
 {
 	uint32_t pieces = wire_request_pieces(request->data_len);
-	struct peer *peer = pieces == 1 || sock->gathering < MAX_GATHERING
-				    ? peer_new(sock, path, PEER_GATHERING, request->data_len)
-				    : NULL;
+	/* Pieces are sent together, so the oldest is the least likely to be completed. */
+	if (sock->gathering == MAX_GATHERING)
+		peer_free(CONTAINER_OF(sock->gatherers.next, struct peer, lagging));
+
+	struct peer *peer = peer_new(sock, path, PEER_GATHERING, request->data_len);
 
 	if (!peer)
 		return NULL;
+	list_append(&sock->gatherers, &peer->lagging);
 	peer->greeting->request = *request;
 	peer->greeting->missing_pieces = (uint8_t)((1U << pieces) - 1);
 	peer_set_remote_id(peer, client_id);

@@ -258,7 +258,7 @@ bool input_receive(struct sock *sock)
 			break;
 	}
 	/* What a peer sent before it died comes first. */
-	if (drained || bytes >= TURN_BYTES)
+	if (drained)
 		take_bounces(sock);
 
 	uint32_t count = udp_receive_group(sock->udp, &trains, &member);

@@ -3,13 +3,16 @@
 #include "sock/handshake.h"
 
 #define MEMORY_RETRY_NS MILLISECOND
+#define LONGEST_CLOSE_WAIT_NS (500 * MILLISECOND)
 
 enum {
 	/* What one flush sends before it lets the caller receive. */
 	FLUSH_BYTES = 256 << 10,
 	/* What serving any peer is charged, so that many small ones are bounded too. */
 	SERVICE_BYTES = 512,
-	CLOSE_TRIES = 10
+	CLOSE_TRIES = 24,
+	/* Unreliable data is never resent, so it is packed only to a size that paths carry. */
+	SAFE_DATAGRAM_BYTES = 1200
 };
 
 /* What to put in a packet. */
@@ -64,7 +67,7 @@ static bool emit(struct peer *peer, const struct outline *outline, struct record
 	struct wire_header header = {.kind = peer_is_multicast(peer) ? WIRE_GROUP : WIRE_PACKET,
 				     .flags = outline->flags,
 				     .detail = outline->lane,
-				     .id = peer->by_remote_id.key};
+				     .id = peer->remote_id};
 
 	if (!datagram)
 		return false;
@@ -248,11 +251,13 @@ static uint64_t send_unreliable(struct peer *peer, uint64_t *resume_ns)
 	uint64_t bytes = 0;
 
 	while (lane->sent < connection->queued[0]) {
-		struct outline outline = {.flags = WIRE_DATA,
-					  .room = room,
-					  .offset = lane->sent,
-					  .length = core->whole_frames(connection, lane->sent,
-								       room - WIRE_DATA_OVERHEAD)};
+		struct outline outline = {
+			.flags = WIRE_DATA,
+			.room = room,
+			.offset = lane->sent,
+			.length = core->whole_frames(connection, lane->sent,
+						     min_u32(room, SAFE_DATAGRAM_BYTES) -
+							     WIRE_DATA_OVERHEAD)};
 		struct record record;
 
 		if (bytes >= train_bytes(room) || !emit(peer, &outline, &record)) {
@@ -308,7 +313,7 @@ static uint64_t serve_open(struct peer *peer)
 	return bytes;
 }
 
-/* Only the peer's promptness depends on CLOSE, so a few tries do. Its answer is a RESET. */
+/* CLOSE carries the last reports, so it is repeated for some seconds. Its answer is a RESET. */
 static void serve_closing(struct peer *peer)
 {
 	if (peer->tries == CLOSE_TRIES || peer_is_multicast(peer)) {
@@ -321,10 +326,12 @@ static void serve_closing(struct peer *peer)
 		return;
 	}
 	output_control(peer, WIRE_CLOSE);
+	uint64_t first_ns =
+		clamp_u64(rtt_probe_ns(&peer->sender.rtt), MILLISECOND, LONGEST_CLOSE_WAIT_NS);
+
+	peer_wake_at(peer, peer->sock->now_ns +
+				   min_u64(first_ns << peer->tries / 2, LONGEST_CLOSE_WAIT_NS));
 	peer->tries++;
-	peer_wake_at(peer,
-		     peer->sock->now_ns + peer->tries * clamp_u64(rtt_probe_ns(&peer->sender.rtt),
-								  MILLISECOND, 100 * MILLISECOND));
 }
 
 static uint64_t serve(struct peer *peer)

@@ -10,6 +10,7 @@ struct path {
 	/* What a wildcard socket must send from: IPv4 in the first bytes. Zeros leave it to the
 	 * host. */
 	struct in6_addr local;
+	uint32_t local_scope; /* the interface, if that address is link-local */
 };
 
 static inline bool address_equal(const union cci_ctp_address *a, const union cci_ctp_address *b)

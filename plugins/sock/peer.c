@@ -54,9 +54,20 @@ void peer_end(struct peer *peer, cci_status_t status)
 		core->ended(connection, status);
 }
 
+/* Peers choose their ids, so the address is mixed in, secretly, to keep the chains short. */
+static uint64_t remote_key(const struct sock *sock, uint64_t id,
+			   const union cci_ctp_address *address)
+{
+	uint8_t key[ADDRESS_KEY_BYTES];
+
+	address_key(address, key);
+	return id ^ siphash(&sock->cookies.key, key, sizeof(key));
+}
+
 void peer_set_remote_id(struct peer *peer, uint64_t id)
 {
-	peer->by_remote_id.key = id;
+	peer->remote_id = id;
+	peer->by_remote_id.key = remote_key(peer->sock, id, &peer->path.remote);
 	table_insert(&peer->sock->by_remote_id, &peer->by_remote_id);
 }
 
@@ -73,7 +84,8 @@ struct peer *peer_find(struct sock *sock, uint64_t local_id)
 struct peer *peer_find_remote(const struct sock *sock, uint64_t remote_id,
 			      const union cci_ctp_address *address)
 {
-	struct table_entry *entry = table_find(&sock->by_remote_id, remote_id);
+	struct table_entry *entry =
+		table_find(&sock->by_remote_id, remote_key(sock, remote_id, address));
 
 	for (; entry; entry = table_find_next(entry)) {
 		struct peer *peer = CONTAINER_OF(entry, struct peer, by_remote_id);

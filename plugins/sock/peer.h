@@ -32,6 +32,7 @@ struct peer {
 	struct sock *sock;
 	struct cci_ctp_connection *connection; /* NULL while gathering */
 	struct table_entry by_local_id, by_remote_id;
+	uint64_t remote_id;
 	struct path path;
 	enum peer_state state;
 	bool reliable;
@@ -42,7 +43,7 @@ struct peer {
 	uint32_t max_message;
 	uint32_t sender_epoch;
 	struct list ready;   /* of the peers with something to send */
-	struct list lagging; /* of those whose ack waits for a reply */
+	struct list lagging; /* of those whose ack waits for a reply, or of the gatherers */
 	struct timer timer;
 	struct greeting *greeting;
 	struct udp_group *group;
@@ -60,6 +61,7 @@ struct sock {
 	struct list ready, lagging;
 	struct timers timers;
 	struct pool pool;
+	struct list gatherers; /* oldest first */
 	uint32_t gathering;
 	bool streaming; /* the last receive call found something */
 

@@ -34,9 +34,8 @@ static void sock_close(struct cci_ctp_endpoint *endpoint)
 {
 	struct sock *sock = endpoint->state;
 
-	/* Only requests that are still being gathered remain, and each of them has a timer. */
-	while (sock->timers.root)
-		peer_free(CONTAINER_OF(sock->timers.root, struct peer, timer));
+	while (sock->gathering)
+		peer_free(CONTAINER_OF(sock->gatherers.next, struct peer, lagging));
 	if (sock->udp) {
 		batch_flush(&sock->batch);
 		udp_close(sock->udp);
@@ -103,6 +102,7 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	sock->cookies.key.high = core->random(endpoint);
 	list_init(&sock->ready);
 	list_init(&sock->lagging);
+	list_init(&sock->gatherers);
 	endpoint->port = facts.port;
 	endpoint->descriptor_count = 2;
 	memcpy(endpoint->descriptors, facts.descriptors, sizeof(facts.descriptors));

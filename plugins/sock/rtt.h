@@ -16,6 +16,8 @@ static inline void rtt_add_sample(struct rtt *rtt, uint64_t sample_ns)
 {
 	/* A peer that was paused, or an ack that was lost, says little about the next round trip.
 	 */
+	if (sample_ns + MILLISECOND < rtt->smoothed_ns / 16)
+		*rtt = (struct rtt){0};
 	if (rtt->latest_ns)
 		sample_ns = min_u64(sample_ns, 4 * rtt->smoothed_ns + 2 * RTT_GRANULARITY_NS);
 

@@ -132,7 +132,7 @@ static uint64_t loss_delay_ns(const struct sender *sender)
 {
 	uint64_t rtt_ns = max_u64(sender->rtt.smoothed_ns, sender->rtt.latest_ns);
 
-	return rtt_ns + rtt_ns / 8 + sender->reorder_ns;
+	return min_u64(rtt_ns + rtt_ns / 8 + sender->reorder_ns, LONGEST_WAIT_NS);
 }
 
 static bool declare_lost(struct sender *sender, const struct record *record, uint64_t now_ns)

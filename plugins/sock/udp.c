@@ -277,7 +277,7 @@ static void describe(const struct train *train, struct msghdr *message, struct i
 		memcpy(&source.ipi_spec_dst, &path->local, sizeof(source.ipi_spec_dst));
 		add_control(message, IPPROTO_IP, IP_PKTINFO, &source, sizeof(source));
 	} else {
-		struct in6_pktinfo source = {.ipi6_addr = path->local};
+		struct in6_pktinfo source = {path->local, path->local_scope};
 
 		add_control(message, IPPROTO_IPV6, IPV6_PKTINFO, &source, sizeof(source));
 	}
@@ -434,6 +434,15 @@ static int control_int(struct cmsghdr *control)
 	return value;
 }
 
+static void read_v6_destination(const uint8_t *data, struct path *path)
+{
+	struct in6_pktinfo destination;
+
+	memcpy(&destination, data, sizeof(destination));
+	path->local = destination.ipi6_addr;
+	path->local_scope = IN6_IS_ADDR_LINKLOCAL(&path->local) ? destination.ipi6_ifindex : 0;
+}
+
 static void read_control(struct cmsghdr *control, struct train *train)
 {
 	const uint8_t *data = CMSG_DATA(control);
@@ -450,7 +459,7 @@ static void read_control(struct cmsghdr *control, struct train *train)
 		memcpy(&train->path.local, data + offsetof(struct in_pktinfo, ipi_spec_dst),
 		       sizeof(struct in_addr));
 	else if (level == IPPROTO_IPV6 && type == IPV6_PKTINFO)
-		memcpy(&train->path.local, data, sizeof(train->path.local));
+		read_v6_destination(data, &train->path);
 }
 
 static void finish_slot(struct udp *udp, uint32_t slot)

@@ -242,11 +242,10 @@ cci_status_t host_open(struct host *host)
 
 void host_close(struct host *host)
 {
-	cci_endpoint_t *endpoint = host->endpoint;
 	uint64_t start_ns = world.now_ns;
 
+	REQUIRE(cci_destroy_endpoint(host->endpoint) == CCI_SUCCESS, "%s", cci_last_error());
 	host->endpoint = NULL;
-	REQUIRE(cci_destroy_endpoint(endpoint) == CCI_SUCCESS, "%s", cci_last_error());
 	REQUIRE(world.now_ns - start_ns <= SECOND, "destroying an endpoint took over a second");
 }
 

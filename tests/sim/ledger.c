@@ -160,7 +160,9 @@ void ledger_on_completion(struct deed *deed, cci_status_t status)
 	} else if (status != CCI_SUCCESS) {
 		REQUIRE(may_fail(side->pair), "operation %u failed with %s for no reason",
 			deed_tag(deed), cci_strerror(NULL, status));
-		side->broken = true;
+		/* A blocking call that ran out of memory may never have started. */
+		deed->may_be_refused = status == CCI_ENOMEM && deed->flags & CCI_FLAG_BLOCKING;
+		side->broken |= !deed->may_be_refused;
 	} else if (deed->kind != DEED_SEND) {
 		check_moved(deed);
 	}
@@ -195,7 +197,10 @@ static void check_delivery_order(const struct deed *deed)
 	for (; sender->next_delivery < deed->index; sender->next_delivery++) {
 		const struct deed *earlier = sender->deeds[sender->next_delivery];
 
-		if (earlier->must_be_refused || earlier->may_be_refused)
+		/* The regions of one that has failed are gone, though its frames may be on their
+		 * way. */
+		if (earlier->must_be_refused || earlier->may_be_refused ||
+		    (earlier->kind != DEED_SEND && earlier->status != CCI_SUCCESS))
 			continue;
 		REQUIRE(!earlier->has_message || earlier->delivered, "message %u overtook another",
 			deed_tag(deed));
@@ -223,7 +228,8 @@ void ledger_on_message(struct side *side, const uint8_t *bytes, uint32_t length)
 
 static void forget_host(struct side *side, const struct host *host)
 {
-	for (uint32_t i = 0; i < side->deed_count; i++) {
+	/* Its regions are in use until the endpoint has finished closing. */
+	for (uint32_t i = 0; i < side->deed_count && !host->endpoint; i++) {
 		struct deed *deed = side->deeds[i];
 
 		deed->local.registered &= deed->local.host != host;

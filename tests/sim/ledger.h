@@ -89,6 +89,7 @@ struct pair *ledger_on_request(const struct host *host, const cci_event_connect_
 void ledger_on_outcome(struct side *side, cci_status_t status, cci_connection_t *connection);
 void ledger_on_completion(struct deed *deed, cci_status_t status);
 void ledger_on_message(struct side *side, const uint8_t *bytes, uint32_t length);
+/* Call it before the endpoint is destroyed, and again after. */
 void ledger_on_host_gone(const struct host *host);
 
 /* Whether some operation or handshake has yet to complete. */

@@ -1,14 +1,14 @@
-/* Counts the library's allocations and fails a chosen one. The linker's --wrap leads here. */
+/* Counts the library's allocations and fails a chosen one. The build renames its calls to these. */
+#undef malloc
+#undef calloc
+#undef realloc
+#undef aligned_alloc
+#undef free
+
 #include "world.h"
 
 #include <malloc.h>
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-void *__real_aligned_alloc(size_t alignment, size_t size);
-void __real_free(void *memory);
+#include <stdlib.h>
 
 static bool must_fail(void)
 {
@@ -33,35 +33,34 @@ static void *uncounted(void *memory)
 	return memory;
 }
 
-void *__wrap_malloc(size_t size)
+void *sim_malloc(size_t size)
 {
-	return must_fail() ? NULL : counted(__real_malloc(size));
+	return must_fail() ? NULL : counted(malloc(size));
 }
 
-void *__wrap_calloc(size_t count, size_t size)
+void *sim_calloc(size_t count, size_t size)
 {
-	return must_fail() ? NULL : counted(__real_calloc(count, size));
+	return must_fail() ? NULL : counted(calloc(count, size));
 }
 
-void *__wrap_realloc(void *memory, size_t size)
+void *sim_realloc(void *memory, size_t size)
 {
-	return must_fail() ? NULL : counted(__real_realloc(uncounted(memory), size));
+	return must_fail() ? NULL : counted(realloc(uncounted(memory), size));
 }
 
-void *__wrap_aligned_alloc(size_t alignment, size_t size)
+void *sim_aligned_alloc(size_t alignment, size_t size)
 {
-	return must_fail() ? NULL : counted(__real_aligned_alloc(alignment, size));
+	return must_fail() ? NULL : counted(aligned_alloc(alignment, size));
 }
 
-void __wrap_free(void *memory)
+void sim_free(void *memory)
 {
-	__real_free(uncounted(memory));
+	free(uncounted(memory));
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 void *world_alloc(size_t size)
 {
-	void *memory = __real_calloc(1, size);
+	void *memory = calloc(1, size);
 
 	REQUIRE(memory, "the machine is out of memory");
 	return memory;
@@ -69,5 +68,5 @@ void *world_alloc(size_t size)
 
 void world_free(void *memory)
 {
-	__real_free(memory);
+	free(memory);
 }

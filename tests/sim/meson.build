@@ -1,18 +1,47 @@
 sim_inc = [internal_inc, plugin_inc, include_directories('.')]
 sim_link_args = []
-foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'free', 'eventfd', 'eventfd_write',
-                'ppoll']
+foreach name : ['eventfd', 'eventfd_write', 'ppoll']
   sim_link_args += '-Wl,--wrap=' + name
 endforeach
 # Fortified builds call ppoll by another name.
 sim_args = ['-U_FORTIFY_SOURCE']
+# Not --wrap, which would count Check's allocations too.
+foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'free']
+  sim_args += '-D@0@=sim_@0@'.format(name)
+endforeach
 
 # The real library and sock, on simulated hosts.
 sim_sources = [engine_sources, address_sources, util_sources, sock_protocol_sources,
   files('host.c', 'memory.c', 'network.c', 'socket.c', 'trace.c', 'world.c')]
-sim_library = static_library('sim', sim_sources, 'ledger.c', 'program.c', 'scenario.c',
+sim_library = static_library('sim', sim_sources, 'flow.c', 'ledger.c', 'program.c', 'scenario.c',
   include_directories: sim_inc, c_args: sim_args)
 sim_dep = declare_dependency(link_with: sim_library, include_directories: sim_inc,
   compile_args: sim_args, link_args: sim_link_args, dependencies: threads_dep)
 
 executable('cci-soak', 'soak.c', dependencies: sim_dep)
+crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
+
+sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/runner.c',
+  include_directories: support_inc)]
+foreach name : ['seeds', 'paths', 'strangers']
+  test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
+    dependencies: sim_test_deps), timeout: 300)
+endforeach
+test('sim-crowd', crowd, args: '1000', timeout: 120)
+
+# The planted copy comes before the archive, so the linker takes it in place of the original.
+mutants = []
+foreach bug, source : {
+  'dropped-resend': 'plugins/sock/sender.c',
+  'missed-duplicate': 'plugins/sock/input.c',
+  'reusable-cookie': 'plugins/sock/cookies.c',
+  'unchecked-checksum': 'plugins/sock/wire.c',
+  'early-success': 'lib/core/operation.c',
+  'write-passes-read': 'lib/proto/transfer.c',
+}
+  planted = custom_target(input: meson.project_source_root() / source, output: bug + '.c',
+    command: [find_program('plant.py'), bug, '@INPUT@', '@OUTPUT@'])
+  mutants += executable(bug, 'soak.c', planted, dependencies: sim_dep)
+endforeach
+test('sim-mutants', executable('test-mutants', 'test_mutants.c',
+  dependencies: support_dep), args: mutants, timeout: 300)

@@ -40,8 +40,14 @@ static bool is_lost(const struct datagram *datagram)
 {
 	uint32_t size = datagram->length + HEADER_BYTES;
 
-	if (random_chance(network.in_burst ? network.burst_end : network.burst_start))
-		network.in_burst = !network.in_burst;
+	/* A burst ends in time too, or senders that back off would drag it out without end. */
+	if (network.in_burst) {
+		network.in_burst =
+			!random_chance(network.burst_end) && world.now_ns < network.burst_limit_ns;
+	} else if (random_chance(network.burst_start)) {
+		network.in_burst = true;
+		network.burst_limit_ns = world.now_ns + 4 * network.delay_ns + 2 * MILLISECOND;
+	}
 	return (network.filter && !network.filter(datagram)) || !datagram->to ||
 	       world.now_ns < datagram->from->mute_until_ns ||
 	       (network.mtu && size > network.mtu) || network.in_burst ||

@@ -22,6 +22,7 @@ struct network {
 	bool (*filter)(const struct datagram *datagram);
 
 	bool in_burst;
+	uint64_t burst_limit_ns;
 	uint64_t queue_drops;
 };
 

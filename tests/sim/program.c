@@ -36,6 +36,7 @@ void program_stop(struct program *program, bool killed)
 	ledger_on_host_gone(program->host);
 	program->held_count = 0;
 	(killed ? host_kill : host_close)(program->host);
+	ledger_on_host_gone(program->host);
 }
 
 void program_connect(struct program *program, struct host *server)
@@ -54,8 +55,7 @@ void program_connect(struct program *program, struct host *server)
 	struct timeval timeout = {(time_t)(timeout_us / 1000000),
 				  (suseconds_t)(timeout_us % 1000000)};
 
-	/* A server that is on its way down may never answer this one. */
-	pair->may_fail = impatient || !server->endpoint;
+	pair->may_fail = impatient;
 	pair->data_length =
 		random_chance(0.3) ? sizeof(data) : (uint32_t)random_scale(4, sizeof(data));
 	content_fill(data, pair->data_length, pair->index);
@@ -163,7 +163,7 @@ static bool was_refused(const struct side *side, const struct deed *deed, int st
 	if (status == CCI_SUCCESS)
 		return false;
 	/* A blocking call's failure may be its result; taking it as one assumes the least. */
-	if (deed->flags & CCI_FLAG_BLOCKING && status != CCI_ENOMEM)
+	if (deed->flags & CCI_FLAG_BLOCKING)
 		return false;
 	REQUIRE(status == CCI_ENOBUFS || is_planned_failure(status) ||
 			(status == CCI_ERR_DISCONNECTED &&

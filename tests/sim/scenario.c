@@ -127,7 +127,8 @@ static void draw_actor(struct actor *actor, struct host *host, bool impatient)
 	*actor = (struct actor){.program.host = host, .step.keep = take_step};
 	host->mtu = mtus[random_between(0, sizeof(mtus) / sizeof(*mtus) - 1)];
 	host->socket_buffer_bytes = (uint32_t)random_scale(128 * KIB, 8 * MIB);
-	host->reassembly_bytes = random_scale(8 * KIB, 64 * MIB);
+	/* Below what a config file allows, so that small transfers reach the limit too. */
+	host->reassembly_bytes = random_scale(64 * KIB, 64 * MIB);
 	program->send_timeout_us =
 		impatient ? (uint32_t)random_scale(1000, 10000000) : (uint32_t)PATIENT_US;
 	program->keepalive_us = random_chance(0.1) ? (uint32_t)random_scale(500000, 10000000) : 0;

@@ -8,14 +8,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Reading the clock takes time, or a caller that spins on it would never stop. */
-#define CLOCK_READ_NS 500
-
 struct world world;
 
 void world_reset(uint64_t seed)
 {
-	world = (struct world){.seed = seed, .random_state = seed};
+	world = (struct world){
+		.seed = seed, .random_state = seed, .clock_read_ns = WORLD_CLOCK_READ_NS};
 	/* Just short of where a count of nanoseconds overflows 32 or more bits. */
 	world.now_ns = (UINT64_C(1) << random_between(32, 62)) - random_scale(1, SECOND);
 }
@@ -36,7 +34,6 @@ bool world_step(uint64_t limit_ns)
 
 	struct appointment *appointment = CONTAINER_OF(timer, struct appointment, timer);
 
-	world.appointments_kept++;
 	appointment->keep(appointment);
 	return true;
 }
@@ -93,7 +90,7 @@ void world_fail(const char *format, ...)
 
 uint64_t clock_now_ns(void)
 {
-	return world.now_ns += CLOCK_READ_NS;
+	return world.now_ns += world.clock_read_ns;
 }
 
 int entropy_fill(void *bytes, size_t length)

@@ -5,6 +5,9 @@
 #include "util/list.h"
 #include "util/timers.h"
 
+/* Reading the clock takes time, or a caller that spins on it would never stop. */
+#define WORLD_CLOCK_READ_NS 500
+
 struct appointment {
 	struct timer timer;
 	void (*keep)(struct appointment *appointment);
@@ -15,7 +18,7 @@ struct world {
 	uint64_t now_ns;
 	uint64_t random_state;
 	struct timers agenda;
-	uint64_t appointments_kept;
+	uint64_t clock_read_ns;
 
 	/* The library's own allocations. The one numbered failing_allocation fails; 0 is none. */
 	uint64_t allocations, failing_allocation;

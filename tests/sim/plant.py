@@ -1,0 +1,31 @@
+#!/usr/bin/env python3
+"""plant.py BUG SOURCE OUTPUT: copies a source file with one known bug put into it."""
+import sys
+
+BUGS = {
+    # Lost data is reported to the sender's own books as delivered, and never sent again.
+    "dropped-resend": (
+        "records_push(lost, *record);",
+        "sender->lanes[record->lane].consumed = record->offset + record->length;",
+    ),
+    "missed-duplicate": (
+        "if (receiver_may_have_seen(&peer->receiver, packet->number))",
+        "if (!packet->data_length)",
+    ),
+    "reusable-cookie": ("|= bit_of(cookie.serial);", "|= 0;"),
+    "unchecked-checksum": ("read_u32(&trailer) == crc32c(datagram, length)", "!trailer.overrun"),
+    "early-success": (
+        "operation->connection->outboxes[operation->lane].consumed;",
+        "operation->connection->ctp.queued[operation->lane];",
+    ),
+    "write-passes-read": ("|| !state->active_reads ||", "|| state->active_reads < 1000 ||"),
+}
+
+bug, source, output = sys.argv[1:]
+right, wrong = BUGS[bug]
+with open(source, encoding="utf-8") as file:
+    text = file.read()
+if text.count(right) != 1:
+    sys.exit(f"cannot plant {bug}: {source} must contain {right!r} exactly once")
+with open(output, "w", encoding="utf-8") as file:
+    file.write(text.replace(right, wrong))
