@@ -1,0 +1,12 @@
+test('unit',
+  executable('unit',
+    'cookies.c', 'crc32c.c', 'main.c', 'mtu.c', 'pool.c', 'ranges.c', 'receiver.c', 'siphash.c',
+    'stash.c', 'table.c', 'timers.c', 'wire.c',
+    util_sources, '../../lib/core/stash.c', '../../plugins/sock/cookies.c',
+    '../../plugins/sock/mtu.c', '../../plugins/sock/receiver.c', '../../plugins/sock/wire.c',
+    include_directories: [internal_inc, plugin_inc],
+    dependencies: support_dep,
+  ),
+  suite: 'unit',
+  timeout: 120,
+)

@@ -1,0 +1,49 @@
+#include "util/crc32c.h"
+
+#include "support/pattern.h"
+#include "unit.h"
+
+static uint32_t add_byte_bitwise(uint32_t state, uint8_t byte)
+{
+	state ^= byte;
+	for (int bit = 0; bit < 8; bit++)
+		state = state >> 1 ^ (state & 1 ? 0x82f63b78 : 0);
+	return state;
+}
+
+START_TEST(crc_matches_the_known_vectors)
+{
+	uint8_t bytes[32] = {0};
+
+	ck_assert_uint_eq(crc32c("", 0), 0);
+	ck_assert_uint_eq(crc32c("123456789", 9), 0xe3069283);
+	ck_assert_uint_eq(crc32c(bytes, sizeof(bytes)), 0x8a9136aa);
+	memset(bytes, 0xff, sizeof(bytes));
+	ck_assert_uint_eq(crc32c(bytes, sizeof(bytes)), 0x62a8ab43);
+}
+END_TEST
+
+/* Every length to past a jumbo frame, and a sample from there to the largest datagram. */
+START_TEST(hardware_and_portable_crc_agree_at_any_length_and_alignment)
+{
+	static _Alignas(8) uint8_t buffer[65536 + 8];
+	const uint8_t *bytes = buffer + _i;
+	uint32_t state = UINT32_MAX;
+
+	pattern_fill(buffer, sizeof(buffer), 1);
+	for (size_t length = 0; length < 65536; length++) {
+		if (length <= 9216 || length % 251 == 0)
+			REQUIRE(crc32c(bytes, length) == ~state &&
+					crc32c_portable(bytes, length) == ~state,
+				"wrong for %zu bytes", length);
+		state = add_byte_bitwise(state, bytes[length]);
+	}
+}
+END_TEST
+
+void add_crc32c_tests(TCase *topic)
+{
+	tcase_add_test(topic, crc_matches_the_known_vectors);
+	tcase_add_loop_test(topic, hardware_and_portable_crc_agree_at_any_length_and_alignment, 0,
+			    8);
+}
