@@ -3,12 +3,11 @@
 #include "core/value.h"
 #include "sys/error.h"
 #include "sys/log.h"
+#include "target.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct cci_ctp_key keys[] = {
 	{"label", CCI_CTP_KEY_TEXT, 0, 0, NULL, "Free text"},

@@ -1,11 +1,10 @@
 /* The syntax of URIs and services. No name is looked up. */
 #include "core/host.h"
 #include "sys/address.h"
+#include "target.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void require(bool promise)
 {
