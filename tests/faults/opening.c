@@ -1,0 +1,106 @@
+/* Failures inside cci_init and cci_create_endpoint. */
+#include "faults.h"
+#include "heap.h"
+#include "support/usage.h"
+
+static const struct {
+	enum call call;
+	int error;
+} failures[] = {
+	{CALL_SOCKET, EMFILE},	       {CALL_SETSOCKOPT, ENOPROTOOPT},
+	{CALL_GETSOCKOPT, ENOBUFS},    {CALL_BIND, ENOBUFS},
+	{CALL_GETSOCKNAME, ENOBUFS},   {CALL_EPOLL_CREATE1, EMFILE},
+	{CALL_EPOLL_CTL, ENOSPC},      {CALL_EVENTFD, ENFILE},
+	{CALL_TIMERFD_CREATE, EMFILE}, {CALL_PTHREAD_CREATE, EAGAIN},
+};
+
+/* Stops at the first failure, with the library closed. */
+static int try_to_open(struct node *node)
+{
+	uint32_t caps = 0;
+	int status = cci_init(CCI_ABI_VERSION, 0, &caps);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	status = cci_create_endpoint(NULL, 0, &node->endpoint, &node->handle);
+	if (status != CCI_SUCCESS) {
+		/* Before cci_finalize, which would close what the failure had left behind. */
+		expect_nothing_left_open();
+		EXPECT_OK(cci_finalize());
+	}
+	return status;
+}
+
+static void expect_cause(int status, const char *cause)
+{
+	REQUIRE(status != CCI_EAGAIN && strcasestr(cci_last_error(), cause),
+		"%s with \"%s\" does not explain \"%s\"", cci_strerror(NULL, (cci_status_t)status),
+		cci_last_error(), cause);
+}
+
+static void expect_working(const struct node *client)
+{
+	struct node server = node_open();
+
+	exchange(client, &server);
+	node_close(client);
+	node_close(&server);
+	EXPECT_OK(cci_finalize());
+}
+
+START_TEST(each_failed_call_is_explained_or_survived)
+{
+	enum call call = failures[_i].call;
+	int error = failures[_i].error;
+	uint32_t number = 0;
+
+	do {
+		struct node node = {0};
+
+		fault_set(call, (struct fault){.error = error, .first = ++number});
+
+		int status = try_to_open(&node);
+
+		fault_lift(call);
+		if (status == CCI_SUCCESS)
+			expect_working(&node);
+		else
+			expect_cause(status, strerror(error));
+		expect_nothing_left_open();
+	} while (calls_failed(call));
+	ck_assert_uint_gt(number, 1);
+}
+END_TEST
+
+START_TEST(each_failed_allocation_gives_enomem)
+{
+	struct node node = {0};
+	uint32_t number = 1;
+
+	for (;; number++) {
+		heap_fail_at(number);
+
+		int status = try_to_open(&node);
+
+		if (!heap_stop_failing()) {
+			EXPECT_OK(status);
+			break;
+		}
+		REQUIRE(status == CCI_ENOMEM, "allocation %u gave %s: %s", number,
+			cci_strerror(NULL, (cci_status_t)status), cci_last_error());
+		expect_cause(status, "memory");
+		expect_nothing_left_open();
+	}
+	ck_assert_uint_gt(number, 5);
+	expect_working(&node);
+}
+END_TEST
+
+void add_opening_tests(Suite *suite)
+{
+	TCase *topic = runner_add_topic(suite, "opening", scenario_setup, scenario_teardown);
+
+	tcase_add_loop_test(topic, each_failed_call_is_explained_or_survived, 0,
+			    COUNT_OF(failures));
+	tcase_add_test(topic, each_failed_allocation_gives_enomem);
+}
