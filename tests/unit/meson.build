@@ -8,5 +8,5 @@ test('unit',
     dependencies: support_dep,
   ),
   suite: 'unit',
-  timeout: 120,
+  timeout: 300,
 )

@@ -10,7 +10,7 @@ enum {
 };
 
 static struct pool pool;
-static struct stash_budget budget = {&pool, AMPLE_BYTES};
+static struct stash_budget budget = {.pool = &pool, .bytes_left = AMPLE_BYTES};
 static struct stash *stash;
 static uint8_t stream[STREAM_BYTES];
 
