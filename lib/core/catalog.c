@@ -37,7 +37,7 @@ static cci_status_t add_section(struct catalog *catalog, const struct ini_sectio
 	if (status != CCI_SUCCESS)
 		return status;
 	plugin = loader_require(&catalog->loader, name);
-	if (!plugin)
+	if (!plugin || catalog->arena.exhausted)
 		return CCI_ENOMEM;
 	if (!plugin->transport) {
 		log_write(CCI_CTP_LOG_WARN,

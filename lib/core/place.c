@@ -12,7 +12,7 @@ static cci_status_t fail_as_down(const struct interface *interface)
 
 static cci_status_t fail_without_default(void)
 {
-	return error_set(CCI_ENETDOWN, "this host has no default route, and loopback is down");
+	return error_set(CCI_ENETDOWN, "this host has no usable interface, and loopback is down");
 }
 
 static cci_status_t settle(const struct interface *interface, const union cci_ctp_address *address,

@@ -54,6 +54,9 @@ static cci_status_t open_failure(int error, const struct cci_ctp_binding *bindin
 	case EADDRINUSE:
 		return core->fail(CCI_EBUSY, "UDP port %u is in use; choose another", port);
 	case EACCES:
+		if (!port || port >= 1024)
+			return core->fail(CCI_ERROR,
+					  "the host's security rules forbid a UDP socket");
 		return core->fail(CCI_EINVAL,
 				  "UDP port %u needs privileges; choose one from 1024 up", port);
 	case EADDRNOTAVAIL:

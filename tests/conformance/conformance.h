@@ -51,6 +51,7 @@ void add_endpoint_tests(Suite *suite);
 void add_extension_tests(Suite *suite);
 void add_failure_tests(Suite *suite);
 void add_init_tests(Suite *suite);
+void add_interruption_tests(Suite *suite);
 void add_message_tests(Suite *suite);
 void add_option_tests(Suite *suite);
 void add_os_handle_tests(Suite *suite);

@@ -19,6 +19,7 @@ static Suite *make_suite(void)
 	add_endpoint_tests(suite);
 	add_option_tests(suite);
 	add_connecting_tests(suite);
+	add_interruption_tests(suite);
 	add_message_tests(suite);
 	add_completion_tests(suite);
 	add_buffer_tests(suite);

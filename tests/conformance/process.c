@@ -221,12 +221,35 @@ START_TEST(forked_child_may_init_and_make_its_own_endpoint)
 }
 END_TEST
 
+static void work_as_a_daemon(int channel, const void *unused)
+{
+	(void)channel;
+	(void)unused;
+	library_init();
+	EXPECT_OK(cci_finalize());
+	client = node_open();
+	server = node_open();
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
+	EXPECT_OK(cci_finalize());
+	EXPECT_STATUS(cci_finalize(), CCI_ERROR);
+}
+
+START_TEST(an_init_from_before_the_fork_holds_in_the_child)
+{
+	library_init();
+	struct child child = child_start(work_as_a_daemon, NULL);
+
+	child_join(&child);
+}
+END_TEST
+
 void add_process_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "process", setup_mark, teardown_library);
 
 	tcase_add_test(topic, nothing_goes_to_stdout_even_when_debugging);
 	tcase_add_test(topic, every_descriptor_is_close_on_exec);
+	tcase_add_test(topic, an_init_from_before_the_fork_holds_in_the_child);
 	tcase_add_test(topic, signal_handlers_and_the_caller_mask_are_left_alone);
 	tcase_add_test(topic, background_threads_have_names_and_block_signals);
 	tcase_add_test(topic, idle_endpoints_with_a_hundred_connections_never_wake);

@@ -8,13 +8,12 @@ absent_library = shared_library('stub_dependency', 'stub_progress.c',
   include_directories: internal_inc, link_args: '-Wl,-soname,libcci_absent.so')
 foreach name, fault : {
   'sock': 'NONE', 'other': 'NONE', 'old': 'OLD_ABI', 'partial': 'NO_FLUSH', 'picky': 'PROBE_FAILS',
-  'clash': 'CORE_KEY', 'sloppy': 'BAD_DEFAULT', 'needy': 'NONE',
+  'clash': 'CORE_KEY', 'sloppy': 'BAD_DEFAULT', 'needy': 'NEEDS_LIBRARY',
 }
   stub_targets += shared_module('stub_' + name, 'stub_transport.c', name_prefix: '',
     include_directories: public_inc,
     c_args: ['-DSTUB_NAME="@0@"'.format(name), '-DSTUB_FAULT=' + fault],
-    link_with: name == 'needy' ? absent_library : [],
-    override_options: 'b_asneeded=false')
+    link_with: name == 'needy' ? absent_library : [])
 endforeach
 
 setup_args = [

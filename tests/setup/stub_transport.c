@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define NONE 0
+#define NEEDS_LIBRARY 9
 #define OLD_ABI 1
 #define NO_FLUSH 2
 #define PROBE_FAILS 3
@@ -18,6 +19,12 @@ static const struct cci_ctp_key keys[] = {
 	{"depth", CCI_CTP_KEY_NUMBER, 1, 9, "10", "Its default is out of its range"},
 #endif
 };
+
+#if STUB_FAULT == NEEDS_LIBRARY
+/* A linker drops a library that nothing uses. */
+extern const char cci_progress_plugin;
+const void *const stub_dependency = &cci_progress_plugin;
+#endif
 
 static cci_status_t probe(const struct cci_ctp_core *core)
 {

@@ -31,14 +31,16 @@ static void assert_down(const char *lines, const char *cause)
 	assert_contains(logged, cause);
 }
 
-START_TEST(no_place_means_the_default_route_or_else_loopback)
+START_TEST(no_place_means_the_default_route_then_any_interface_then_loopback)
 {
 	make_typical_host();
 	assert_placed("", "sock://192.0.2.10:0", "sock://192.0.2.10:0");
 	ip("route del default\nroute add unreachable default\nroute add blackhole ::/0\n");
+	assert_placed("", "sock://172.17.0.1:0", "sock://172.17.0.1:0");
+	ip("link set bridge0 down\nlink set eth0 down\n");
 	assert_placed("", "sock://127.0.0.1:0", "sock://127.0.0.1:0");
 	ip("link set lo down\n");
-	assert_down("", "no default route, and loopback is down");
+	assert_down("", "no usable interface, and loopback is down");
 }
 END_TEST
 
@@ -50,7 +52,7 @@ START_TEST(a_wildcard_advertises_the_default_routes_address)
 	assert_placed("ip = ::\nport = 9", "sock://[::]:9", "sock://192.0.2.10:0");
 	ip("route del default\nroute add default via 2001:db8::1\n");
 	assert_placed("ip = ::", "sock://[::]:0", "sock://[2001:db8::10]:0");
-	assert_placed("ip = 0.0.0.0", "sock://0.0.0.0:0", "sock://127.0.0.1:0");
+	assert_placed("ip = 0.0.0.0", "sock://0.0.0.0:0", "sock://172.17.0.1:0");
 }
 END_TEST
 
@@ -144,7 +146,7 @@ END_TEST
 int main(void)
 {
 	const TTest *tests[] = {
-		no_place_means_the_default_route_or_else_loopback,
+		no_place_means_the_default_route_then_any_interface_then_loopback,
 		a_wildcard_advertises_the_default_routes_address,
 		any_address_of_the_host_can_be_named,
 		a_link_local_address_is_bound_with_its_scope,

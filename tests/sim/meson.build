@@ -23,7 +23,7 @@ crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
 
 sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/runner.c',
   include_directories: support_inc)]
-foreach name : ['seeds', 'paths', 'strangers']
+foreach name : ['seeds', 'paths', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300)
 endforeach
