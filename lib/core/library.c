@@ -244,7 +244,7 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 
 	cci_status_t status = find_device(device, &plan.device);
 
-	if (status == CCI_SUCCESS)
+	if (plan.device)
 		status = open_endpoint(&plan, service, endpoint);
 	leave();
 	return status;

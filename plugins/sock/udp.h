@@ -41,9 +41,9 @@ struct udp_outcome {
 };
 
 /* These return 0 or an errno. */
-int udp_open(const struct udp_options *options, struct udp **udp, struct udp_facts *facts);
+int udp_open(const struct udp_options *options, struct udp **opened, struct udp_facts *facts);
 int udp_join(struct udp *udp, const union cci_ctp_address *address, void *owner,
-	     struct udp_group **group);
+	     struct udp_group **joined);
 
 void udp_leave(struct udp_group *group);
 void udp_close(struct udp *udp);

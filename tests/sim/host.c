@@ -20,10 +20,10 @@ static uint32_t host_count;
 static cci_device_t **devices;
 static struct host *opening, *sleeper;
 
-cci_status_t catalog_load(const struct cci_ctp_core *upcalls, struct catalog **catalog)
+cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **catalog)
 {
 	*catalog = (struct catalog *)devices;
-	return cci_ctp_plugin.probe(upcalls);
+	return cci_ctp_plugin.probe(core);
 }
 
 void catalog_free(struct catalog *catalog)

@@ -180,7 +180,7 @@ static void await_completions(uint64_t deadline_ns)
 static void await_silence(void)
 {
 	uint64_t deadline_ns = world.now_ns + 3 * PATIENT_US * MICROSECOND;
-	uint32_t events = 1;
+	bool idle = false;
 
 	for (uint32_t i = 0; i < actor_count; i++) {
 		world_schedule(&actors[i].step, NEVER);
@@ -188,20 +188,16 @@ static void await_silence(void)
 		program_set_keepalive(&actors[i].program, 0);
 		program_return_held(&actors[i].program);
 	}
-	while (events || world.agenda.root) {
+	while (!idle) {
 		uint64_t look_ns = world.now_ns + 10 * SECOND;
 
 		REQUIRE(world.now_ns < deadline_ns, "the library never goes idle");
-		events = 0;
+		idle = !world.agenda.root;
 		for (uint32_t i = 0; i < actor_count; i++)
-			events += program_poll(&actors[i].program, UINT32_MAX);
+			idle &= !program_poll(&actors[i].program, UINT32_MAX);
 		while (world.agenda.root && world_step(look_ns))
 			continue;
 	}
-	for (uint32_t i = 0; i < actor_count; i++)
-		events += program_poll(&actors[i].program, UINT32_MAX);
-	if (events)
-		await_silence();
 }
 
 static void check_memory(void)

@@ -43,12 +43,12 @@ void host_take(struct host *host, struct datagram *datagram)
 	host_notice_input(host);
 }
 
-int udp_open(const struct udp_options *options, struct udp **udp, struct udp_facts *facts)
+int udp_open(const struct udp_options *options, struct udp **opened, struct udp_facts *facts)
 {
 	struct host *host = host_opening();
 
 	host->socket_open = true;
-	*udp = (struct udp *)host;
+	*opened = (struct udp *)host;
 	*facts = (struct udp_facts){.port = ntohs(options->binding->address.v4.sin_port),
 				    .receive_buffer_bytes = host->socket_buffer_bytes,
 				    .descriptors = {-1, -1}};
@@ -139,12 +139,12 @@ uint64_t udp_host_drops(const struct udp *udp)
 
 /* The simulated network has no multicast; tests between namespaces cover it. */
 int udp_join(struct udp *udp, const union cci_ctp_address *address, void *owner,
-	     struct udp_group **group)
+	     struct udp_group **joined)
 {
 	(void)udp;
 	(void)address;
 	(void)owner;
-	(void)group;
+	(void)joined;
 	return ENODEV;
 }
 

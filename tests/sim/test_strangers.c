@@ -112,9 +112,9 @@ static void assert_modest_answer(size_t length)
 
 START_TEST(an_unproven_address_gets_at_most_three_times_what_it_sent)
 {
-	for (uint8_t kind = 0; kind <= WIRE_GROUP + 1; kind++)
+	for (int kind = 0; kind <= WIRE_GROUP + 1; kind++)
 		for (size_t body_bytes = 0; body_bytes <= 64; body_bytes++)
-			assert_modest_answer(send_zeros(WIRE_VERSION, kind, body_bytes));
+			assert_modest_answer(send_zeros(WIRE_VERSION, (uint8_t)kind, body_bytes));
 	assert_modest_answer(send_request(7, (struct wire_cookie){1, 2}, 0));
 	ck_assert_int_eq(last_answer.kind, WIRE_COOKIE);
 	assert_no_event(&hosts[SERVER]);
