@@ -19,6 +19,7 @@ struct actor {
 	uint32_t steps_left;
 	uint64_t pace_ns;
 	bool busy; /* inside a call that sleeps */
+	uint64_t busy_since_ns;
 };
 
 static struct actor actors[MAX_ACTORS];
@@ -98,12 +99,16 @@ static void take_step(struct appointment *step)
 
 	/* Its next step is set first, so that it is still due if this one sleeps in the library. */
 	world_schedule(step, max_u64(world.now_ns + rest, program->host->paused_until_ns));
+	/* One that is stuck on a dead peer keeps its other peers waiting as long. */
+	if (actor->busy && world.now_ns > actor->busy_since_ns + PATIENT_US * MICROSECOND / 2)
+		ledger.all_may_fail = true;
 	if (actor->busy || world.now_ns < program->host->paused_until_ns) {
 		world_schedule(step,
 			       max_u64(world.now_ns + rest_ns, program->host->paused_until_ns));
 		return;
 	}
 	actor->busy = true;
+	actor->busy_since_ns = world.now_ns;
 	if (!program->host->endpoint) {
 		program_start(program);
 	} else if (actor->steps_left) {
