@@ -74,6 +74,7 @@ struct cci_ctp_endpoint {
 	uint32_t descriptor_count;
 	int descriptors[CCI_CTP_MAX_DESCRIPTORS]; /* readable when progress has input */
 	uint64_t deadline_ns; /* when progress and flush are next due; flush keeps it current */
+	bool postponed;	      /* progress has left work for catch_up */
 	cci_stats_t *stats;   /* the whole endpoint's totals, to add to */
 };
 
@@ -113,6 +114,13 @@ enum cci_ctp_work {
 	CCI_CTP_WORK_ACK_NOW = 2, /* the caller waits: ask the peer to report at once */
 	CCI_CTP_WORK_REPORT = 4,  /* a stalled lane has resumed: tell the peer */
 	CCI_CTP_WORK_PING = 8	  /* make the peer show a sign of life */
+};
+
+/* Whether progress may put off work, such as acks, to get a message to the program sooner. */
+enum cci_ctp_haste {
+	CCI_CTP_HASTE_NONE,
+	CCI_CTP_HASTE_POLLED,
+	CCI_CTP_HASTE_WATCHED /* it may, if a descriptor stays readable meanwhile */
 };
 
 enum cci_ctp_log_class {
@@ -202,7 +210,10 @@ struct cci_ctp {
 	/* Transmits what is due. Reports wait for data to ride on unless idle is set. */
 	void (*flush)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle);
 	/* Receives a bounded batch and runs timers. Returns whether anything arrived. */
-	bool (*progress)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns);
+	bool (*progress)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
+			 enum cci_ctp_haste haste);
+	/* Does what was postponed, before the next progress. NULL if nothing ever is. */
+	void (*catch_up)(struct cci_ctp_endpoint *endpoint);
 
 	/* Adds the connection's present values or, if it is NULL, what the host has counted. */
 	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,

@@ -96,13 +96,28 @@ static void flush_links(struct endpoint *endpoint, bool idle)
 		endpoint->links[i].transport->flush(&endpoint->links[i].ctp, engine->now_ns, idle);
 }
 
-static bool receive(struct endpoint *endpoint)
+static bool catch_up(struct endpoint *endpoint)
+{
+	bool any = false;
+
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		struct link *link = &endpoint->links[i];
+
+		if (link->ctp.postponed) {
+			link->transport->catch_up(&link->ctp);
+			any = true;
+		}
+	}
+	return any;
+}
+
+static bool receive(struct endpoint *endpoint, enum cci_ctp_haste haste)
 {
 	bool arrived = false;
 
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
 		arrived |= endpoint->links[i].transport->progress(&endpoint->links[i].ctp,
-								  endpoint->engine.now_ns);
+								  endpoint->engine.now_ns, haste);
 	return arrived;
 }
 
@@ -124,30 +139,48 @@ static void feed_starved(struct endpoint *endpoint)
 		inbox_resume(CONTAINER_OF(endpoint->starved.next, struct connection, starved));
 }
 
-/* Acks for messages that a poller is about to take wait for its replies, until its next turn. */
-static bool turn(struct endpoint *endpoint, bool replies_may_follow)
+/* A poller that is about to take messages may reply: acks in both directions wait for that. */
+static bool turn(struct endpoint *endpoint, enum cci_ctp_haste haste)
 {
-	bool arrived = receive(endpoint);
+	(void)catch_up(endpoint);
 
-	fire_timers(endpoint);
+	bool arrived = receive(endpoint, haste);
+	bool reply_may_follow = haste != CCI_CTP_HASTE_NONE && endpoint->events.receives_queued;
+
+	if (!reply_may_follow || timers_next_ns(&endpoint->timers) <= endpoint->engine.now_ns) {
+		(void)catch_up(endpoint);
+		fire_timers(endpoint);
+	}
 	if (endpoint->device_lost)
 		endpoint_fail_device(endpoint);
 	feed_starved(endpoint);
-	flush_links(endpoint, !replies_may_follow || !endpoint->events.receives_queued);
+	flush_links(endpoint, !reply_may_follow);
 	return arrived;
+}
+
+static enum cci_ctp_haste pollers_haste(const struct waiters *waiters)
+{
+	/* A sleeper may be waiting for the very work that would be put off. */
+	if (waiters->leader_asleep || waiters->followers)
+		return CCI_CTP_HASTE_NONE;
+	return waiters->handle_fd < 0 ? CCI_CTP_HASTE_POLLED : CCI_CTP_HASTE_WATCHED;
 }
 
 bool engine_poll(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
+	bool arrived = true;
 
 	engine->lease_end_ns = engine_clock(endpoint) + LEASE_NS;
 	engine->run = 0;
 	set_listening(engine, false);
-	flush_links(endpoint, true);
-
-	bool arrived = turn(endpoint, true);
-
+	/* Completions that came with the last message may be what its reply is waiting for. */
+	if (catch_up(endpoint) && endpoint->events.queue.head) {
+		flush_links(endpoint, false);
+	} else {
+		flush_links(endpoint, true);
+		arrived = turn(endpoint, pollers_haste(&endpoint->waiters));
+	}
 	schedule(endpoint);
 	return arrived;
 }
@@ -155,7 +188,7 @@ bool engine_poll(struct endpoint *endpoint)
 void engine_help(struct endpoint *endpoint)
 {
 	(void)engine_clock(endpoint);
-	(void)turn(endpoint, false);
+	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
 	schedule(endpoint);
 }
 
@@ -234,7 +267,7 @@ static void background_turn(struct endpoint *endpoint)
 
 	(void)engine_clock(endpoint);
 	engine->events_remain = false;
-	(void)turn(endpoint, false);
+	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
 	/* A thread asleep in the library waits on the transport itself, and polls when it wakes. */
 	if (engine->now_ns >= engine->lease_end_ns && !endpoint->waiters.leader_asleep)
 		set_listening(engine, true);

@@ -70,7 +70,7 @@ __attribute__((target("sse4.2,pclmul"))) static uint32_t crc32c_x86(const uint8_
 {
 	uint64_t crc = UINT32_MAX;
 
-	while (length >= (size_t)16 * WORD) {
+	while (length >= (size_t)24 * WORD) {
 		size_t words = length / 3 / WORD;
 		size_t stride = (words < MAX_STRIDE_WORDS ? words : MAX_STRIDE_WORDS) * WORD;
 		uint64_t second = 0;
@@ -86,6 +86,7 @@ __attribute__((target("sse4.2,pclmul"))) static uint32_t crc32c_x86(const uint8_
 		at += 3 * stride;
 		length -= 3 * stride;
 	}
+#pragma GCC unroll 4
 	for (; length >= WORD; length -= WORD, at += WORD)
 		crc = _mm_crc32_u64(crc, word_at(at));
 	while (length--)

@@ -11,6 +11,7 @@ enum {
 	CALL_BYTES = 4 << 10,
 	TRAIN_BYTES = 1 << 10,
 	BULK_PACKET_BYTES = 400,
+	SMALL_DATAGRAM_BYTES = 1200,
 	MAX_BOUNCES = 64
 };
 
@@ -117,7 +118,9 @@ static enum fate take_packet(struct peer *peer, const struct wire_header *header
 		peer->receiver.marks++;
 		PEER_COUNT(peer, congestion_marks, 1);
 	}
-	if (header->flags & WIRE_ACK)
+	if (header->flags == (WIRE_ACK | WIRE_DATA) && peer->sock->may_postpone)
+		peer->sock->postponed_peer = peer;
+	else if (header->flags & WIRE_ACK)
 		take_ack(peer, packet);
 	if (header->flags & WIRE_DATA)
 		fate = peer->reliable ? take_reliable(peer, header->detail, packet)
@@ -131,9 +134,9 @@ static enum fate on_packet(struct sock *sock, const struct train *train,
 			   const struct wire_header *header, struct reader *body, size_t size)
 {
 	struct peer *peer = peer_find(sock, header->id);
-	struct wire_packet packet;
+	struct wire_packet *packet = &sock->packet;
 
-	if (!wire_read_packet(body, header, &packet))
+	if (!wire_read_packet(body, header, packet))
 		return FATE_MALFORMED;
 	if (!peer) {
 		handshake_reset(sock, &train->path, header->id);
@@ -142,12 +145,12 @@ static enum fate on_packet(struct sock *sock, const struct train *train,
 	if (peer->state < PEER_ACCEPTING || peer_is_multicast(peer) ||
 	    !address_equal(&peer->path.remote, &train->path.remote))
 		return FATE_STRAY;
-	if (header->flags & WIRE_ACK && !sender_ack_is_valid(&peer->sender, &packet.ack))
+	if (header->flags & WIRE_ACK && !sender_ack_is_valid(&peer->sender, &packet->ack))
 		return FATE_MALFORMED;
 	peer->connection->stats.packets_received++;
 	peer->connection->stats.bytes_received += size;
 
-	enum fate fate = take_packet(peer, header, &packet, train->marked);
+	enum fate fate = take_packet(peer, header, packet, train->marked);
 
 	if (header->flags & WIRE_CLOSE) {
 		/* Its ack is lost with the state, but a closing peer waits for nothing more. */
@@ -201,7 +204,13 @@ static uint64_t on_trains(struct sock *sock, struct peer *member, const struct t
 		uint32_t at = 0;
 
 		do {
-			uint32_t size = min_u32(train->length - at, train->segment_bytes);
+			uint32_t left = train->length - at;
+			uint32_t size =
+				train->segment_bytes
+					? min_u32(left, train->segment_bytes)
+					: (uint32_t)wire_claimed_length(train->bytes + at, left);
+
+			sock->may_postpone &= size == train->length;
 
 			count_fate(stats,
 				   on_datagram(sock, member, train, train->bytes + at, size));
@@ -237,32 +246,74 @@ static void take_bounces(struct sock *sock)
 	}
 }
 
-bool input_receive(struct sock *sock)
+void input_catch_up(struct sock *sock)
+{
+	if (sock->peeked)
+		udp_discard(sock->udp);
+	if (sock->postponed_peer)
+		take_ack(sock->postponed_peer, &sock->packet);
+	sock->peeked = false;
+	sock->postponed_peer = NULL;
+	sock->endpoint->postponed = false;
+}
+
+/* After silence, one datagram is probably all there is, and a program is waiting for it. */
+static bool receive_one(struct sock *sock, enum cci_ctp_haste haste, bool *drained)
+{
+	bool expects_ack =
+		sock->conversing && sock->last_peer && sock->last_peer->sender.flight.count;
+	bool peeks = haste == CCI_CTP_HASTE_WATCHED && expects_ack;
+	enum udp_appetite appetite = peeks		? UDP_PEEK_BARE
+				     : sock->conversing ? UDP_ONE_BARE
+							: UDP_ONE;
+	const struct train *train = NULL;
+
+	if (!udp_receive(sock->udp, appetite, &train, drained))
+		return false;
+	sock->conversing = train->length <= SMALL_DATAGRAM_BYTES;
+	sock->peeked = peeks;
+	sock->may_postpone = peeks || haste == CCI_CTP_HASTE_POLLED;
+	(void)on_trains(sock, NULL, train, 1);
+	sock->may_postpone = false;
+	if (sock->postponed_peer)
+		sock->endpoint->postponed = true;
+	else
+		input_catch_up(sock);
+	return true;
+}
+
+static bool receive_many(struct sock *sock, bool *drained)
+{
+	const struct train *trains = NULL;
+	bool arrived = false;
+
+	for (uint64_t bytes = 0; !*drained && bytes < TURN_BYTES; bytes += CALL_BYTES) {
+		uint32_t count = udp_receive(sock->udp, UDP_MANY, &trains, drained);
+
+		bytes += on_trains(sock, NULL, trains, count);
+		arrived |= count > 0;
+	}
+	sock->conversing &= !arrived;
+	return arrived;
+}
+
+bool input_receive(struct sock *sock, enum cci_ctp_haste haste)
 {
 	const struct train *trains = NULL;
 	void *member = NULL;
-	uint64_t bytes = 0;
-	bool arrived = false;
 	bool drained = false;
+	bool arrived = !sock->streaming && receive_one(sock, haste, &drained);
 
-	while (!drained && bytes < TURN_BYTES) {
-		/* After silence, one datagram is probably all there is, and its reader is waiting.
-		 */
-		bool just_one = !sock->streaming;
-		uint32_t count = udp_receive(sock->udp, just_one, &trains, &drained);
-
-		bytes += CALL_BYTES + on_trains(sock, NULL, trains, count);
-		arrived |= count > 0;
-		sock->streaming = !drained;
-		if (just_one && count)
-			break;
-	}
+	if (!arrived && !drained)
+		arrived = receive_many(sock, &drained);
+	sock->streaming = !drained;
 	/* What a peer sent before it died comes first. */
 	if (drained)
 		take_bounces(sock);
 
 	uint32_t count = udp_receive_group(sock->udp, &trains, &member);
 
-	(void)on_trains(sock, member, trains, count);
+	if (count)
+		(void)on_trains(sock, member, trains, count);
 	return arrived || count;
 }

@@ -5,6 +5,9 @@
 #include "sock/peer.h"
 
 /* Receives a bounded batch. Returns whether anything arrived. */
-bool input_receive(struct sock *sock);
+bool input_receive(struct sock *sock, enum cci_ctp_haste haste);
+
+/* Takes the ack that was put off so that the message beside it could go first. */
+void input_catch_up(struct sock *sock);
 
 #endif

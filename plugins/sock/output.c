@@ -178,6 +178,50 @@ static uint64_t train_bytes(uint16_t datagram_bytes)
 	       datagram_bytes;
 }
 
+/*
+ * The bulk of a transfer: full packets with no ack, from bytes that adjoin. Takes them off the
+ * front of the piece, and returns how many went.
+ */
+static uint64_t send_full_packets(struct peer *peer, struct piece *rest, uint64_t allowance)
+{
+	struct sock *sock = peer->sock;
+	struct sender *sender = &peer->sender;
+	const struct wire_header header = {.kind = WIRE_PACKET,
+					   .flags = WIRE_DATA,
+					   .detail = rest->lane,
+					   .id = peer->remote_id};
+	const uint16_t size = sender->mtu.size;
+	const uint16_t length = (uint16_t)(size - WIRE_DATA_OVERHEAD);
+	const uint8_t *bytes = NULL;
+	/* The last byte is left to the general path, whose packet may ask for an ack. */
+	uint64_t adjoining = min_u64(core->peek(peer->connection, rest->lane, rest->offset, &bytes),
+				     rest->length - 1);
+	uint64_t most = min_u64(adjoining / length, (allowance + size - 1) / size);
+	uint64_t count = 0;
+
+	for (; count < most && can_track(peer); count++) {
+		uint8_t *datagram = batch_reserve(&sock->batch, size);
+		uint64_t offset = rest->offset + count * length;
+
+		if (!datagram)
+			break;
+
+		struct writer writer = wire_begin(datagram, size, header);
+
+		write_u64(&writer, sender->next_number);
+		write_u64(&writer, offset);
+		write_bytes(&writer, bytes + count * length, length);
+		sender_track(sender, (struct record){sender->next_number++, sock->now_ns, offset,
+						     length, size, header.detail, false, false});
+		batch_commit(&sock->batch, &peer->path, wire_seal(datagram, &writer));
+	}
+	rest->offset += count * length;
+	rest->length -= count * length;
+	peer->connection->stats.packets_sent += count;
+	peer->connection->stats.bytes_sent += count * size;
+	return count;
+}
+
 /* Sends the piece while the allowance lasts. Returns the bytes on the wire. */
 static uint64_t send_run(struct peer *peer, const struct piece *piece, uint64_t allowance)
 {
@@ -189,6 +233,13 @@ static uint64_t send_run(struct peer *peer, const struct piece *piece, uint64_t 
 		bool is_last = rest.length < sender->mtu.size;
 		struct record record;
 
+		if (!is_last && !rest.is_resend && peer->receiver.need == ACK_NOT_OWED) {
+			uint64_t count = send_full_packets(peer, &rest, allowance - bytes);
+
+			bytes += count * sender->mtu.size;
+			if (count)
+				continue;
+		}
 		if (!send_piece(peer, &rest, is_last && peer->wants_ack_now ? WIRE_ACK_NOW : 0,
 				sender->mtu.size, &record))
 			break;
@@ -364,7 +415,7 @@ void output_flush(struct sock *sock, bool idle)
 		list_remove(&peer->ready);
 		bytes += SERVICE_BYTES + serve(peer);
 	}
-	if (!sock->batch.blocked)
+	if (sock->batch.count && !sock->batch.blocked)
 		batch_flush(&sock->batch);
 }
 

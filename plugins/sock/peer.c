@@ -32,6 +32,8 @@ void peer_free(struct peer *peer)
 
 	if (sock->last_peer == peer)
 		sock->last_peer = NULL;
+	if (sock->postponed_peer == peer)
+		sock->postponed_peer = NULL;
 	sock->gathering -= peer->state == PEER_GATHERING;
 	table_remove(&sock->by_local_id, &peer->by_local_id);
 	table_remove(&sock->by_remote_id, &peer->by_remote_id);

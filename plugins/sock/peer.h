@@ -65,6 +65,12 @@ struct sock {
 	uint32_t gathering;
 	bool streaming; /* the last receive call found something */
 
+	bool conversing; /* the last thing that it found was one small datagram */
+	bool may_postpone;
+	bool peeked;
+	struct peer *postponed_peer; /* whose ack, in the packet below, has not been taken */
+	struct wire_packet packet;
+
 	/* The socket buffer is shared out among the peers that sent bulk data lately. */
 	uint32_t socket_window;
 	uint32_t epoch, epoch_senders, last_epoch_senders;

@@ -182,15 +182,17 @@ static void sock_flush(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool 
 		endpoint->deadline_ns = now_ns;
 }
 
-static bool sock_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns)
+static bool sock_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
+			  enum cci_ctp_haste haste)
 {
 	struct sock *sock = endpoint->state;
 
 	sock->now_ns = now_ns;
 
-	bool arrived = input_receive(sock);
+	bool arrived = input_receive(sock, haste);
 
-	for (int i = 0; i < MAX_TIMERS_PER_TURN; i++) {
+	/* A timer must not take a packet for lost whose ack is here. It runs at the next turn. */
+	for (int i = 0; i < MAX_TIMERS_PER_TURN && !endpoint->postponed; i++) {
 		struct timer *timer = timers_take_due(&sock->timers, sock->now_ns);
 
 		if (!timer)
@@ -204,6 +206,11 @@ static bool sock_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns)
 			output_on_timer(peer);
 	}
 	return arrived;
+}
+
+static void sock_catch_up(struct cci_ctp_endpoint *endpoint)
+{
+	input_catch_up(endpoint->state);
 }
 
 static void sock_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
@@ -237,5 +244,6 @@ const struct cci_ctp cci_ctp_plugin = {
 	.send = sock_send,
 	.flush = sock_flush,
 	.progress = sock_progress,
+	.catch_up = sock_catch_up,
 	.measure = sock_measure,
 };

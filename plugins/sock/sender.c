@@ -53,19 +53,27 @@ static bool next_lost_piece(struct sender *sender, struct sender_lane *lane, str
 	return false;
 }
 
+static uint8_t lane_after(uint8_t lane)
+{
+	return lane == CCI_CTP_LANES - 1 ? 0 : (uint8_t)(lane + 1);
+}
+
 bool sender_next_piece(struct sender *sender, const uint64_t queued[CCI_CTP_LANES],
 		       struct piece *piece)
 {
-	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
-		if (next_lost_piece(sender, &sender->lanes[lane], piece))
-			return true;
-	for (uint32_t turn = 0; turn < CCI_CTP_LANES; turn++) {
-		uint8_t index = (uint8_t)((sender->next_lane + turn) % CCI_CTP_LANES);
-		const struct sender_lane *lane = &sender->lanes[index];
-		uint64_t end = min_u64(queued[index], lane->limit);
+	uint8_t index = sender->next_lane;
 
-		if (!lane->stalled && lane->sent < end) {
-			*piece = (struct piece){lane->sent, end - lane->sent, index, false};
+	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
+		if (sender->lanes[lane].lost.count &&
+		    next_lost_piece(sender, &sender->lanes[lane], piece))
+			return true;
+	for (int turn = 0; turn < CCI_CTP_LANES; turn++, index = lane_after(index)) {
+		const struct sender_lane *lane = &sender->lanes[index];
+
+		if (lane->sent < queued[index] && lane->sent < lane->limit && !lane->stalled) {
+			*piece = (struct piece){lane->sent,
+						min_u64(queued[index], lane->limit) - lane->sent,
+						index, false};
 			return true;
 		}
 	}
@@ -78,7 +86,7 @@ void sender_take(struct sender *sender, const struct piece *piece, uint64_t leng
 
 	if (!piece->is_resend) {
 		lane->sent += length;
-		sender->next_lane = (uint8_t)(piece->lane + 1);
+		sender->next_lane = lane_after(piece->lane);
 		return;
 	}
 
@@ -90,14 +98,15 @@ void sender_take(struct sender *sender, const struct piece *piece, uint64_t leng
 
 bool sender_probe_piece(struct sender *sender, struct piece *piece)
 {
-	for (uint32_t turn = 0; turn < CCI_CTP_LANES; turn++) {
-		uint8_t index = (uint8_t)((sender->next_lane + turn) % CCI_CTP_LANES);
+	uint8_t index = sender->next_lane;
+
+	for (int turn = 0; turn < CCI_CTP_LANES; turn++, index = lane_after(index)) {
 		const struct sender_lane *lane = &sender->lanes[index];
 
 		if (!lane->stalled && lane->consumed < lane->sent) {
 			*piece = (struct piece){lane->consumed, lane->sent - lane->consumed, index,
 						true};
-			sender->next_lane = (uint8_t)(index + 1);
+			sender->next_lane = lane_after(index);
 			return true;
 		}
 	}

@@ -45,6 +45,7 @@ struct udp {
 	bool can_segment, has_mmsg;
 	bool errors_queued;
 	bool last_was_large;
+	bool is_wildcard;
 	bool refuses_segments[ADDRESS_CLASSES]; /* by a hash of the address */
 	struct train trains[RECEIVE_SLOTS];
 	struct mmsghdr messages[RECEIVE_SLOTS];
@@ -93,10 +94,11 @@ static void tune(struct udp *udp, const struct udp_options *options)
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_RECVERR, 1);
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_IF, outlet.imr_ifindex);
 	}
-	if (is_v6 && IN6_IS_ADDR_UNSPECIFIED(&bound->v6.sin6_addr))
-		(void)set_int(fd, IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
-	if (!is_v6 && bound->v4.sin_addr.s_addr == htonl(INADDR_ANY))
-		(void)set_int(fd, IPPROTO_IP, IP_PKTINFO, 1);
+	udp->is_wildcard = is_v6 ? IN6_IS_ADDR_UNSPECIFIED(&bound->v6.sin6_addr)
+				 : bound->v4.sin_addr.s_addr == htonl(INADDR_ANY);
+	if (udp->is_wildcard)
+		(void)set_int(fd, is_v6 ? IPPROTO_IPV6 : IPPROTO_IP,
+			      is_v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
 	if (options->ecn && set_int(fd, IPPROTO_IP, IP_RECVTOS, 1))
 		(void)set_int(fd, IPPROTO_IP, IP_TOS, IPTOS_ECN_ECT0);
 	if (options->ecn && is_v6 && set_int(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1))
@@ -470,7 +472,7 @@ static void finish_slot(struct udp *udp, uint32_t slot)
 	train->path.local = in6addr_any;
 	train->bytes = udp->slots[slot];
 	train->length = udp->messages[slot].msg_len;
-	train->segment_bytes = train->length;
+	train->segment_bytes = 0;
 	train->marked = false;
 	for (struct cmsghdr *at = CMSG_FIRSTHDR(message); at; at = CMSG_NXTHDR(message, at))
 		read_control(at, train);
@@ -478,7 +480,7 @@ static void finish_slot(struct udp *udp, uint32_t slot)
 }
 
 /* Returns the number of slots filled, or -1 with errno set. */
-static int fill_slots(struct udp *udp, int fd, uint32_t wanted)
+static int fill_slots(struct udp *udp, int fd, uint32_t wanted, int flags)
 {
 	if (wanted > 1 && udp->has_mmsg) {
 		int count = recvmmsg(fd, udp->messages, wanted, MSG_DONTWAIT, NULL);
@@ -488,7 +490,7 @@ static int fill_slots(struct udp *udp, int fd, uint32_t wanted)
 		udp->has_mmsg = false;
 	}
 
-	ssize_t length = recvmsg(fd, &udp->messages[0].msg_hdr, MSG_DONTWAIT);
+	ssize_t length = recvmsg(fd, &udp->messages[0].msg_hdr, MSG_DONTWAIT | flags);
 
 	udp->messages[0].msg_len = (unsigned)length;
 	return length < 0 ? -1 : 1;
@@ -502,10 +504,39 @@ static uint32_t finish_slots(struct udp *udp, int count, const struct train **tr
 	return count < 0 ? 0 : (uint32_t)count;
 }
 
-uint32_t udp_receive(struct udp *udp, bool just_one, const struct train **trains, bool *drained)
+/* Without control messages, which make a call about a third dearer. */
+static int fill_bare_slot(struct udp *udp, int flags)
 {
-	uint32_t wanted = just_one || udp->last_was_large ? 1 : RECEIVE_SLOTS;
-	int count = fill_slots(udp, udp->fd, wanted);
+	struct mmsghdr *message = udp->messages;
+	ssize_t length = recvfrom(udp->fd, udp->slots[0], SLOT_BYTES, MSG_DONTWAIT | flags,
+				  &udp->trains[0].path.remote.any, &message->msg_hdr.msg_namelen);
+
+	if (length < 0)
+		return -1;
+	message->msg_len = (unsigned)length;
+	message->msg_hdr.msg_controllen = 0;
+	return 1;
+}
+
+void udp_discard(struct udp *udp)
+{
+	/* If an ICMP error gets in the way every time, the datagram is read again as a duplicate.
+	 */
+	for (int i = 0; i < MAX_STALE_ERRORS; i++) {
+		if (recvfrom(udp->fd, NULL, 0, MSG_DONTWAIT, NULL, NULL) >= 0 || errno == EAGAIN)
+			return;
+		udp->errors_queued = true;
+	}
+}
+
+uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct train **trains,
+		     bool *drained)
+{
+	uint32_t wanted = appetite != UDP_MANY || udp->last_was_large ? 1 : RECEIVE_SLOTS;
+	int flags = appetite == UDP_PEEK_BARE ? MSG_PEEK : 0;
+	int count = appetite >= UDP_ONE_BARE && !udp->is_wildcard
+			    ? fill_bare_slot(udp, flags)
+			    : fill_slots(udp, udp->fd, wanted, flags);
 
 	*drained = count < 0 ? errno == EAGAIN : udp->has_mmsg && count < (int)wanted;
 	udp->errors_queued |= count < 0 && !*drained;
@@ -524,7 +555,7 @@ uint32_t udp_receive_group(struct udp *udp, const struct train **trains, void **
 	const struct udp_group *group = ready.data.ptr;
 
 	*owner = group->owner;
-	return finish_slots(udp, fill_slots(udp, group->fd, RECEIVE_SLOTS), trains);
+	return finish_slots(udp, fill_slots(udp, group->fd, RECEIVE_SLOTS, 0), trains);
 }
 
 static bool says_port_is_closed(struct msghdr *message)

@@ -18,8 +18,8 @@ struct train {
 	struct path path;
 	const uint8_t *bytes;
 	uint32_t length;
-	uint32_t segment_bytes;
-	bool marked; /* received with ECN's congestion mark */
+	uint32_t segment_bytes; /* 0 in one that was received, if the kernel did not say */
+	bool marked;		/* received with ECN's congestion mark */
 };
 
 struct udp_options {
@@ -52,11 +52,18 @@ void udp_abandon(struct udp *udp);
 
 struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_t count);
 
-/*
- * Never blocks. The trains are valid until the next receive. Sets *drained if the socket is known
- * to be empty. Asking for just one is cheaper when no more are likely to be there.
- */
-uint32_t udp_receive(struct udp *udp, bool just_one, const struct train **trains, bool *drained);
+/* From the dearest to the cheapest, but for the last. */
+enum udp_appetite {
+	UDP_MANY,
+	UDP_ONE,
+	UDP_ONE_BARE, /* it may come without its mark and its segment size */
+	UDP_PEEK_BARE /* the same, and the socket stays readable until udp_discard */
+};
+
+/* Never blocks. The trains last until the next receive. Sets *drained if the socket is empty. */
+uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct train **trains,
+		     bool *drained);
+void udp_discard(struct udp *udp);
 /* The same for one of the joined groups, whose owner it gives. */
 uint32_t udp_receive_group(struct udp *udp, const struct train **trains, void **owner);
 

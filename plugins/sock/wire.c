@@ -4,6 +4,7 @@
 #include "util/numbers.h"
 
 enum {
+	LENGTH_AT = 12,
 	STALLED_SHIFT = 4,
 	ALL_LANES = (1 << CCI_CTP_LANES) - 1
 };
@@ -15,14 +16,17 @@ struct writer wire_begin(uint8_t *datagram, size_t room, struct wire_header head
 	write_u32(&writer, (uint32_t)WIRE_VERSION << 24 | (uint32_t)header.kind << 16 |
 				   (uint32_t)header.flags << 8 | header.detail);
 	write_u64(&writer, header.id);
+	write_u16(&writer, 0);
 	return writer;
 }
 
 size_t wire_seal(uint8_t *datagram, const struct writer *writer)
 {
 	size_t length = (size_t)(writer->at - datagram);
+	struct writer field = writer_of(datagram + LENGTH_AT, sizeof(uint16_t));
 	struct writer trailer = writer_of(writer->at, WIRE_TRAILER_BYTES);
 
+	write_u16(&field, (uint16_t)(length + WIRE_TRAILER_BYTES));
 	write_u32(&trailer, crc32c(datagram, length));
 	return length + WIRE_TRAILER_BYTES;
 }
@@ -34,13 +38,29 @@ bool wire_read_header(struct reader *reader, struct wire_header *header)
 	header->flags = read_u8(reader);
 	header->detail = read_u8(reader);
 	header->id = read_u64(reader);
+	(void)read_u16(reader);
 	return !reader->overrun;
+}
+
+static size_t length_field(const uint8_t *datagram)
+{
+	struct reader field = reader_of(datagram + LENGTH_AT, sizeof(uint16_t));
+
+	return read_u16(&field);
+}
+
+size_t wire_claimed_length(const uint8_t *bytes, size_t available)
+{
+	size_t length = available >= WIRE_HEADER_BYTES ? length_field(bytes) : 0;
+
+	return length >= WIRE_HEADER_BYTES + WIRE_TRAILER_BYTES && length <= available ? length
+										       : available;
 }
 
 bool wire_open(const uint8_t *datagram, size_t length, struct wire_header *header,
 	       struct reader *body)
 {
-	if (length < WIRE_HEADER_BYTES + WIRE_TRAILER_BYTES)
+	if (length < WIRE_HEADER_BYTES + WIRE_TRAILER_BYTES || length != length_field(datagram))
 		return false;
 	length -= WIRE_TRAILER_BYTES;
 
@@ -108,8 +128,11 @@ bool wire_read_request(struct reader *reader, uint32_t piece, struct wire_reques
 	       reader->left == wire_piece_bytes(request->data_len, piece);
 }
 
-void wire_write_ack(struct writer *writer, const struct wire_ack *ack)
+/* Here and below, a local copy of the cursor stays in registers; bytes may alias the caller's. */
+void wire_write_ack(struct writer *cursor, const struct wire_ack *ack)
 {
+	struct writer local = *cursor;
+	struct writer *writer = &local;
 	uint64_t above = ack->range_count ? ack->ranges[0].end : 0;
 	uint32_t lane_bits = ack->lanes;
 
@@ -132,6 +155,7 @@ void wire_write_ack(struct writer *writer, const struct wire_ack *ack)
 			write_u32(writer, ack->reports[lane].credit);
 		}
 	}
+	*cursor = local;
 }
 
 static bool read_ack(struct reader *reader, struct wire_ack *ack)
@@ -166,9 +190,11 @@ static bool read_ack(struct reader *reader, struct wire_ack *ack)
 	return true;
 }
 
-bool wire_read_packet(struct reader *reader, const struct wire_header *header,
+bool wire_read_packet(const struct reader *body, const struct wire_header *header,
 		      struct wire_packet *packet)
 {
+	struct reader local = *body;
+	struct reader *reader = &local;
 	packet->number = read_u64(reader);
 	if (header->flags & ~WIRE_ALL_FLAGS || header->detail >= CCI_CTP_LANES ||
 	    packet->number == UINT64_MAX)

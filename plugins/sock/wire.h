@@ -12,7 +12,7 @@ enum {
 	/* What an MTU of 576 leaves under IPv6. Every path must carry this much. */
 	WIRE_SMALLEST_DATAGRAM = 528,
 	WIRE_LARGEST_DATAGRAM = 65507,
-	WIRE_HEADER_BYTES = 12,
+	WIRE_HEADER_BYTES = 14,
 	/* A checksum today. It is where an authentication tag would go. */
 	WIRE_TRAILER_BYTES = 4,
 	/* A packet with data and no ack: the header, number, offset and trailer. */
@@ -94,6 +94,8 @@ struct writer wire_begin(uint8_t *datagram, size_t room, struct wire_header head
 /* Adds the trailer, and returns the datagram's length. */
 size_t wire_seal(uint8_t *datagram, const struct writer *writer);
 
+/* The length that a datagram claims, or all that is there if the claim cannot be right. */
+size_t wire_claimed_length(const uint8_t *bytes, size_t available);
 /* Checks the trailer, and gives a reader for the rest. The version is the caller's to check. */
 bool wire_open(const uint8_t *datagram, size_t length, struct wire_header *header,
 	       struct reader *body);
@@ -112,8 +114,8 @@ void wire_write_request(struct writer *writer, const struct wire_request *reques
 /* Leaves the reader at the piece's bytes, whose number it checks. */
 bool wire_read_request(struct reader *reader, uint32_t piece, struct wire_request *request);
 
-void wire_write_ack(struct writer *writer, const struct wire_ack *ack);
-bool wire_read_packet(struct reader *reader, const struct wire_header *header,
+void wire_write_ack(struct writer *cursor, const struct wire_ack *ack);
+bool wire_read_packet(const struct reader *body, const struct wire_header *header,
 		      struct wire_packet *packet);
 
 #endif

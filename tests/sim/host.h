@@ -46,7 +46,7 @@ struct host {
 	struct appointment alarm, reader;
 	struct datagram_queue received, bounces, handed_out;
 	uint64_t host_drops;
-	bool socket_open, listening, dying, woken;
+	bool socket_open, listening, dying, woken, peeked;
 };
 
 /* Calls cci_init. The hosts start with no endpoint and ordinary settings. */

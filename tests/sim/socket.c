@@ -60,6 +60,7 @@ void udp_close(struct udp *udp)
 	struct host *host = (struct host *)udp;
 
 	host->socket_open = false;
+	host->peeked = false;
 	empty(&host->received);
 	empty(&host->bounces);
 	empty(&host->handed_out);
@@ -108,17 +109,32 @@ static struct train hand_out(struct host *host, struct datagram_queue *queue)
 			      .marked = datagram->marked};
 }
 
-uint32_t udp_receive(struct udp *udp, bool just_one, const struct train **trains, bool *drained)
+void udp_discard(struct udp *udp)
 {
 	struct host *host = (struct host *)udp;
-	uint32_t wanted = just_one ? 1 : RECEIVE_BATCH;
+
+	REQUIRE(host->peeked, "nothing was peeked at");
+	host->peeked = false;
+}
+
+uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct train **trains,
+		     bool *drained)
+{
+	struct host *host = (struct host *)udp;
+	uint32_t wanted = appetite == UDP_MANY ? RECEIVE_BATCH : 1;
 	uint32_t count = 0;
 
+	REQUIRE(!host->peeked, "a datagram would be read twice");
 	empty(&host->handed_out);
 	while (count < wanted && host->received.head)
 		trains_out[count++] = hand_out(host, &host->received);
 	*trains = trains_out;
 	*drained = count < wanted;
+	host->peeked = count && appetite == UDP_PEEK_BARE;
+	if (count && appetite >= UDP_ONE_BARE) {
+		trains_out[0].segment_bytes = 0;
+		trains_out[0].marked = false;
+	}
 	return count;
 }
 
