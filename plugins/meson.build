@@ -25,7 +25,12 @@ sock_protocol_sources = files(
   'sock/sender.c',
   'sock/wire.c',
 )
-sock_io_sources = files('sock/udp.c')
+sock_io_sources = files(
+  'sock/udp/groups.c',
+  'sock/udp/open.c',
+  'sock/udp/receive.c',
+  'sock/udp/send.c',
+)
 
 plugin_targets = [
   shared_module('cci_ctp_sock', sock_protocol_sources, sock_io_sources, util_sources,

@@ -24,7 +24,7 @@ extern "C" {
 #define CCI_CTP_ABI_VERSION 1
 #define CCI_CTP_NEVER UINT64_MAX
 #define CCI_CTP_LANES 3
-#define CCI_CTP_MAX_DESCRIPTORS 2
+#define CCI_CTP_MAX_DESCRIPTORS 4
 /* The bytes that a frame adds to a message. */
 #define CCI_CTP_MESSAGE_OVERHEAD 4
 /* What a lane may send before its first report, and the least credit that a report gives. */

@@ -266,9 +266,10 @@ static bool receive_one(struct sock *sock, enum cci_ctp_haste haste, bool *drain
 	enum udp_appetite appetite = peeks		? UDP_PEEK_BARE
 				     : sock->conversing ? UDP_ONE_BARE
 							: UDP_ONE;
+	struct udp_wish wish = {appetite, haste != CCI_CTP_HASTE_POLLED, sock->now_ns};
 	const struct train *train = NULL;
 
-	if (!udp_receive(sock->udp, appetite, &train, drained))
+	if (!udp_receive(sock->udp, &wish, &train, drained))
 		return false;
 	sock->conversing = train->length <= SMALL_DATAGRAM_BYTES;
 	sock->peeked = peeks;
@@ -282,13 +283,14 @@ static bool receive_one(struct sock *sock, enum cci_ctp_haste haste, bool *drain
 	return true;
 }
 
-static bool receive_many(struct sock *sock, bool *drained)
+static bool receive_many(struct sock *sock, enum cci_ctp_haste haste, bool *drained)
 {
 	const struct train *trains = NULL;
 	bool arrived = false;
 
 	for (uint64_t bytes = 0; !*drained && bytes < TURN_BYTES; bytes += CALL_BYTES) {
-		uint32_t count = udp_receive(sock->udp, UDP_MANY, &trains, drained);
+		struct udp_wish wish = {UDP_MANY, haste != CCI_CTP_HASTE_POLLED, sock->now_ns};
+		uint32_t count = udp_receive(sock->udp, &wish, &trains, drained);
 
 		bytes += on_trains(sock, NULL, trains, count);
 		arrived |= count > 0;
@@ -305,7 +307,7 @@ bool input_receive(struct sock *sock, enum cci_ctp_haste haste)
 	bool arrived = !sock->streaming && receive_one(sock, haste, &drained);
 
 	if (!arrived && !drained)
-		arrived = receive_many(sock, &drained);
+		arrived = receive_many(sock, haste, &drained);
 	sock->streaming = !drained;
 	/* What a peer sent before it died comes first. */
 	if (drained)

@@ -16,9 +16,9 @@ enum sock_key {
 };
 
 static const struct cci_ctp_key keys[KEY_COUNT] = {
-	[KEY_OFFLOAD] =
-		{"offload", CCI_CTP_KEY_BOOLEAN, 0, 1, "on",
-		 "Pass many datagrams in one system call (UDP_SEGMENT, UDP_GRO, mmsg calls)"},
+	[KEY_OFFLOAD] = {"offload", CCI_CTP_KEY_BOOLEAN, 0, 1, "on",
+			 "Use the kernel's fast paths: UDP_SEGMENT, UDP_GRO, mmsg calls, a "
+			 "connected socket"},
 	[KEY_ECN] =
 		{"ecn", CCI_CTP_KEY_BOOLEAN, 0, 1, "on",
 		 "Let the network mark packets in place of dropping them, and slow down for marks"},
@@ -107,7 +107,7 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	list_init(&sock->lagging);
 	list_init(&sock->gatherers);
 	endpoint->port = facts.port;
-	endpoint->descriptor_count = 2;
+	endpoint->descriptor_count = facts.descriptor_count;
 	memcpy(endpoint->descriptors, facts.descriptors, sizeof(facts.descriptors));
 	return CCI_SUCCESS;
 }

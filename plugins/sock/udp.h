@@ -31,7 +31,8 @@ struct udp_options {
 struct udp_facts {
 	uint16_t port;
 	uint32_t receive_buffer_bytes;
-	int descriptors[2];
+	uint32_t descriptor_count;
+	int descriptors[CCI_CTP_MAX_DESCRIPTORS];
 };
 
 struct udp_outcome {
@@ -60,8 +61,14 @@ enum udp_appetite {
 	UDP_PEEK_BARE /* the same, and the socket stays readable until udp_discard */
 };
 
+struct udp_wish {
+	enum udp_appetite appetite;
+	bool thorough; /* the caller may sleep next, so "drained" must hold for every descriptor */
+	uint64_t now_ns;
+};
+
 /* Never blocks. The trains last until the next receive. Sets *drained if the socket is empty. */
-uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct train **trains,
+uint32_t udp_receive(struct udp *udp, const struct udp_wish *wish, const struct train **trains,
 		     bool *drained);
 void udp_discard(struct udp *udp);
 /* The same for one of the joined groups, whose owner it gives. */

@@ -51,7 +51,7 @@ int udp_open(const struct udp_options *options, struct udp **opened, struct udp_
 	*opened = (struct udp *)host;
 	*facts = (struct udp_facts){.port = ntohs(options->binding->address.v4.sin_port),
 				    .receive_buffer_bytes = host->socket_buffer_bytes,
-				    .descriptors = {-1, -1}};
+				    .descriptor_count = 0};
 	return 0;
 }
 
@@ -117,11 +117,11 @@ void udp_discard(struct udp *udp)
 	host->peeked = false;
 }
 
-uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct train **trains,
+uint32_t udp_receive(struct udp *udp, const struct udp_wish *wish, const struct train **trains,
 		     bool *drained)
 {
 	struct host *host = (struct host *)udp;
-	uint32_t wanted = appetite == UDP_MANY ? RECEIVE_BATCH : 1;
+	uint32_t wanted = wish->appetite == UDP_MANY ? RECEIVE_BATCH : 1;
 	uint32_t count = 0;
 
 	REQUIRE(!host->peeked, "a datagram would be read twice");
@@ -130,8 +130,8 @@ uint32_t udp_receive(struct udp *udp, enum udp_appetite appetite, const struct t
 		trains_out[count++] = hand_out(host, &host->received);
 	*trains = trains_out;
 	*drained = count < wanted;
-	host->peeked = count && appetite == UDP_PEEK_BARE;
-	if (count && appetite >= UDP_ONE_BARE) {
+	host->peeked = count && wish->appetite == UDP_PEEK_BARE;
+	if (count && wish->appetite >= UDP_ONE_BARE) {
 		trains_out[0].segment_bytes = 0;
 		trains_out[0].marked = false;
 	}
