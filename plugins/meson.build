@@ -23,6 +23,7 @@ sock_protocol_sources = files(
   'sock/receiver.c',
   'sock/records.c',
   'sock/sender.c',
+  'sock/share.c',
   'sock/wire.c',
 )
 sock_io_sources = files(

@@ -15,6 +15,7 @@ enum {
 	/* A send to another peer is another datagram, however short. */
 	NEW_DATAGRAM_BYTES = 2 << 10,
 	SENDS_BEFORE_A_RUN = 2,
+	MAX_EXTRA_TURNS = 16,
 	MAX_TIMERS_PER_TURN = 256
 };
 
@@ -92,6 +93,7 @@ static void flush_links(struct endpoint *endpoint, bool idle)
 	engine->flush_due_ns = NEVER;
 	engine->batch_bytes = 0;
 	engine->promised_more = false;
+	engine->acks_may_lag &= !idle;
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
 		endpoint->links[i].transport->flush(&endpoint->links[i].ctp, engine->now_ns, idle);
 }
@@ -154,6 +156,7 @@ static bool turn(struct endpoint *endpoint, enum cci_ctp_haste haste)
 	if (endpoint->device_lost)
 		endpoint_fail_device(endpoint);
 	feed_starved(endpoint);
+	endpoint->engine.acks_may_lag = reply_may_follow;
 	flush_links(endpoint, !reply_may_follow);
 	return arrived;
 }
@@ -178,8 +181,17 @@ bool engine_poll(struct endpoint *endpoint)
 	if (catch_up(endpoint) && endpoint->events.queue.head) {
 		flush_links(endpoint, false);
 	} else {
-		flush_links(endpoint, true);
+		if (engine->acks_may_lag || engine->flush_due_ns != NEVER)
+			flush_links(endpoint, true);
 		arrived = turn(endpoint, pollers_haste(&endpoint->waiters));
+		/* Told EAGAIN, a program with a handle goes to sleep, and nothing would wake it. */
+		for (int i = 0;
+		     i < MAX_EXTRA_TURNS && endpoint->waiters.handle_fd >= 0 &&
+		     !endpoint->events.queue.head && engine_deadline_ns(endpoint) <= engine->now_ns;
+		     i++) {
+			engine->lease_end_ns = engine_clock(endpoint) + LEASE_NS;
+			(void)turn(endpoint, CCI_CTP_HASTE_NONE);
+		}
 	}
 	schedule(endpoint);
 	return arrived;

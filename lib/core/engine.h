@@ -31,6 +31,7 @@ struct engine {
 	uint32_t run;	    /* sends since the last poll */
 	bool events_remain; /* the program took an event, and more were queued */
 	bool promised_more;
+	bool acks_may_lag; /* the last turn left them for replies to carry */
 };
 
 cci_status_t engine_start(struct endpoint *endpoint);

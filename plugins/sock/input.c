@@ -3,8 +3,6 @@
 #include "sock/handshake.h"
 #include "sock/output.h"
 
-#define EPOCH_NS (20 * MILLISECOND)
-
 enum {
 	TURN_BYTES = 240 << 10,
 	/* What any receive call and any train are charged, so that tiny ones are bounded too. */
@@ -35,22 +33,6 @@ static void count_fate(cci_stats_t *stats, enum fate fate)
 	stats->dropped_no_room += fate == FATE_NO_ROOM;
 }
 
-static void note_bulk_sender(struct peer *peer)
-{
-	struct sock *sock = peer->sock;
-
-	if (sock->now_ns >= sock->epoch_end_ns) {
-		bool follows = sock->now_ns < sock->epoch_end_ns + EPOCH_NS;
-
-		sock->last_epoch_senders = follows ? sock->epoch_senders : 0;
-		sock->epoch_senders = 0;
-		sock->epoch++;
-		sock->epoch_end_ns = sock->now_ns + EPOCH_NS;
-	}
-	sock->epoch_senders += peer->sender_epoch != sock->epoch;
-	peer->sender_epoch = sock->epoch;
-}
-
 static void take_ack(struct peer *peer, const struct wire_packet *packet)
 {
 	struct sender *sender = &peer->sender;
@@ -72,7 +54,9 @@ static enum fate take_reliable(struct peer *peer, uint8_t lane, const struct wir
 {
 	peer->receiver.lanes |= (uint8_t)(1U << lane);
 	if (packet->data_length >= BULK_PACKET_BYTES)
-		note_bulk_sender(peer);
+		share_note_sender(&peer->sock->share, &peer->sender_epoch, peer->sock->now_ns);
+	else
+		share_note_chat(&peer->sock->share, peer->sender_epoch);
 	return fate_of(core->deliver(peer->connection, lane, packet->offset, packet->data,
 				     packet->data_length));
 }
@@ -292,7 +276,10 @@ static bool receive_many(struct sock *sock, enum cci_ctp_haste haste, bool *drai
 		struct udp_wish wish = {UDP_MANY, haste != CCI_CTP_HASTE_POLLED, sock->now_ns};
 		uint32_t count = udp_receive(sock->udp, &wish, &trains, drained);
 
-		bytes += on_trains(sock, NULL, trains, count);
+		uint64_t read = on_trains(sock, NULL, trains, count);
+
+		share_note_backlog(&sock->share, read, *drained);
+		bytes += read;
 		arrived |= count > 0;
 	}
 	sock->conversing &= !arrived;

@@ -3,13 +3,18 @@
 #include "sock/handshake.h"
 
 #define MEMORY_RETRY_NS MILLISECOND
+#define SHARING_NS (10 * MILLISECOND)
 #define LONGEST_CLOSE_WAIT_NS (500 * MILLISECOND)
 
 enum {
 	/* What one flush sends before it lets the caller receive. */
-	FLUSH_BYTES = 256 << 10,
+	FLUSH_BYTES = 240 << 10,
+	/* And while other connections may be waiting for their answers: one train. */
+	SHARED_FLUSH_BYTES = 60 << 10,
 	/* What serving any peer is charged, so that many small ones are bounded too. */
 	SERVICE_BYTES = 512,
+	CACHE_LINE = 64,
+	PREFETCHED_PACKET_BYTES = 2048,
 	CLOSE_TRIES = 24,
 	/* Unreliable data is never resent, so it is packed only to a size that paths carry. */
 	SAFE_DATAGRAM_BYTES = 1200
@@ -23,19 +28,12 @@ struct outline {
 	uint64_t offset, length; /* of the data, of which it takes as much as fits */
 };
 
-static uint32_t fair_window(const struct sock *sock)
-{
-	uint64_t senders = max_u64(max_u64(sock->epoch_senders, sock->last_epoch_senders), 1);
-
-	return (uint32_t)(sock->socket_window / senders);
-}
-
 static void write_ack(struct peer *peer, struct writer *writer)
 {
 	struct wire_ack ack;
 
 	receiver_make_ack(&peer->receiver, &ack);
-	ack.window = fair_window(peer->sock);
+	ack.window = share_window(&peer->sock->share);
 	for (uint32_t lane = 0; lane < CCI_CTP_LANES; lane++)
 		if (ack.lanes >> lane & 1)
 			core->report(peer->connection, lane, &ack.reports[lane]);
@@ -206,6 +204,13 @@ static uint64_t send_full_packets(struct peer *peer, struct piece *rest, uint64_
 		if (!datagram)
 			break;
 
+		/* The source arrives from memory while the checksum is worked out. */
+		for (uint64_t at = (count + 2) * length;
+		     at < min_u64((count + 3) * length, adjoining) &&
+		     length < PREFETCHED_PACKET_BYTES;
+		     at += CACHE_LINE)
+			__builtin_prefetch(bytes + at);
+
 		struct writer writer = wire_begin(datagram, size, header);
 
 		write_u64(&writer, sender->next_number);
@@ -351,6 +356,10 @@ static uint64_t serve_open(struct peer *peer)
 	uint64_t bytes = peer->reliable ? send_reliable(peer, &resume_ns)
 					: send_unreliable(peer, &resume_ns);
 
+	if (bytes && sock->last_served != peer) {
+		sock->shared_until_ns = sock->now_ns + SHARING_NS;
+		sock->last_served = peer;
+	}
 	send_pings_and_ack(peer);
 	if (peer->owes_ping || peer->sender.ping_lost)
 		resume_ns = min_u64(resume_ns, sock->now_ns + MEMORY_RETRY_NS);
@@ -398,6 +407,7 @@ static uint64_t serve(struct peer *peer)
 
 void output_flush(struct sock *sock, bool idle)
 {
+	uint64_t budget = sock->now_ns < sock->shared_until_ns ? SHARED_FLUSH_BYTES : FLUSH_BYTES;
 	uint64_t bytes = 0;
 
 	if (sock->batch.blocked)
@@ -409,7 +419,7 @@ void output_flush(struct sock *sock, bool idle)
 		receiver_owe(&peer->receiver, ACK_THIS_TURN);
 		peer_make_ready(peer);
 	}
-	while (!list_is_empty(&sock->ready) && bytes < FLUSH_BYTES && !sock->batch.blocked) {
+	while (!list_is_empty(&sock->ready) && bytes < budget && !sock->batch.blocked) {
 		struct peer *peer = CONTAINER_OF(sock->ready.next, struct peer, ready);
 
 		list_remove(&peer->ready);

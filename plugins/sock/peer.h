@@ -6,6 +6,7 @@
 #include "sock/cookies.h"
 #include "sock/receiver.h"
 #include "sock/sender.h"
+#include "sock/share.h"
 #include "util/list.h"
 #include "util/table.h"
 #include "util/timers.h"
@@ -71,10 +72,9 @@ struct sock {
 	struct peer *postponed_peer; /* whose ack, in the packet below, has not been taken */
 	struct wire_packet packet;
 
-	/* The socket buffer is shared out among the peers that sent bulk data lately. */
-	uint32_t socket_window;
-	uint32_t epoch, epoch_senders, last_epoch_senders;
-	uint64_t epoch_end_ns;
+	const struct peer *last_served; /* only ever compared */
+	uint64_t shared_until_ns;	/* more than one connection has sent data lately */
+	struct share share;
 
 	struct batch batch;
 	struct cookies cookies;

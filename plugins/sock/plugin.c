@@ -98,7 +98,7 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	sock->endpoint = endpoint;
 	sock->mtu = binding->mtu;
 	/* The kernel charges each datagram for more than its bytes. */
-	sock->socket_window = facts.receive_buffer_bytes / 2;
+	sock->share.capacity = facts.receive_buffer_bytes / 2;
 	sock->batch.udp = sock->udp;
 	sock->batch.stats = endpoint->stats;
 	sock->cookies.key.low = core->random(endpoint);
@@ -154,6 +154,12 @@ static void sock_release(struct cci_ctp_connection *connection)
 	peer_free(peer);
 }
 
+static bool sock_is_streaming(const struct sock *sock)
+{
+	return !list_is_empty(&sock->ready) &&
+	       CONTAINER_OF(sock->ready.next, struct peer, ready)->sender.flight.count;
+}
+
 static void sock_send(struct cci_ctp_connection *connection, uint32_t work)
 {
 	struct peer *peer = connection->state;
@@ -163,6 +169,10 @@ static void sock_send(struct cci_ctp_connection *connection, uint32_t work)
 		peer->owes_ping |= (work & CCI_CTP_WORK_REPORT) != 0;
 		peer->owes_keepalive |= (work & CCI_CTP_WORK_PING) != 0;
 	}
+	/* A connection that was quiet goes ahead of those that stream. */
+	if (!list_is_linked(&peer->ready) && !peer->sender.flight.count &&
+	    sock_is_streaming(peer->sock))
+		list_append(peer->sock->ready.next, &peer->ready);
 	peer_make_ready(peer);
 }
 

@@ -9,17 +9,6 @@ enum {
 	ALL_LANES = (1 << CCI_CTP_LANES) - 1
 };
 
-struct writer wire_begin(uint8_t *datagram, size_t room, struct wire_header header)
-{
-	struct writer writer = writer_of(datagram, room - WIRE_TRAILER_BYTES);
-
-	write_u32(&writer, (uint32_t)WIRE_VERSION << 24 | (uint32_t)header.kind << 16 |
-				   (uint32_t)header.flags << 8 | header.detail);
-	write_u64(&writer, header.id);
-	write_u16(&writer, 0);
-	return writer;
-}
-
 size_t wire_seal(uint8_t *datagram, const struct writer *writer)
 {
 	size_t length = (size_t)(writer->at - datagram);

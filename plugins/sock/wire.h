@@ -90,7 +90,17 @@ struct wire_packet {
 };
 
 /* Gives a writer for a datagram of at most room bytes, past its header and short of its trailer. */
-struct writer wire_begin(uint8_t *datagram, size_t room, struct wire_header header);
+static inline struct writer wire_begin(uint8_t *datagram, size_t room, struct wire_header header)
+{
+	struct writer writer = writer_of(datagram, room - WIRE_TRAILER_BYTES);
+
+	write_u32(&writer, (uint32_t)WIRE_VERSION << 24 | (uint32_t)header.kind << 16 |
+				   (uint32_t)header.flags << 8 | header.detail);
+	write_u64(&writer, header.id);
+	write_u16(&writer, 0);
+	return writer;
+}
+
 /* Adds the trailer, and returns the datagram's length. */
 size_t wire_seal(uint8_t *datagram, const struct writer *writer);
 
