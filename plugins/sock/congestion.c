@@ -85,6 +85,11 @@ static bool loss_is_heavy(struct congestion *congestion)
 	return heavy;
 }
 
+static uint64_t target_rtt_ns(const struct congestion *congestion)
+{
+	return congestion->base_rtt_ns * 9 / 4 + HOST_SLACK_NS;
+}
+
 /* The window at which the round trip would be the given one. */
 static uint64_t window_for(const struct congestion *congestion, uint64_t rtt_ns)
 {
@@ -99,6 +104,15 @@ static void back_off(struct congestion *congestion, uint64_t window, uint64_t ne
 	congestion->starting = false;
 	congestion->calm_rounds = 0;
 	set_window(congestion, max_u64(window, congestion->window * 7 / 10));
+}
+
+/* In proportion to the loss, or a competitor that ignores light loss would take everything. */
+static uint64_t window_after_loss(const struct congestion *congestion)
+{
+	uint64_t window = congestion->window;
+
+	return window - clamp_u64(2 * congestion->round_lost * congestion->packet_bytes,
+				  window / 32, window);
 }
 
 /* Growth starts gently after a back-off, because that size was about right. */
@@ -141,7 +155,7 @@ static void start_drain(struct congestion *congestion)
 
 static uint64_t base_life_ns(const struct congestion *congestion)
 {
-	return max_u64(BASE_RTT_LIFE_NS, BASE_RTT_LIFE_ROUNDS * congestion->base_rtt_ns);
+	return max_u64(BASE_RTT_LIFE_NS, BASE_RTT_LIFE_ROUNDS * congestion->round_rtt_ns);
 }
 
 static void continue_drain(struct congestion *congestion, uint64_t now_ns)
@@ -152,7 +166,8 @@ static void continue_drain(struct congestion *congestion, uint64_t now_ns)
 	congestion->base_rtt_ns =
 		min_u64(congestion->round_rtt_ns, congestion->base_rtt_ns * 5 / 4);
 	congestion->drain_ns = now_ns + base_life_ns(congestion);
-	congestion->crowded_rounds = 0;
+	if (congestion->round_rtt_ns <= target_rtt_ns(congestion))
+		congestion->crowded_rounds = 0;
 	set_window(congestion, congestion->saved_window);
 }
 
@@ -160,12 +175,14 @@ static void adjust(struct congestion *congestion, const struct congestion_signal
 {
 	uint64_t base_ns = congestion->base_rtt_ns;
 	uint64_t unqueued = window_for(congestion, base_ns + base_ns / 8 + HOST_SLACK_NS);
-	uint64_t fitting = window_for(congestion, 2 * base_ns + HOST_SLACK_NS);
+	uint64_t fitting = window_for(congestion, target_rtt_ns(congestion));
 
 	if (loss_is_heavy(congestion) || congestion->round_marked)
 		back_off(congestion, 0, signal->next_number);
 	else if (congestion->round_lost && unqueued < congestion->window)
-		back_off(congestion, unqueued - unqueued / 16, signal->next_number);
+		back_off(congestion,
+			 max_u64(unqueued - unqueued / 16, window_after_loss(congestion)),
+			 signal->next_number);
 	else if (congestion->round_limited && signal->now_ns >= congestion->drain_ns)
 		start_drain(congestion);
 	else if (fitting >= congestion->window)
