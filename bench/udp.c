@@ -1,14 +1,21 @@
 /*
- * Round trips on bare UDP: the kernel's floor. The socket is unconnected, as a server of many peers
- * needs, except in the mode that shows what that costs. Nothing is resent.
+ * Bare UDP: the kernel's floor. For round trips the socket is unconnected, as a server of many
+ * peers needs, except in the mode that shows what that costs. Nothing is resent.
  */
 #include <err.h>
 #include <errno.h>
+#include <netinet/udp.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
 #include "peer.h"
+
+enum {
+	SEGMENT_BYTES = 1472,
+	TRAIN_BYTES = 44 * SEGMENT_BYTES,
+	SOCKET_BUFFER_BYTES = 4 << 20
+};
 
 struct channel {
 	int fd;
@@ -90,7 +97,49 @@ static void ping(struct job *job)
 	peer_report(job);
 }
 
+static void set_option(const struct channel *channel, int level, int name, int value)
+{
+	peer_require(setsockopt(channel->fd, level, name, &value, sizeof(value)),
+		     "set a socket option");
+}
+
+static void swallow(struct job *job)
+{
+	struct channel channel;
+
+	channel_open(&channel, job);
+	set_option(&channel, SOL_UDP, UDP_GRO, 1);
+	set_option(&channel, SOL_SOCKET, SO_RCVBUF, SOCKET_BUFFER_BYTES);
+	peer_require(bind(channel.fd, (struct sockaddr *)&channel.peer, sizeof(channel.peer)),
+		     "bind");
+	peer_ready(NULL);
+	for (;;)
+		channel_receive(&channel);
+}
+
+/* The ceiling for any protocol on UDP: no headers, acks or checks, and all that is sent counts. */
+static void flood(struct job *job)
+{
+	struct channel channel;
+
+	channel_open(&channel, job);
+	set_option(&channel, SOL_UDP, UDP_SEGMENT, SEGMENT_BYTES);
+	set_option(&channel, SOL_SOCKET, SO_SNDBUF, SOCKET_BUFFER_BYTES);
+	peer_start(job);
+	for (uint64_t index = 0; meter_begin(&job->meter); index++) {
+		const uint8_t *block = pattern_block(&job->pattern, index);
+
+		for (size_t at = 0; at < job->workload.size; at += TRAIN_BYTES)
+			channel_send(&channel, block + at,
+				     job->workload.size - at < TRAIN_BYTES ? job->workload.size - at
+									   : TRAIN_BYTES);
+		meter_end(&job->meter);
+	}
+	peer_report(job);
+}
+
 const struct mode peer_modes[] = {
+	{"flood", TEST_WRITE, CONNECTED, swallow, flood},
 	{"polled", TEST_LAT, POLLED, echo, ping},
 	{"connected", TEST_LAT, CONNECTED, echo, ping},
 	{"blocking", TEST_WAIT, BLOCKING, echo, ping},

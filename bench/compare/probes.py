@@ -92,6 +92,10 @@ def crowd(trial: Trial, count: int) -> Figures:
             "jain_index": sum(moved) ** 2 / (count * sum(share**2 for share in moved))}
 
 
+def simulated_crowd(trial: Trial, count: int) -> Figures:
+    return _result(trial.start(trial.client, [trial.build / "tests/sim/cci-crowd", count], {}))
+
+
 def beside_tcp(trial: Trial) -> Figures:
     [ours] = _ready_cci(trial, "blocking")
     theirs = _ready_peer(trial, "tcp", "blocking", MIB)

@@ -57,6 +57,8 @@ def streams(prefix: str, remark: str, route: Route) -> Iterator[Row]:
     for test in "write", "read":
         yield Row(f"{prefix}{test}", f"1 MiB RMA {test}{remark}", BYTES, run(probes.cci, test, MIB),
                   TCP, at_least(1.5), route)
+    yield Row(f"{prefix}ceiling", f"1 MiB RMA write{remark}", BYTES, WRITE,
+              peer("unreliable UDP", "udp", MIB, "flood"), None, route)
 
 
 def idleness() -> Iterator[Row]:
@@ -85,6 +87,12 @@ def scale() -> Iterator[Row]:
               many, None, at_most(2))
     yield Row("connections-lat", "100,000 connections, 64 B round trip", MEDIAN, many,
               Peer("one connection", (run(probes.connections, 1),)), at_most(1.1))
+
+    thousand = Peer("1,000 peers", (run(probes.simulated_crowd, 1000),))
+    for name, metric in (("time", Metric("cpu_seconds", "s")),
+                         ("memory", Metric("peak_bytes", "MiB", MIB))):
+        yield Row(f"simulated-{name}", f"10,000 simulated peers into one, {name}", metric,
+                  run(probes.simulated_crowd, 10_000), thousand, None)
 
     yield Row("small-buffer", "1 MiB RMA write, bufsize = 212992", BYTES,
               run(probes.cci, "write", MIB, "bufsize = 212992"), TCP, None)
