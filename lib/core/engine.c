@@ -279,6 +279,10 @@ static void background_turn(struct endpoint *endpoint)
 
 	(void)engine_clock(endpoint);
 	engine->events_remain = false;
+	/* Postponed work keeps the handle readable, and it must not flicker under the program. */
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		if (endpoint->links[i].ctp.postponed)
+			waiters_raise_handle(endpoint);
 	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
 	/* A thread asleep in the library waits on the transport itself, and polls when it wakes. */
 	if (engine->now_ns >= engine->lease_end_ns && !endpoint->waiters.leader_asleep)

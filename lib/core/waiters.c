@@ -71,6 +71,14 @@ static void set_readable(struct endpoint *endpoint, int fd, bool *is_readable, b
 	(void)(wanted ? eventfd_write(fd, 1) : eventfd_read(fd, &count));
 }
 
+void waiters_raise_handle(struct endpoint *endpoint)
+{
+	struct waiters *waiters = &endpoint->waiters;
+
+	if (waiters->handle_fd >= 0)
+		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised, true);
+}
+
 void waiters_publish(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;

@@ -33,6 +33,9 @@ void waiters_init(struct waiters *waiters);
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle);
 void waiters_close(struct waiters *waiters);
 
+/* Makes the OS handle readable until the next publish. Lock held. */
+void waiters_raise_handle(struct endpoint *endpoint);
+
 /* Brings the OS handle up to date and wakes sleepers that have news. Lock held. */
 void waiters_publish(struct endpoint *endpoint);
 

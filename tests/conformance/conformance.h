@@ -44,6 +44,7 @@ void add_buffer_tests(Suite *suite);
 void add_closing_tests(Suite *suite);
 void add_completion_tests(Suite *suite);
 void add_connecting_tests(Suite *suite);
+void add_conversation_tests(Suite *suite);
 void add_crowd_tests(Suite *suite);
 void add_datagram_tests(Suite *suite);
 void add_device_tests(Suite *suite);

@@ -32,6 +32,7 @@ static Suite *make_suite(void)
 	add_stats_tests(suite);
 	add_thread_tests(suite);
 	add_process_tests(suite);
+	add_conversation_tests(suite);
 	add_crowd_tests(suite);
 	if (strcmp(device.transport, "sock") == 0)
 		add_datagram_tests(suite);

@@ -1,5 +1,6 @@
 conformance = executable('conformance',
-  'arguments.c', 'buffers.c', 'closing.c', 'completion.c', 'connecting.c', 'crowds.c',
+  'arguments.c', 'buffers.c', 'closing.c', 'completion.c', 'connecting.c', 'conversations.c',
+  'crowds.c',
   'datagrams.c', 'devices.c', 'endpoints.c', 'extensions.c', 'failure.c', 'fixtures.c', 'init.c',
   'interruptions.c', 'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c',
   'rma.c', 'rma_handles.c', 'stats.c', 'threads.c',

@@ -76,6 +76,7 @@ DEFINE_REAL(socket)
 DEFINE_REAL(setsockopt)
 DEFINE_REAL(getsockopt)
 DEFINE_REAL(bind)
+DEFINE_REAL(connect)
 DEFINE_REAL(getsockname)
 DEFINE_REAL(epoll_create1)
 DEFINE_REAL(epoll_ctl)
@@ -85,6 +86,7 @@ DEFINE_REAL(pthread_create)
 DEFINE_REAL(sendto)
 DEFINE_REAL(sendmsg)
 DEFINE_REAL(sendmmsg)
+DEFINE_REAL(recvfrom)
 DEFINE_REAL(recvmsg)
 DEFINE_REAL(recvmmsg)
 
@@ -119,6 +121,11 @@ int getsockopt(int fd, int level, int name, void *value, socklen_t *length)
 int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t length)
 {
 	return fails(CALL_BIND) ? -1 : real_bind(fd, address, length);
+}
+
+int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t length)
+{
+	return fails(CALL_CONNECT) ? -1 : real_connect(fd, address, length);
 }
 
 int getsockname(int fd, __SOCKADDR_ARG address, socklen_t *length)
@@ -179,6 +186,12 @@ int sendmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags)
 	       !fails_to_segment(&messages[allowed].msg_hdr))
 		allowed++;
 	return real_sendmmsg(fd, messages, allowed, flags);
+}
+
+ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, __SOCKADDR_ARG address,
+		 socklen_t *length)
+{
+	return fails(CALL_RECVFROM) ? -1 : real_recvfrom(fd, bytes, size, flags, address, length);
 }
 
 ssize_t recvmsg(int fd, struct msghdr *message, int flags)

@@ -6,8 +6,8 @@ enum {
 	EARLY_CALLS = 8
 };
 
-static const enum call transfers[] = {CALL_SENDTO, CALL_SENDMSG, CALL_SENDMMSG, CALL_RECVMSG,
-				      CALL_RECVMMSG};
+static const enum call transfers[] = {CALL_SENDTO,   CALL_SENDMSG, CALL_SENDMMSG,
+				      CALL_RECVFROM, CALL_RECVMSG, CALL_RECVMMSG};
 static const int send_errors[] = {EAGAIN, EPERM, ENOBUFS, EINTR, ENETUNREACH};
 static const int receive_errors[] = {EAGAIN, ENOMEM, EINTR, ECONNREFUSED};
 static const int segment_errors[] = {EIO, EINVAL};
@@ -66,6 +66,7 @@ START_TEST(recurring_receive_errors_lose_nothing)
 {
 	struct fault fault = {.error = receive_errors[_i], .first = 1, .period = 3};
 
+	fault_set(CALL_RECVFROM, fault);
 	fault_set(CALL_RECVMSG, fault);
 	fault_set(CALL_RECVMMSG, fault);
 	run_until_struck(CALL_RECVMMSG);

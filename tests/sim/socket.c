@@ -1,4 +1,4 @@
-/* A host's UDP socket, in place of the transport's udp.c. */
+/* A host's UDP socket, in place of the transport's udp/ directory. */
 #include "network.h"
 
 enum {

@@ -73,6 +73,7 @@ START_TEST(packet_has_the_documented_layout)
 {
 	static const char expected[] = "\1\6\2\1"
 				       "\1\2\3\4\5\6\7\10"
+				       "\0\43"
 				       "\0\0\0\0\0\0\0\7"
 				       "\0\0\0\0\0\0\0\11x";
 
