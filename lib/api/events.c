@@ -99,6 +99,8 @@ CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
 	endpoint_unlock(self);
 	if (closing)
 		return error_set(CCI_ENODEV, "another thread has destroyed the endpoint");
+	if (!*event)
+		pthread_testcancel();
 	return *event ? CCI_SUCCESS : CCI_ETIMEDOUT;
 }
 

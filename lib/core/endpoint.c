@@ -73,7 +73,7 @@ static void break_all(struct endpoint *endpoint, cci_status_t status)
 	}
 }
 
-static void close_parts(struct endpoint *endpoint)
+void endpoint_free(struct endpoint *endpoint)
 {
 	engine_stop(endpoint);
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
@@ -112,7 +112,7 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	cci_status_t status = open_parts(endpoint, plan);
 
 	if (status != CCI_SUCCESS) {
-		close_parts(endpoint);
+		endpoint_free(endpoint);
 		return status;
 	}
 	log_write(CCI_CTP_LOG_EP, "endpoint %s is open on device %s", endpoint->uri,
@@ -131,7 +131,7 @@ static bool has_one_caller(const void *endpoint)
 	return ((const struct endpoint *)endpoint)->waiters.callers == 1;
 }
 
-void endpoint_destroy(struct endpoint *endpoint)
+void endpoint_drain(struct endpoint *endpoint)
 {
 	endpoint_lock(endpoint);
 	endpoint->closing = true;
@@ -155,7 +155,6 @@ void endpoint_destroy(struct endpoint *endpoint)
 	(void)waiters_wait(endpoint, (struct wait){has_one_caller, endpoint, NEVER, false});
 	endpoint_unlock(endpoint);
 	log_write(CCI_CTP_LOG_EP, "endpoint %s is closed", endpoint->uri);
-	close_parts(endpoint);
 }
 
 void endpoint_abandon(struct endpoint *endpoint)

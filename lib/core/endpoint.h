@@ -58,6 +58,7 @@ struct endpoint {
 	struct event *failure_event; /* made in advance */
 	struct siphash_key random_key;
 	uint64_t random_count;
+	bool retiring;	    /* under the library's lock: it is being destroyed */
 	struct list member; /* of the library's endpoints */
 	char uri[URI_BYTES];
 };
@@ -71,9 +72,11 @@ struct endpoint_plan {
 	bool with_handle;
 };
 
-/* These three take no lock from the caller. */
+/* The caller of these four does not hold the endpoint's lock. */
 cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint **made);
-void endpoint_destroy(struct endpoint *endpoint);
+/* Ends its connections, which may take a second, and sees other threads out. */
+void endpoint_drain(struct endpoint *endpoint);
+void endpoint_free(struct endpoint *endpoint);
 /* In a forked child: lets go of the parent's descriptors, apart from the program's handle. */
 void endpoint_abandon(struct endpoint *endpoint);
 

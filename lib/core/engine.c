@@ -149,7 +149,8 @@ static bool turn(struct endpoint *endpoint, enum cci_ctp_haste haste)
 	bool arrived = receive(endpoint, haste);
 	bool reply_may_follow = haste != CCI_CTP_HASTE_NONE && endpoint->events.receives_queued;
 
-	if (!reply_may_follow || timers_next_ns(&endpoint->timers) <= endpoint->engine.now_ns) {
+	if (!reply_may_follow || endpoint->device_lost ||
+	    timers_next_ns(&endpoint->timers) <= endpoint->engine.now_ns) {
 		(void)catch_up(endpoint);
 		fire_timers(endpoint);
 	}
@@ -169,6 +170,19 @@ static enum cci_ctp_haste pollers_haste(const struct waiters *waiters)
 	return waiters->handle_fd < 0 ? CCI_CTP_HASTE_POLLED : CCI_CTP_HASTE_WATCHED;
 }
 
+/* Told that there is no event, a program sleeps, and what is left over might not wake it. */
+static void turn_until_quiet(struct endpoint *endpoint, bool arrived, enum cci_ctp_haste haste)
+{
+	for (int i = 0; i < MAX_EXTRA_TURNS && !endpoint->events.queue.head; i++) {
+		if (!arrived && engine_deadline_ns(endpoint) > endpoint->engine.now_ns)
+			return;
+		(void)engine_clock(endpoint);
+		if (haste != CCI_CTP_HASTE_NONE)
+			endpoint->engine.lease_end_ns = endpoint->engine.now_ns + LEASE_NS;
+		arrived = turn(endpoint, haste);
+	}
+}
+
 bool engine_poll(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
@@ -184,14 +198,8 @@ bool engine_poll(struct endpoint *endpoint)
 		if (engine->acks_may_lag || engine->flush_due_ns != NEVER)
 			flush_links(endpoint, true);
 		arrived = turn(endpoint, pollers_haste(&endpoint->waiters));
-		/* Told EAGAIN, a program with a handle goes to sleep, and nothing would wake it. */
-		for (int i = 0;
-		     i < MAX_EXTRA_TURNS && endpoint->waiters.handle_fd >= 0 &&
-		     !endpoint->events.queue.head && engine_deadline_ns(endpoint) <= engine->now_ns;
-		     i++) {
-			engine->lease_end_ns = engine_clock(endpoint) + LEASE_NS;
-			(void)turn(endpoint, CCI_CTP_HASTE_NONE);
-		}
+		if (endpoint->waiters.handle_fd >= 0)
+			turn_until_quiet(endpoint, arrived, pollers_haste(&endpoint->waiters));
 	}
 	schedule(endpoint);
 	return arrived;
@@ -206,7 +214,9 @@ void engine_help(struct endpoint *endpoint)
 
 void engine_before_sleep(struct endpoint *endpoint)
 {
-	engine_help(endpoint);
+	(void)engine_clock(endpoint);
+	turn_until_quiet(endpoint, true, CCI_CTP_HASTE_NONE);
+	schedule(endpoint);
 	set_alarm(&endpoint->engine,
 		  min_u64(endpoint->engine.alarm_ns, engine_deadline_ns(endpoint)));
 }

@@ -143,7 +143,8 @@ static void unload(void)
 
 	LIST_FOR_EACH (node, &endpoints) {
 		list_remove(node);
-		endpoint_destroy(endpoint_at(node));
+		endpoint_drain(endpoint_at(node));
+		endpoint_free(endpoint_at(node));
 	}
 	catalog_free(current);
 	current = heirloom ? heirloom->catalog : NULL;
@@ -256,13 +257,16 @@ cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 
 	enter();
 	LIST_FOR_EACH (node, &endpoints)
-		if (endpoint_at(node) == endpoint)
+		if (endpoint_at(node) == endpoint && !endpoint->retiring)
 			found = endpoint_at(node);
 	if (found) {
-		list_remove(&found->member);
+		/* It stays listed meanwhile, so that a fork closes its descriptors in the child. */
+		found->retiring = true;
 		step_out();
-		endpoint_destroy(found);
+		endpoint_drain(found);
 		step_back();
+		list_remove(&found->member);
+		endpoint_free(found);
 	}
 	leave();
 	return found ? CCI_SUCCESS

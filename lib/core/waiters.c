@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #define SPIN_NS (50 * MICROSECOND)
+/* Arrivals prolong a spin, but only a nap lets a cancellation in. */
+#define LONGEST_SPIN_NS MILLISECOND
 
 void waiters_init(struct waiters *waiters)
 {
@@ -180,6 +182,7 @@ static bool poll_until(const struct wait *wait, struct nap *nap)
 {
 	struct endpoint *endpoint = nap->endpoint;
 	uint64_t spin_end_ns = 0;
+	uint64_t nap_due_ns = NEVER;
 
 	for (;;) {
 		bool arrived = engine_poll(endpoint);
@@ -191,8 +194,10 @@ static bool poll_until(const struct wait *wait, struct nap *nap)
 			return false;
 		if (arrived || !spin_end_ns)
 			spin_end_ns = now_ns + SPIN_NS;
-		if (now_ns >= spin_end_ns) {
+		nap_due_ns = min_u64(nap_due_ns, now_ns + LONGEST_SPIN_NS);
+		if (now_ns >= min_u64(spin_end_ns, nap_due_ns)) {
 			take_nap(nap);
+			nap_due_ns = NEVER;
 		} else {
 			endpoint_unlock_politely(endpoint);
 			endpoint_lock(endpoint);

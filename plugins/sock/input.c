@@ -33,10 +33,10 @@ static void count_fate(cci_stats_t *stats, enum fate fate)
 	stats->dropped_no_room += fate == FATE_NO_ROOM;
 }
 
-static void take_ack(struct peer *peer, const struct wire_packet *packet)
+static void take_ack(struct peer *peer, const struct wire_packet *packet, uint64_t arrival_ns)
 {
 	struct sender *sender = &peer->sender;
-	uint32_t spurious = sender_on_ack(sender, &packet->ack, packet->number, peer->sock->now_ns);
+	uint32_t spurious = sender_on_ack(sender, &packet->ack, packet->number, arrival_ns);
 
 	PEER_COUNT(peer, spurious_losses, spurious);
 	for (uint32_t index = 0; peer->reliable && index < CCI_CTP_LANES; index++) {
@@ -105,7 +105,7 @@ static enum fate take_packet(struct peer *peer, const struct wire_header *header
 	if (header->flags == (WIRE_ACK | WIRE_DATA) && peer->sock->may_postpone)
 		peer->sock->postponed_peer = peer;
 	else if (header->flags & WIRE_ACK)
-		take_ack(peer, packet);
+		take_ack(peer, packet, peer->sock->now_ns);
 	if (header->flags & WIRE_DATA)
 		fate = peer->reliable ? take_reliable(peer, header->detail, packet)
 				      : take_unreliable(peer, packet);
@@ -235,7 +235,7 @@ void input_catch_up(struct sock *sock)
 	if (sock->peeked)
 		udp_discard(sock->udp);
 	if (sock->postponed_peer)
-		take_ack(sock->postponed_peer, &sock->packet);
+		take_ack(sock->postponed_peer, &sock->packet, sock->postponed_ns);
 	sock->peeked = false;
 	sock->postponed_peer = NULL;
 	sock->endpoint->postponed = false;
@@ -260,6 +260,7 @@ static bool receive_one(struct sock *sock, enum cci_ctp_haste haste, bool *drain
 	sock->may_postpone = peeks || haste == CCI_CTP_HASTE_POLLED;
 	(void)on_trains(sock, NULL, train, 1);
 	sock->may_postpone = false;
+	sock->postponed_ns = sock->now_ns;
 	if (sock->postponed_peer)
 		sock->endpoint->postponed = true;
 	else

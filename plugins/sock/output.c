@@ -215,10 +215,11 @@ static uint64_t send_full_packets(struct peer *peer, struct piece *rest, uint64_
 
 		write_u64(&writer, sender->next_number);
 		write_u64(&writer, offset);
-		write_bytes(&writer, bytes + count * length, length);
+
 		sender_track(sender, (struct record){sender->next_number++, sock->now_ns, offset,
 						     length, size, header.detail, false, false});
-		batch_commit(&sock->batch, &peer->path, wire_seal(datagram, &writer));
+		batch_commit(&sock->batch, &peer->path,
+			     wire_fill_and_seal(datagram, &writer, bytes + count * length));
 	}
 	rest->offset += count * length;
 	rest->length -= count * length;

@@ -70,6 +70,7 @@ struct sock {
 	bool may_postpone;
 	bool peeked;
 	struct peer *postponed_peer; /* whose ack, in the packet below, has not been taken */
+	uint64_t postponed_ns;
 	struct wire_packet packet;
 
 	const struct peer *last_served; /* only ever compared */

@@ -9,15 +9,28 @@ enum {
 	ALL_LANES = (1 << CCI_CTP_LANES) - 1
 };
 
+static inline size_t seal(uint8_t *datagram, const struct writer *writer, const uint8_t *data,
+			  size_t data_length)
+{
+	size_t written = (size_t)(writer->at - datagram);
+	size_t length = written + data_length + WIRE_TRAILER_BYTES;
+	struct writer field = writer_of(datagram + LENGTH_AT, sizeof(uint16_t));
+	struct writer trailer = writer_of(writer->at + data_length, WIRE_TRAILER_BYTES);
+
+	write_u16(&field, (uint16_t)length);
+	write_u32(&trailer, data ? crc32c_append(datagram, written, data, data_length)
+				 : crc32c(datagram, written));
+	return length;
+}
+
 size_t wire_seal(uint8_t *datagram, const struct writer *writer)
 {
-	size_t length = (size_t)(writer->at - datagram);
-	struct writer field = writer_of(datagram + LENGTH_AT, sizeof(uint16_t));
-	struct writer trailer = writer_of(writer->at, WIRE_TRAILER_BYTES);
+	return seal(datagram, writer, NULL, 0);
+}
 
-	write_u16(&field, (uint16_t)(length + WIRE_TRAILER_BYTES));
-	write_u32(&trailer, crc32c(datagram, length));
-	return length + WIRE_TRAILER_BYTES;
+size_t wire_fill_and_seal(uint8_t *datagram, const struct writer *writer, const uint8_t *data)
+{
+	return seal(datagram, writer, data, writer->left);
 }
 
 bool wire_read_header(struct reader *reader, struct wire_header *header)

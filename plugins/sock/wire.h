@@ -103,6 +103,8 @@ static inline struct writer wire_begin(uint8_t *datagram, size_t room, struct wi
 
 /* Adds the trailer, and returns the datagram's length. */
 size_t wire_seal(uint8_t *datagram, const struct writer *writer);
+/* The same, after filling all the room that the writer has left from the data. */
+size_t wire_fill_and_seal(uint8_t *datagram, const struct writer *writer, const uint8_t *data);
 
 /* The length that a datagram claims, or all that is there if the claim cannot be right. */
 size_t wire_claimed_length(const uint8_t *bytes, size_t available);

@@ -82,6 +82,35 @@ START_TEST(the_handle_shows_a_completion_that_came_with_a_reply)
 }
 END_TEST
 
+START_TEST(traffic_that_raises_no_event_does_not_hide_a_message_behind_it)
+{
+	struct region local = region_open(&client, 8, 1, 0);
+	struct region remote = region_open(&server, 8, 2, CCI_FLAG_WRITE);
+	uint32_t missed = 0;
+
+	for (uint32_t number = 0; number < 20; number++) {
+		cci_event_t *event = NULL;
+
+		sleep_ms(2);
+		EXPECT_STATUS(cci_get_event(server.endpoint, &event), CCI_EAGAIN);
+		EXPECT_OK(region_transfer(pair.client, &local, &remote, 0,
+					  CCI_FLAG_WRITE | CCI_FLAG_SILENT));
+
+		uint64_t sent = connection_stats(pair.client).bytes_sent;
+
+		EXPECT_OK(send_numbered(pair.client, number, 500, CCI_FLAG_SILENT));
+
+		/* Over loopback, what has been sent has arrived, unless the kernel is very busy. */
+		bool has_arrived = connection_stats(pair.client).bytes_sent >= sent + 500;
+		int status = cci_get_event(server.endpoint, &event);
+
+		missed += has_arrived && status == CCI_EAGAIN;
+		EXPECT_OK(cci_return_event(event ? event : next_event(&server)));
+	}
+	ck_assert_uint_lt(missed, 10);
+}
+END_TEST
+
 START_TEST(no_socket_can_join_the_port_of_a_busy_endpoint)
 {
 	const int yes = 1;
@@ -120,6 +149,7 @@ void add_conversation_tests(Suite *suite)
 
 	tcase_add_test(topic, peers_take_turns_at_being_the_busiest_and_lose_nothing);
 	tcase_add_test(topic, the_handle_shows_a_completion_that_came_with_a_reply);
+	tcase_add_test(topic, traffic_that_raises_no_event_does_not_hide_a_message_behind_it);
 	if (strcmp(device.transport, "sock") == 0)
 		tcase_add_test(topic, no_socket_can_join_the_port_of_a_busy_endpoint);
 	topic = runner_add_topic(suite, "last-words", setup_peer, teardown_library);

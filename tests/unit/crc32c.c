@@ -41,8 +41,30 @@ START_TEST(hardware_and_portable_crc_agree_at_any_length_and_alignment)
 }
 END_TEST
 
+START_TEST(appending_copies_exactly_the_bytes_and_sums_the_whole)
+{
+	static uint8_t source[9216];
+	static uint8_t joined[64 + sizeof(source)];
+	const size_t head = (size_t)_i * 15;
+
+	pattern_fill(source, sizeof(source), 2);
+	for (size_t length = 0; length <= sizeof(source); length++) {
+		const uint8_t *more = source + sizeof(source) - length;
+
+		memset(joined, 0xa5, sizeof(joined));
+
+		uint32_t sum = crc32c_append(joined, head, more, length);
+
+		REQUIRE(memcmp(joined + head, more, length) == 0 && joined[head + length] == 0xa5 &&
+				sum == crc32c_portable(joined, head + length),
+			"wrong for %zu bytes", length);
+	}
+}
+END_TEST
+
 void add_crc32c_tests(TCase *topic)
 {
+	tcase_add_loop_test(topic, appending_copies_exactly_the_bytes_and_sums_the_whole, 0, 3);
 	tcase_add_test(topic, crc_matches_the_known_vectors);
 	tcase_add_loop_test(topic, hardware_and_portable_crc_agree_at_any_length_and_alignment, 0,
 			    8);
