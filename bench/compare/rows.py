@@ -57,7 +57,7 @@ def streams(prefix: str, remark: str, route: Route) -> Iterator[Row]:
     for test in "write", "read":
         yield Row(f"{prefix}{test}", f"1 MiB RMA {test}{remark}", BYTES, run(probes.cci, test, MIB),
                   TCP, at_least(1.5), route)
-    yield Row(f"{prefix}ceiling", f"1 MiB RMA write{remark}", BYTES, WRITE,
+    yield Row(f"{prefix}write-udp", f"1 MiB RMA write{remark}", BYTES, WRITE,
               peer("unreliable UDP", "udp", MIB, "flood"), None, route)
 
 
