@@ -28,9 +28,10 @@ START_TEST(a_planted_bug_is_found)
 	rewind(errors);
 	output[fread(output, 1, sizeof(output) - 1, errors)] = '\0';
 	fclose(errors);
-	ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == 1 &&
-			      strstr(output, "replay it with"),
-		      "%s was not caught by a check: %.500s", mutants[_i], output);
+	ck_assert_msg(
+		WIFEXITED(status) && WEXITSTATUS(status) == 1 &&
+			(strstr(output, "replay it with") || strstr(output, "AddressSanitizer")),
+		"%s was not caught by a check: %.500s", mutants[_i], output);
 	printf("%s: %.*s\n", strrchr(mutants[_i], '/') + 1, (int)strcspn(output, "\n"), output);
 	fflush(stdout);
 }

@@ -117,6 +117,7 @@ static int fill_bare_slot(struct udp *udp, int fd, int flags)
 
 	if (length < 0)
 		return -1;
+	NOTE_RECEIVED();
 	message->msg_len = (unsigned)length;
 	message->msg_hdr.msg_controllen = 0;
 	return 1;

@@ -62,6 +62,7 @@ static uint32_t transmit(struct udp *udp, const struct train *trains, uint32_t c
 	bool connected = channel == &udp->express;
 	const struct msghdr *first = &messages[0].msg_hdr;
 
+	NOTE_SENDING();
 	if (count > 1 && udp->has_mmsg) {
 		for (uint32_t i = 0; i < count; i++)
 			describe(&trains[i], connected, &messages[i].msg_hdr, &vectors[i],

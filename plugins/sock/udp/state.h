@@ -73,6 +73,19 @@ static inline bool set_int(int fd, int level, int name, int value)
 	return setsockopt(fd, level, name, &value, sizeof(value)) == 0;
 }
 
+/*
+ * ThreadSanitizer takes a send and its recvmsg as ordering two threads, but overlooks recvfrom.
+ * Without this it would report RMA between two endpoints of one process as a race.
+ */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define NOTE_SENDING() __tsan_release((void *)&cci_ctp_plugin)
+#define NOTE_RECEIVED() __tsan_acquire((void *)&cci_ctp_plugin)
+#else
+#define NOTE_SENDING() ((void)0)
+#define NOTE_RECEIVED() ((void)0)
+#endif
+
 int udp_new_socket(sa_family_t family, int buffer_bytes);
 bool udp_address_is_gone(const struct udp *udp);
 void udp_prepare_slots(struct udp *udp);
