@@ -117,7 +117,8 @@ static void swallow(struct job *job)
 		channel_receive(&channel);
 }
 
-/* What the kernel alone charges for bulk UDP: no headers, acks or checks, and all that is sent counts. */
+/* What the kernel alone charges for bulk UDP: no headers, acks or checks, and all that is sent
+ * counts. */
 static void flood(struct job *job)
 {
 	struct channel channel;

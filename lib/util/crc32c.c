@@ -225,12 +225,12 @@ uint32_t crc32c(const void *bytes, size_t length)
 	return crc32c_portable(bytes, length);
 }
 
-uint32_t crc32c_append(void *bytes, size_t length, const void *more, size_t more_length)
+uint32_t crc32c_append(void *bytes, size_t filled, const void *more, size_t more_length)
 {
 #if defined(__x86_64__)
 	if (goes_wide(more_length))
-		return append_wide(bytes, length, more, more_length);
+		return append_wide(bytes, filled, more, more_length);
 #endif
-	memcpy((uint8_t *)bytes + length, more, more_length);
-	return crc32c(bytes, length + more_length);
+	memcpy((uint8_t *)bytes + filled, more, more_length);
+	return crc32c(bytes, filled + more_length);
 }

@@ -8,7 +8,7 @@
 uint32_t crc32c(const void *bytes, size_t length);
 
 /* Copies more to the end of the bytes and sums the whole, in one pass where it can. */
-uint32_t crc32c_append(void *bytes, size_t length, const void *more, size_t more_length);
+uint32_t crc32c_append(void *bytes, size_t filled, const void *more, size_t more_length);
 
 /* What crc32c falls back on. */
 uint32_t crc32c_portable(const void *bytes, size_t length);
