@@ -149,8 +149,10 @@ START_TEST(congestion_marks_are_counted)
 
 	/* A router marks only packets whose sender has said that it understands marks. */
 	offload_off();
-	filter_arrivals(&far, _i == IPV4 ? "ip ecn != not-ect numgen inc mod 20 0 ip ecn set ce"
-					 : "ip6 ecn != not-ect numgen inc mod 20 0 ip6 ecn set ce");
+	/* Linux 7 ignores "ip6 ecn set ce", a write that starts inside the header's first word. */
+	filter_arrivals(&far,
+			_i == IPV4 ? "ip ecn != not-ect numgen inc mod 20 0 ip ecn set ce"
+				   : "ip6 ecn != not-ect numgen inc mod 20 0 @nh,0,16 set 0x6030");
 	expect_exact_traffic();
 	ck_assert_uint_gt(peer_report(&peer).stats.congestion_marks, 0);
 	ck_assert_uint_eq(node_stats(&client).congestion_marks, 0);
