@@ -58,7 +58,7 @@ uint32_t crc32c_portable(const void *bytes, size_t length)
 
 #if defined(__x86_64__)
 
-static bool has_instructions, has_wide_instructions;
+static bool has_instructions;
 /* skip_factor[n] is x^(64 n - 33): multiplying by it and reducing passes over n zero words. */
 static uint32_t skip_factor[2 * MAX_STRIDE_WORDS + 1];
 
@@ -98,8 +98,10 @@ __attribute__((target("sse4.2,pclmul"))) static uint32_t extend_x86(uint64_t crc
 	return (uint32_t)crc;
 }
 
-#define WIDE __attribute__((target("sse4.2,pclmul,avx2,vpclmulqdq")))
+#define WIDE __attribute__((target("sse4.2,pclmul,avx2")))
 #define WIDE_INLINE WIDE __attribute__((always_inline)) static inline
+/* Newer processors multiply both halves of a vector at once. */
+#define WIDEST __attribute__((target("sse4.2,pclmul,avx2,vpclmulqdq")))
 
 /* Loads a vector and, unless the copy is NULL, stores it at the same place there. */
 WIDE_INLINE __m256i pass(const uint8_t *bytes, uint8_t *copy, size_t at)
@@ -112,7 +114,21 @@ WIDE_INLINE __m256i pass(const uint8_t *bytes, uint8_t *copy, size_t at)
 }
 
 /* Gives what stands for each half of the vector so many words further on. */
-WIDE_INLINE __m256i fold(__m256i vector, size_t words)
+typedef __m256i folder(__m256i vector, size_t words);
+
+WIDE static inline __m256i fold_by_halves(__m256i vector, size_t words)
+{
+	__m128i factors = _mm_set_epi64x(skip_factor[words], skip_factor[words + 1]);
+	__m128i low = _mm256_castsi256_si128(vector);
+	__m128i high = _mm256_extracti128_si256(vector, 1);
+
+	return _mm256_set_m128i(_mm_clmulepi64_si128(high, factors, 0x00) ^
+					_mm_clmulepi64_si128(high, factors, 0x11),
+				_mm_clmulepi64_si128(low, factors, 0x00) ^
+					_mm_clmulepi64_si128(low, factors, 0x11));
+}
+
+WIDEST static inline __m256i fold_at_once(__m256i vector, size_t words)
 {
 	__m256i factors = _mm256_broadcastsi128_si256(
 		_mm_set_epi64x(skip_factor[words], skip_factor[words + 1]));
@@ -130,7 +146,8 @@ WIDE_INLINE uint64_t run_step(uint64_t crc, const uint8_t *bytes, uint8_t *copy,
 }
 
 /* The multiplier is a unit of its own, so it takes a fourth part while the three runs go on. */
-WIDE_INLINE uint64_t wide_block(uint64_t first, const uint8_t *bytes, uint8_t *copy, size_t steps)
+WIDE_INLINE uint64_t wide_block(uint64_t first, const uint8_t *bytes, uint8_t *copy, size_t steps,
+				folder *fold)
 {
 	size_t run = steps * RUN_STEP;
 	size_t vector_words = steps * 2 * VECTOR / WORD;
@@ -159,7 +176,8 @@ WIDE_INLINE uint64_t wide_block(uint64_t first, const uint8_t *bytes, uint8_t *c
 }
 
 /* What does not fill a step goes first, where its latency hides behind the other parts. */
-WIDE_INLINE uint32_t extend_wide(uint64_t crc, const uint8_t *bytes, uint8_t *copy, size_t length)
+WIDE_INLINE uint32_t extend_wide(uint64_t crc, const uint8_t *bytes, uint8_t *copy, size_t length,
+				 folder *fold)
 {
 	size_t at = length % WIDE_STEP;
 
@@ -170,27 +188,38 @@ WIDE_INLINE uint32_t extend_wide(uint64_t crc, const uint8_t *bytes, uint8_t *co
 		size_t steps = (length - at) / WIDE_STEP;
 
 		steps = steps < MAX_WIDE_STEPS ? steps : MAX_WIDE_STEPS;
-		crc = wide_block(crc, bytes + at, copy ? copy + at : NULL, steps);
+		crc = wide_block(crc, bytes + at, copy ? copy + at : NULL, steps, fold);
 		at += steps * WIDE_STEP;
 	}
 	return (uint32_t)crc;
 }
 
-WIDE static uint32_t sum_wide(const uint8_t *bytes, size_t length)
+/* Two calls, so that neither tests the copy in its loop. */
+WIDE_INLINE uint32_t extend_either(uint64_t crc, const uint8_t *bytes, uint8_t *copy, size_t length,
+				   folder *fold)
 {
-	return ~extend_wide(UINT32_MAX, bytes, NULL, length);
+	return copy ? extend_wide(crc, bytes, copy, length, fold)
+		    : extend_wide(crc, bytes, NULL, length, fold);
 }
 
-WIDE __attribute__((nonnull)) static uint32_t append_wide(uint8_t *bytes, size_t length,
-							  const uint8_t *more, size_t more_length)
+WIDE static uint32_t extend_by_halves(uint64_t crc, const uint8_t *bytes, uint8_t *copy,
+				      size_t length)
 {
-	return ~extend_wide(extend_x86(UINT32_MAX, bytes, length), more, bytes + length,
-			    more_length);
+	return extend_either(crc, bytes, copy, length, fold_by_halves);
 }
+
+WIDEST static uint32_t extend_at_once(uint64_t crc, const uint8_t *bytes, uint8_t *copy,
+				      size_t length)
+{
+	return extend_either(crc, bytes, copy, length, fold_at_once);
+}
+
+/* The best that this processor has, or NULL. */
+static uint32_t (*extend_copying)(uint64_t crc, const uint8_t *bytes, uint8_t *copy, size_t length);
 
 static bool goes_wide(size_t length)
 {
-	return length >= (size_t)MIN_WIDE_STEPS * WIDE_STEP && has_wide_instructions;
+	return length >= (size_t)MIN_WIDE_STEPS * WIDE_STEP && extend_copying;
 }
 
 #endif
@@ -206,8 +235,9 @@ __attribute__((constructor)) static void prepare_tables(void)
 #if defined(__x86_64__)
 	__builtin_cpu_init();
 	has_instructions = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul");
-	has_wide_instructions = has_instructions && __builtin_cpu_supports("avx2") &&
-				__builtin_cpu_supports("vpclmulqdq");
+	if (has_instructions && __builtin_cpu_supports("avx2"))
+		extend_copying =
+			__builtin_cpu_supports("vpclmulqdq") ? extend_at_once : extend_by_halves;
 	skip_factor[1] = 1; /* x^31, reflected */
 	for (int words = 2; words <= 2 * MAX_STRIDE_WORDS; words++)
 		skip_factor[words] = times_x(skip_factor[words - 1], 64);
@@ -218,7 +248,7 @@ uint32_t crc32c(const void *bytes, size_t length)
 {
 #if defined(__x86_64__)
 	if (goes_wide(length))
-		return sum_wide(bytes, length);
+		return ~extend_copying(UINT32_MAX, bytes, NULL, length);
 	if (has_instructions)
 		return ~extend_x86(UINT32_MAX, bytes, length);
 #endif
@@ -229,7 +259,8 @@ uint32_t crc32c_append(void *bytes, size_t filled, const void *more, size_t more
 {
 #if defined(__x86_64__)
 	if (goes_wide(more_length))
-		return append_wide(bytes, filled, more, more_length);
+		return ~extend_copying(extend_x86(UINT32_MAX, bytes, filled), more,
+				       (uint8_t *)bytes + filled, more_length);
 #endif
 	memcpy((uint8_t *)bytes + filled, more, more_length);
 	return crc32c(bytes, filled + more_length);
