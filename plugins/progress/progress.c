@@ -150,10 +150,18 @@ static void worker_join(struct worker *worker)
 	pthread_join(worker->thread, NULL);
 }
 
+/*
+ * Only destroying a loop closes its timerfd. That is safe in a forked child, wherever the fork
+ * caught the loop's thread, because a loop that is warmed up never moves its arrays.
+ */
 static void close_descriptors(struct progress *progress)
 {
 	const int fds[] = {progress->timer.bell_fd, progress->receiver.bell_fd, progress->alarm_fd};
 
+	if (progress->timer.loop)
+		ev_loop_destroy(progress->timer.loop);
+	if (progress->receiver.loop)
+		ev_loop_destroy(progress->receiver.loop);
 	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++)
 		if (fds[i] >= 0)
 			(void)close(fds[i]);
@@ -164,10 +172,6 @@ static void stop(struct progress *progress)
 	atomic_store(&progress->stopping, true);
 	worker_join(&progress->timer);
 	worker_join(&progress->receiver);
-	if (progress->timer.loop)
-		ev_loop_destroy(progress->timer.loop);
-	if (progress->receiver.loop)
-		ev_loop_destroy(progress->receiver.loop);
 	close_descriptors(progress);
 	free(progress);
 }
