@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "core/catalog.h"
+#include "lanes.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -23,7 +24,7 @@ static struct host *opening, *sleeper;
 cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **catalog)
 {
 	*catalog = (struct catalog *)devices;
-	return cci_ctp_plugin.probe(core);
+	return cci_ctp_plugin.probe(lanes_intercept(core));
 }
 
 void catalog_free(struct catalog *catalog)

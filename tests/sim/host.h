@@ -39,6 +39,7 @@ struct host {
 	uint64_t deaf_until_ns;	  /* nothing reaches it */
 	uint64_t mute_until_ns;	  /* nothing leaves it */
 	uint64_t link_free_ns;	  /* when its bottleneck's queue will be empty */
+	bool address_gone;	  /* its sends fail, and the device with them */
 
 	/* The rest is the stand-ins' own. */
 	struct device device;

@@ -12,7 +12,7 @@ endforeach
 
 # The real library and sock, on simulated hosts.
 sim_sources = [engine_sources, address_sources, util_sources, sock_protocol_sources,
-  files('host.c', 'memory.c', 'network.c', 'socket.c', 'trace.c', 'world.c')]
+  files('host.c', 'lanes.c', 'memory.c', 'network.c', 'socket.c', 'trace.c', 'world.c')]
 sim_library = static_library('sim', sim_sources, 'flow.c', 'ledger.c', 'program.c', 'scenario.c',
   include_directories: sim_inc, c_args: sim_args)
 sim_dep = declare_dependency(link_with: sim_library, include_directories: sim_inc,
@@ -23,7 +23,7 @@ crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
 
 sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/runner.c',
   include_directories: support_inc)]
-foreach name : ['seeds', 'paths', 'sharing', 'strangers']
+foreach name : ['seeds', 'paths', 'postponed', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300)
 endforeach

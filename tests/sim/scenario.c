@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include "lanes.h"
 #include "network.h"
 #include "program.h"
 
@@ -54,6 +55,15 @@ static void draw_network(void)
 		network.queue_ns = random_scale(3000, MIB) * SECOND / network.bytes_per_second;
 		network.marking_ns = random_chance(0.3) ? network.queue_ns / 4 : 0;
 	}
+}
+
+/* Some runs start at 0, as real connections do. */
+static void draw_lane_starts(void)
+{
+	if (random_chance(0.25))
+		return;
+	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
+		world.lane_starts[lane] = LANES_BOUNDARY - random_scale(1, 128 * KIB);
 }
 
 static void disrupt(struct actor *actor)
@@ -219,6 +229,7 @@ struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation)
 	world_reset(seed);
 	world.failing_allocation = failing_allocation;
 	draw_network();
+	draw_lane_starts();
 	actor_count = (uint32_t)random_between(2, random_chance(0.05) ? MAX_ACTORS : 3);
 	upheaval = maybe(0.6, 0.05);
 	longest_outage_ns = random_scale(MILLISECOND, 3 * SECOND);

@@ -86,6 +86,9 @@ struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_
 {
 	struct udp_outcome outcome = {0};
 
+	if (((struct host *)udp)->address_gone)
+		return (struct udp_outcome){
+			.finished = count, .refused = count, .device_gone = count > 0};
 	for (; outcome.finished < count && !random_chance(network.full_socket);
 	     outcome.finished++) {
 		if (random_chance(network.refused_send))

@@ -1,6 +1,7 @@
 /* Random scenarios. A broken promise ends the test with the seed that replays it. */
 #include "scenario.h"
 #include "support/runner.h"
+#include "world.h"
 
 enum {
 	BATCHES = 8,
@@ -12,6 +13,7 @@ START_TEST(every_promise_holds_under_random_faults)
 {
 	uint64_t successes = 0;
 	uint64_t failures = 0;
+	uint64_t crossings[CCI_CTP_LANES] = {0};
 
 	for (uint64_t seed = 1; seed <= SEEDS_IN_A_BATCH; seed++) {
 		struct scenario_result result =
@@ -19,10 +21,14 @@ START_TEST(every_promise_holds_under_random_faults)
 
 		successes += result.successes;
 		failures += result.failures;
+		for (int lane = 0; lane < CCI_CTP_LANES; lane++)
+			crossings[lane] += world.lane_crossings[lane];
 	}
 	/* Scenarios that did little, or never reached a failure, would prove little. */
 	ck_assert_uint_gt(successes, (uint64_t)20 * SEEDS_IN_A_BATCH);
 	ck_assert_uint_gt(failures, 0);
+	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
+		ck_assert_uint_gt(crossings[lane], SEEDS_IN_A_BATCH / 10);
 }
 END_TEST
 

@@ -5,6 +5,8 @@
 #include "util/list.h"
 #include "util/timers.h"
 
+#include <cci/ctp.h>
+
 /* Reading the clock takes time, or a caller that spins on it would never stop. */
 #define WORLD_CLOCK_READ_NS 500
 
@@ -19,6 +21,9 @@ struct world {
 	uint64_t random_state;
 	struct timers agenda;
 	uint64_t clock_read_ns;
+
+	/* Each lane's first offset, and how often reliable data has taken it past 32 bits. */
+	uint64_t lane_starts[CCI_CTP_LANES], lane_crossings[CCI_CTP_LANES];
 
 	/* The library's own allocations. The one numbered failing_allocation fails; 0 is none. */
 	uint64_t allocations, failing_allocation;
