@@ -17,6 +17,8 @@ void exchange(const struct node *client, const struct node *server);
 /* All of it, from cci_init to cci_finalize. */
 void scenario_run(void);
 
+void add_forking_tests(Suite *suite);
+void add_group_tests(Suite *suite);
 void add_opening_tests(Suite *suite);
 void add_traffic_tests(Suite *suite);
 

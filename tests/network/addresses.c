@@ -28,6 +28,34 @@ START_TEST(wildcard_server_replies_from_the_address_that_was_contacted)
 }
 END_TEST
 
+START_TEST(link_local_server_replies_from_that_address_on_that_link)
+{
+	static const struct {
+		const char *server, *client;
+	} cases[] = {{"::", "fe80::1"}, {"::", "2001:db8::1"}, {"fe80::77", "fe80::1"}};
+	struct peer_spec spec = peer_on_far_host(IPV6);
+	char uri[NODE_URI_BYTES];
+
+	/* Left to itself, the far host would answer from another address, or on another link. */
+	netns_run(near.netns, "ip address add fe80::1/64 dev wire nodad");
+	netns_run(far.netns, "ip address add fe80::2/64 dev wire nodad;"
+			     "ip address add fe80::77/64 dev wire nodad preferred_lft 0;"
+			     "ip link add decoy type veth peer name end;"
+			     "ip link set end up; ip link set decoy up;"
+			     "ip route add fe80::/64 dev decoy metric 1");
+	filter_arrivals(&near, "ip6 saddr != fe80::77 drop");
+	spec.device.ip = cases[_i].server;
+	peer = peer_start(&spec);
+	library_start(&(struct device_spec){.transport = "sock", .ip = cases[_i].client}, NULL);
+	client = node_open();
+
+	snprintf(uri, sizeof(uri), "sock://[fe80::77]:%s", uri_port(peer.uri));
+	connection = connect_to(&client, uri, CCI_CONN_ATTR_RO);
+	expect_exact_traffic();
+	peer_stop(&peer);
+}
+END_TEST
+
 START_TEST(wildcard_server_advertises_an_address_that_others_can_reach)
 {
 	struct peer_spec spec = peer_on_far_host(IPV4);
@@ -111,6 +139,7 @@ void add_address_tests(Suite *suite)
 
 	tcase_add_loop_test(topic, wildcard_server_replies_from_the_address_that_was_contacted, 0,
 			    3);
+	tcase_add_loop_test(topic, link_local_server_replies_from_that_address_on_that_link, 0, 3);
 	tcase_add_test(topic, wildcard_server_advertises_an_address_that_others_can_reach);
 	tcase_add_test(topic, interface_key_chooses_the_address);
 	tcase_add_test(topic, discovery_puts_the_default_route_first_and_loopback_last);
