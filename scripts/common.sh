@@ -3,6 +3,12 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+test_packages=(check)
+((EUID != 0)) || test_packages+=(iproute2 nftables ethtool)
+# The libraries are for the headers that the tests and benchmarks include.
+# shellcheck disable=SC2034 # The scripts use it.
+lint_packages=(git clang-format clang-tidy shellcheck check libzmq3-dev libenet-dev)
+
 # install_missing PACKAGE...: installs those that are absent, and the ones that every build needs.
 install_missing() {
 	local wanted=(gcc libc6-dev meson ninja-build pkgconf libev-dev "$@")

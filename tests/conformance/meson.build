@@ -8,6 +8,7 @@ conformance = executable('conformance',
 )
 
 only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
+# One line a run. A device is a transport, an address and perhaps a line of its config section.
 conformance_runs = {
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
   'sock-ipv6': {'device': ['sock', '::1']},
@@ -21,6 +22,6 @@ foreach name, run : conformance_runs
     depends: plugin_targets,
     suite: 'conformance',
     timeout: 300,
-    priority: 10,
+    priority: run.has_key('env') ? priority_long : priority_longest,
   )
 endforeach

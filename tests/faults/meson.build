@@ -7,4 +7,5 @@ test('faults',
   depends: plugin_targets,
   suite: 'faults',
   timeout: 300,
+  priority: priority_long,
 )

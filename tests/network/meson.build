@@ -6,5 +6,5 @@ test('network',
   depends: plugin_targets,
   suite: 'network',
   timeout: 300,
-  priority: 10,
+  priority: priority_longest,
 )

@@ -17,5 +17,6 @@ foreach name : ['harness', 'perf', 'examples']
     env: {'CCI_CONFIG': meson.current_source_dir() / 'loopback.ini'},
     depends: [cci_perf, damaging_perf, examples, plugin_targets],
     timeout: 300,
+    priority: priority_long,
   )
 endforeach

@@ -25,9 +25,14 @@ sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/run
   include_directories: support_inc)]
 foreach name : ['seeds', 'paths', 'postponed', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
-    dependencies: sim_test_deps), timeout: 300)
+    dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach
 test('sim-crowd', crowd, args: '1000', timeout: 120)
+
+# The planted bugs test the simulator's own checks, which a sanitizer does not change.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
 
 # The planted copy comes before the archive, so the linker takes it in place of the original.
 mutants = []
