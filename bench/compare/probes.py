@@ -27,9 +27,9 @@ def _ready_peer(trial: Trial, program: str, mode: str, size: int) -> Process:
     return client
 
 
-def _ready_cci(trial: Trial, mode: str, count: int = 1) -> list[Process]:
+def _ready_cci(trial: Trial, mode: str, count: int = 1, size: int = MIB) -> list[Process]:
     uri = trial.cci_server()
-    clients = [trial.bench(trial.client, "cci", mode, MIB, uri) for _ in range(count)]
+    clients = [trial.bench(trial.client, "cci", mode, size, uri) for _ in range(count)]
     for client in clients:
         client.ready()
     return clients
@@ -80,11 +80,11 @@ def idle(trial: Trial, mode: str) -> Figures:
     return figures
 
 
-def crowd(trial: Trial, count: int) -> Figures:
-    senders = _ready_cci(trial, "blocking", count)
+def crowd(trial: Trial, count: int, size: int = MIB) -> Figures:
+    senders = _ready_cci(trial, "blocking", count, size)
     start = time.monotonic()
     trial.release()
-    moved = [sender.record()["operations"] * MIB for sender in senders]
+    moved = [sender.record()["operations"] * size for sender in senders]
     elapsed = time.monotonic() - start
     for sender in senders:
         sender.finish()

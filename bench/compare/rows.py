@@ -74,6 +74,8 @@ def scale() -> Iterator[Row]:
     crowd = run(probes.crowd, 64)
     yield Row("crowd-total", "64 senders into one receiver, total", BYTES, crowd,
               Peer("one sender", (run(probes.crowd, 1),)), at_least(0.8))
+    yield Row("crowd-memory", "The same, beside one sender of as much memory", BYTES, crowd,
+              Peer("one sender of 64 MiB blocks", (run(probes.crowd, 1, 64 * MIB),)), None)
     yield Row("crowd-fairness", "64 senders into one receiver, Jain index", Metric("jain_index"),
               crowd, None, at_least(0.9))
 

@@ -13,6 +13,7 @@ enum {
 	SHARED_FLUSH_BYTES = 60 << 10,
 	/* What serving any peer is charged, so that many small ones are bounded too. */
 	SERVICE_BYTES = 512,
+	LONG_TRAIN_BYTES = 32 << 10,
 	CACHE_LINE = 64,
 	PREFETCHED_PACKET_BYTES = 2048,
 	CLOSE_TRIES = 24,
@@ -410,6 +411,7 @@ void output_flush(struct sock *sock, bool idle)
 {
 	uint64_t budget = sock->now_ns < sock->shared_until_ns ? SHARED_FLUSH_BYTES : FLUSH_BYTES;
 	uint64_t bytes = 0;
+	uint64_t timed_bytes = 0;
 
 	if (sock->batch.blocked)
 		batch_flush(&sock->batch);
@@ -423,6 +425,12 @@ void output_flush(struct sock *sock, bool idle)
 	while (!list_is_empty(&sock->ready) && bytes < budget && !sock->batch.blocked) {
 		struct peer *peer = CONTAINER_OF(sock->ready.next, struct peer, ready);
 
+		/* Sending a train takes long enough to look like a queue in the next one's round
+		 * trip. */
+		if (bytes >= timed_bytes + LONG_TRAIN_BYTES) {
+			sock->now_ns = core->now_ns(sock->endpoint);
+			timed_bytes = bytes;
+		}
 		list_remove(&peer->ready);
 		bytes += SERVICE_BYTES + serve(peer);
 	}
