@@ -2,12 +2,17 @@
  * The interface between the library and a transport plugin, cci_ctp_NAME.so.
  *
  * The core turns messages and RMA into frames and queues them, per connection, on a few lanes:
- * byte streams addressed by 64-bit offsets. A transport carries those bytes, in pieces of any size
- * and in any order, and carries back each lane's report. It never looks inside a frame.
+ * byte streams addressed by 64-bit offsets. A transport is of one of two kinds.
  *
- * A transport has no locks or threads. Except for probe, every operation is called with the
+ * A stream transport, which has a transmit operation, gives each connection a reliable, ordered
+ * pipe of bytes. The core runs the handshake, its retries, the lanes, acks and closing over it.
+ *
+ * A packet transport does those itself. It carries the lanes' bytes, in pieces of any size and in
+ * any order, and carries back each lane's report. It never looks inside a frame.
+ *
+ * A transport has no locks or threads. Unless it says otherwise, an operation is called with the
  * endpoint's lock held, and upcalls are made only from within an operation. An upcall may call
- * send, but no other operation. Times are CLOCK_MONOTONIC nanoseconds.
+ * send and fetch, but no other operation. Times are CLOCK_MONOTONIC nanoseconds.
  */
 #ifndef CCI_CTP_H
 #define CCI_CTP_H
@@ -29,6 +34,8 @@ extern "C" {
 #define CCI_CTP_MESSAGE_OVERHEAD 4
 /* What a lane may send before its first report, and the least credit that a report gives. */
 #define CCI_CTP_MIN_CREDIT (UINT32_C(128) << 10)
+/* The least room that stream_output needs to be sure of giving something. */
+#define CCI_CTP_MIN_OUTPUT 32
 
 enum cci_ctp_key_type {
 	CCI_CTP_KEY_BOOLEAN,
@@ -67,6 +74,13 @@ struct cci_ctp_binding {
 	const struct cci_ctp_value *values; /* one for each of the plugin's keys */
 };
 
+/* What a device shows. The core fills it from the interface, and describe may correct it. */
+struct cci_ctp_facts {
+	uint64_t bits_per_second;			 /* 0 if unknown */
+	uint32_t pci_domain, pci_bus, pci_dev, pci_func; /* all ones if none */
+	char remark[96];				 /* added to the device's info */
+};
+
 /* One transport's part of an endpoint. The core owns the struct; open fills it in. */
 struct cci_ctp_endpoint {
 	void *state;
@@ -75,6 +89,7 @@ struct cci_ctp_endpoint {
 	int descriptors[CCI_CTP_MAX_DESCRIPTORS]; /* readable when progress has input */
 	uint64_t deadline_ns; /* when progress and flush are next due; flush keeps it current */
 	bool postponed;	      /* progress has left work for catch_up */
+	bool watched;	      /* the core's: a thread may be asleep on the descriptors */
 	cci_stats_t *stats;   /* the whole endpoint's totals, to add to */
 };
 
@@ -86,6 +101,39 @@ struct cci_ctp_connection {
 	uint64_t queued[CCI_CTP_LANES]; /* each lane's end; only the core moves it */
 	uint64_t heard_ns;		/* the transport sets it at every sign of the peer */
 	cci_stats_t stats;
+
+	/* For stream transports. */
+	uint32_t attempts; /* the core's: how many pipes of this connect have been lost */
+	/* Set, with max_message, before any output: it carries unreliable frames outside the pipe.
+	 */
+	bool own_datagrams;
+	uint32_t fetch_bytes; /* the peer can fetch loans from this size up; 0 if it cannot */
+	uint32_t fetch_epoch; /* given to the peer's fetch with each of them */
+};
+
+/* Lane bytes that follow some output on the pipe, for the transport to send from where they lie. */
+struct cci_ctp_loan {
+	uint32_t least, most; /* the sizes that the transport wants */
+	uint32_t length;      /* 0 if there is none */
+	uint32_t lane;
+	uint64_t offset;
+	const uint8_t *bytes; /* valid until the operation returns; later, peek for them */
+};
+
+/* Registered memory as the hardware knows it. */
+struct cci_ctp_pin {
+	void *state;
+	uint32_t remote_key;
+};
+
+/* At most 1 MiB of an RMA, whose bounds and rights the core has checked. */
+struct cci_ctp_rma {
+	bool is_read;
+	uint32_t length;
+	void *local;
+	void *local_pin; /* a pin's state */
+	uint64_t remote_address;
+	uint32_t remote_key;
 };
 
 /* A receiver's account of one lane. */
@@ -157,7 +205,7 @@ struct cci_ctp_core {
 	void (*ended)(struct cci_ctp_connection *connection, cci_status_t status);
 	void (*device_failed)(struct cci_ctp_endpoint *endpoint);
 
-	/* Points at queued bytes that are not yet reported consumed; returns how many adjoin. */
+	/* Points at queued bytes and returns how many adjoin; 0 if they were reported consumed. */
 	size_t (*peek)(struct cci_ctp_connection *connection, uint32_t lane, uint64_t offset,
 		       const uint8_t **bytes);
 	/* If unreliable: the bytes of the whole frames at offset that fit in room; at least one. */
@@ -175,6 +223,44 @@ struct cci_ctp_core {
 	/* Gives this side's report, to be carried to the peer. */
 	void (*report)(struct cci_ctp_connection *connection, uint32_t lane,
 		       struct cci_ctp_report *report);
+
+	/*
+	 * The rest are for stream transports, and only stream_lost ends a connection. One with
+	 * own_datagrams also uses whole_frames, peek, reported and deliver_frames. A multicast
+	 * connection has no pipe, and is opened with established.
+	 */
+
+	/* A pipe has come in. NULL means close it. The transport sets the connection's state. */
+	struct cci_ctp_connection *(*stream_accepted)(struct cci_ctp_endpoint *endpoint);
+	/*
+	 * From progress: the pipe could not be made or has ended, all its input has been given, and
+	 * the transport has forgotten the connection. An unanswered connect is tried again later.
+	 */
+	void (*stream_lost)(struct cci_ctp_connection *connection);
+	/* The pipe has opened or has room again, so transmit is worth calling. */
+	void (*stream_writable)(struct cci_ctp_connection *connection);
+	/*
+	 * From transmit: copies out the next bytes, which must all be sent, and returns how many; 0
+	 * if there are none. If loan is not NULL, it may be filled in with bytes that follow them.
+	 */
+	size_t (*stream_output)(struct cci_ctp_connection *connection, uint8_t *buffer, size_t room,
+				struct cci_ctp_loan *loan);
+	/* Takes the pipe's next bytes, all of them, however they are cut. */
+	void (*stream_input)(struct cci_ctp_connection *connection, const uint8_t *bytes,
+			     size_t length);
+	/*
+	 * Says where the pipe's next bytes belong, and how many; 0 if that is not known. Those read
+	 * straight there are then given to stream_input from there, in the same operation.
+	 */
+	size_t (*stream_destination)(struct cci_ctp_connection *connection, uint8_t **destination);
+
+	/*
+	 * From transmit, when stream_output gives nothing: takes the next RMA on pinned memory. It
+	 * must take effect after the output before it and, if a write, before the output after it.
+	 */
+	bool (*next_rma)(struct cci_ctp_connection *connection, struct cci_ctp_rma *rma);
+	/* The oldest one is done at both ends, or the peer's hardware has refused its key. */
+	void (*rma_done)(struct cci_ctp_connection *connection, bool granted);
 };
 
 /* A plugin exports one of these, named cci_ctp_plugin. */
@@ -193,31 +279,72 @@ struct cci_ctp {
 	/* In a forked child, without the lock: closes the descriptors and tells no peer. */
 	void (*abandon)(struct cci_ctp_endpoint *endpoint);
 
-	/* Starts a handshake, which goes on until established, ended or release. */
+	/*
+	 * Starts a handshake, which goes on until established, ended or release. A stream transport
+	 * ignores the data and starts one attempt at a pipe; EAGAIN means that nobody is there yet.
+	 */
 	cci_status_t (*connect)(struct cci_ctp_endpoint *endpoint,
 				struct cci_ctp_connection *connection,
 				const union cci_ctp_address *peer, const void *data,
 				uint32_t data_len);
-	/* A reject also releases the connection. */
-	void (*answer)(struct cci_ctp_connection *connection, bool accept);
-	/* Tells the peer, with the last reports, and calls ended in a later operation. */
-	void (*disconnect)(struct cci_ctp_connection *connection);
-	/* Forgets the connection at once, with one notice to the peer. It may call report only. */
+	/*
+	 * Forgets the connection at once, and makes no upcall but report. A packet transport sends
+	 * one notice. A pipe closes behind what transmit has sent, and no RMA touches memory again.
+	 */
 	void (*release)(struct cci_ctp_connection *connection);
-
-	/* Notes work, a set of cci_ctp_work, for the next flush. Makes no upcall. */
-	void (*send)(struct cci_ctp_connection *connection, uint32_t work);
-	/* Transmits what is due. Reports wait for data to ride on unless idle is set. */
-	void (*flush)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle);
 	/* Receives a bounded batch and runs timers. Returns whether anything arrived. */
 	bool (*progress)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
 			 enum cci_ctp_haste haste);
-	/* Does what was postponed, before the next progress. NULL if nothing ever is. */
-	void (*catch_up)(struct cci_ctp_endpoint *endpoint);
+	/*
+	 * Transmits what is due, and sets the deadline. Reports wait for data to ride on unless
+	 * idle is set. Optional for a stream transport, for which it follows each round of
+	 * transmits.
+	 */
+	void (*flush)(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle);
 
+	/* Packet transports only. A reject also releases the connection. */
+	void (*answer)(struct cci_ctp_connection *connection, bool accept);
+	/* Tells the peer, with the last reports, and calls ended in a later operation. */
+	void (*disconnect)(struct cci_ctp_connection *connection);
+	/* Notes work, a set of cci_ctp_work, for the next flush. Makes no upcall. */
+	void (*send)(struct cci_ctp_connection *connection, uint32_t work);
+
+	/*
+	 * Stream transports only. Sends a bounded amount of output, if the pipe is open and has
+	 * room. Returns whether it stopped at that bound. A broken pipe is left for progress to
+	 * report.
+	 */
+	bool (*transmit)(struct cci_ctp_connection *connection);
+
+	/* All that follow are optional. */
+
+	/* Without the lock: says, through core->fail, if a device at the binding cannot work. */
+	cci_status_t (*describe)(const struct cci_ctp_binding *binding,
+				 struct cci_ctp_facts *facts);
+	/* Does what was postponed, before the next progress. */
+	void (*catch_up)(struct cci_ctp_endpoint *endpoint);
+	/*
+	 * For descriptors that show input only when asked to; it follows each flush of a watched
+	 * endpoint. Makes no upcall. Returns false if input is waiting that they will not show.
+	 */
+	bool (*arm)(struct cci_ctp_endpoint *endpoint);
 	/* Adds the connection's present values or, if it is NULL, what the host has counted. */
 	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
 			cci_stats_t *stats);
+
+	/* For RMA by hardware. Both may run without the lock. The rights are READ and WRITE flags.
+	 */
+	cci_status_t (*pin)(struct cci_ctp_endpoint *endpoint, void *start, uint64_t length,
+			    int rights, struct cci_ctp_pin *pin);
+	void (*unpin)(struct cci_ctp_endpoint *endpoint, const struct cci_ctp_pin *pin);
+
+	/*
+	 * For a peer whose memory can be read. Fetch copies a loan from it, and fails unless the
+	 * epoch still held afterwards. Recall starts a new epoch, as must release.
+	 */
+	bool (*fetch)(struct cci_ctp_connection *connection, uint8_t *destination, uint64_t address,
+		      uint32_t length, uint32_t epoch);
+	void (*recall)(struct cci_ctp_connection *connection);
 };
 
 extern __attribute__((visibility("default"))) const struct cci_ctp cci_ctp_plugin;
