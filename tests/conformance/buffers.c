@@ -33,15 +33,17 @@ END_TEST
 
 START_TEST(room_comes_back_to_a_caller_that_only_retries)
 {
+	const uint32_t count = scaled(2000, 500);
+
 	option_set(client.endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, FEW_SENDS);
-	for (uint32_t number = 0; number < 2000; number++) {
+	for (uint32_t number = 0; number < count; number++) {
 		int status = CCI_SUCCESS;
 
 		WAIT_UNTIL((status = send_numbered(pair.client, number, 64, CCI_FLAG_SILENT)) !=
 			   CCI_ENOBUFS);
 		EXPECT_OK(status);
 	}
-	expect_messages(&server, 2000, 64);
+	expect_messages(&server, count, 64);
 }
 END_TEST
 
@@ -49,8 +51,8 @@ START_TEST(single_buffer_at_each_end_is_enough)
 {
 	option_set(client.endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, 1);
 	option_set(server.endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, 1);
-	stream_run(&(struct stream){&client, &server, pair.client, .count = 50, .window = 1,
-				    .max_length = MAX_MESSAGE_BYTES});
+	stream_run(&(struct stream){&client, &server, pair.client, .count = scaled(50, 10),
+				    .window = 1, .max_length = MAX_MESSAGE_BYTES});
 }
 END_TEST
 

@@ -7,11 +7,13 @@ enum {
 
 START_TEST(accepted_sends_go_out_before_the_peer_is_told)
 {
-	send_series(pair.client, 500, 5000, 0);
+	const uint32_t count = scaled(500, 200);
+
+	send_series(pair.client, count, 5000, 0);
 	EXPECT_OK(cci_disconnect(pair.client));
-	expect_completions(&client, 500, CCI_SUCCESS);
+	expect_completions(&client, count, CCI_SUCCESS);
 	expect_disconnected(pair.server);
-	expect_messages(&server, 500, 5000);
+	expect_messages(&server, count, 5000);
 	expect_no_event(&server);
 }
 END_TEST
@@ -155,16 +157,22 @@ static void connect_send_and_disconnect(void)
 	EXPECT_OK(cci_return_events(held, AT_ONCE));
 }
 
-START_TEST(ten_thousand_connections_in_turn_leave_memory_and_descriptors_flat)
+static void connect_in_turn(uint32_t count)
 {
-	for (int made = 0; made < 2000; made += AT_ONCE)
+	for (uint32_t made = 0; made < count; made += AT_ONCE)
 		connect_send_and_disconnect();
+	/* A connection may have descriptors of its own until its peer has been told. */
+	WAIT_UNTIL(usage_new_descriptors().count == 0);
+}
+
+START_TEST(many_connections_in_turn_leave_memory_and_descriptors_flat)
+{
+	usage_mark();
+	connect_in_turn(scaled(2000, 40));
 	size_t warm_bytes = usage_memory_bytes();
 
-	usage_mark();
-	for (int made = 0; made < 8000; made += AT_ONCE)
-		connect_send_and_disconnect();
-	ck_assert_uint_lt(usage_memory_bytes(), warm_bytes + MIB(1));
+	connect_in_turn(scaled(8000, 120));
+	WAIT_UNTIL(usage_memory_bytes() < warm_bytes + KIB(scaled(1024, 256)));
 	expect_nothing_left_open();
 }
 END_TEST
@@ -182,5 +190,5 @@ void add_closing_tests(Suite *suite)
 	tcase_add_test(topic, destroy_sends_what_is_queued);
 	tcase_add_test(topic, destroy_sends_the_acks_that_it_owes);
 	tcase_add_test(topic, destroy_frees_everything_even_events_that_are_held);
-	tcase_add_test(topic, ten_thousand_connections_in_turn_leave_memory_and_descriptors_flat);
+	tcase_add_test(topic, many_connections_in_turn_leave_memory_and_descriptors_flat);
 }

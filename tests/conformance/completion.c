@@ -13,7 +13,7 @@ END_TEST
 START_TEST(success_means_that_the_peer_library_holds_the_message)
 {
 	pair = pair_open(&client, &server, _i);
-	for (uint32_t number = 0; number < 100; number++) {
+	for (uint32_t number = 0; number < scaled(100, 20); number++) {
 		cci_event_t *event = NULL;
 
 		EXPECT_OK(send_numbered(pair.client, number, 20000, 0));

@@ -7,12 +7,14 @@
 #include "support/runner.h"
 #include "support/stream.h"
 #include "support/usage.h"
+#include "traits.h"
+
+/* A timeout that must not run out while the peer runs, however loaded the machine is. */
+#define SAFE_TIMEOUT_MS scaled(1000, 2000)
 
 enum {
 	/* A timeout that a test means to run out. */
 	SHORT_TIMEOUT_MS = 200,
-	/* One that must not run out while the peer runs, however loaded the machine is. */
-	SAFE_TIMEOUT_MS = 1000,
 	/* The first two are reliable. Loop tests take their attribute from _i. */
 	RELIABLE_ATTRIBUTES = 2,
 	UNICAST_ATTRIBUTES = 3
@@ -35,6 +37,10 @@ void teardown_library(void);
 
 /* The client, with pair.client connected to a peer process. The test stops or kills the peer. */
 void setup_peer(void);
+
+bool is_loopback(const char *ip);
+/* The service that asks for the node's URI again. */
+const char *service_of(const struct node *node);
 
 /* Marks a topic whose outcome could depend on the MTU. */
 TCase *size_sensitive(TCase *topic);

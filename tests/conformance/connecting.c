@@ -107,7 +107,7 @@ START_TEST(server_that_is_not_up_yet_is_waited_for)
 	sleep_ms(SHORT_TIMEOUT_MS);
 	expect_no_event(&client);
 
-	struct node latecomer = node_open_at(NULL, uri_port(server.uri));
+	struct node latecomer = node_open_at(NULL, service_of(&server));
 
 	expect_delivery(pair_accept(&client, &latecomer, 1).client, &latecomer);
 }
@@ -173,8 +173,8 @@ START_TEST(request_held_after_accept_keeps_its_data_under_traffic)
 
 	EXPECT_OK(cci_accept(request, CONTEXT(2)));
 	pair = finish_accept();
-	stream_run(&(struct stream){&client, &server, pair.client, .count = 2000, .window = 100,
-				    .max_length = 2000});
+	stream_run(&(struct stream){&client, &server, pair.client, .count = scaled(2000, 300),
+				    .window = 100, .max_length = 2000});
 	EXPECT_OK(cci_disconnect(pair.server));
 	expect_disconnected(pair.client);
 	pair_open(&client, &server, CCI_CONN_ATTR_RO);

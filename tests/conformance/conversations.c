@@ -5,9 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum {
-	ROUND_TRIPS = 300
-};
+#define ROUND_TRIPS scaled(300, 20)
 
 static bool is_readable(const struct node *node, int timeout_ms)
 {
@@ -70,10 +68,11 @@ START_TEST(the_handle_shows_a_completion_that_came_with_a_reply)
 		EXPECT_OK(send_numbered(pair.server, number, 64, CCI_FLAG_SILENT));
 		event = next_event(&client);
 
-		bool completion_is_next = event->type == CCI_EVENT_RECV;
+		/* The reply's packet acks the request, so the completion is here once the reply is.
+		 */
+		bool completion_is_next = traits.is_udp && event->type == CCI_EVENT_RECV;
 
 		EXPECT_OK(cci_return_event(event));
-		/* The reply acks the request, so the completion is here once the reply is. */
 		REQUIRE(is_readable(&client, completion_is_next ? 0 : PATIENCE_MS),
 			"the handle is quiet");
 		EXPECT_OK(cci_return_event(next_event(&client)));
@@ -149,8 +148,10 @@ void add_conversation_tests(Suite *suite)
 
 	tcase_add_test(topic, peers_take_turns_at_being_the_busiest_and_lose_nothing);
 	tcase_add_test(topic, the_handle_shows_a_completion_that_came_with_a_reply);
-	tcase_add_test(topic, traffic_that_raises_no_event_does_not_hide_a_message_behind_it);
-	if (strcmp(device.transport, "sock") == 0)
+	if (!traits.hardware_rma)
+		tcase_add_test(topic,
+			       traffic_that_raises_no_event_does_not_hide_a_message_behind_it);
+	if (traits.is_udp)
 		tcase_add_test(topic, no_socket_can_join_the_port_of_a_busy_endpoint);
 	topic = runner_add_topic(suite, "last-words", setup_peer, teardown_library);
 	tcase_add_test(topic, the_death_of_the_busiest_peer_is_noticed);

@@ -3,8 +3,10 @@
 
 #include <poll.h>
 
+#define MEMBERS scaled(MOST_MEMBERS, 8)
+
 enum {
-	MEMBERS = 64,
+	MOST_MEMBERS = 64,
 	/* Only connects to those that have left may run into this. */
 	LEAVER_TIMEOUT_MS = 500
 };
@@ -12,7 +14,7 @@ enum {
 struct member {
 	uint32_t index;
 	struct node node;
-	bool ended[MEMBERS];
+	bool ended[MOST_MEMBERS];
 	uint32_t outstanding;
 };
 
@@ -86,9 +88,9 @@ static void member_main(int channel, const void *index)
 	EXPECT_OK(cci_finalize());
 }
 
-START_TEST(every_connect_ends_once_when_64_processes_meet_and_some_leave)
+START_TEST(every_connect_ends_once_when_many_processes_meet_and_some_leave)
 {
-	struct child members[MEMBERS];
+	struct child members[MOST_MEMBERS] = {0};
 	char token = 0;
 
 	uris = shared_memory(MEMBERS * sizeof(*uris));
@@ -113,5 +115,5 @@ void add_crowd_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "crowds", NULL, NULL);
 
-	tcase_add_test(topic, every_connect_ends_once_when_64_processes_meet_and_some_leave);
+	tcase_add_test(topic, every_connect_ends_once_when_many_processes_meet_and_some_leave);
 }

@@ -1,5 +1,11 @@
-/* Services, URIs and host names, for the transports that have IP addresses. */
+/* Services, URIs and host names. */
 #include "conformance.h"
+
+#include <limits.h>
+#include <netdb.h>
+#include <unistd.h>
+
+static char host_name[NI_MAXHOST];
 
 /* The device's address as it is written in a URI, with a port. */
 static const char *host_and_port(const char *port)
@@ -33,9 +39,23 @@ START_TEST(uri_names_the_transport_host_and_port)
 }
 END_TEST
 
-START_TEST(service_is_a_port_or_a_host_and_port)
+START_TEST(uri_names_the_transport_host_process_and_endpoint)
 {
-	const char *port = uri_port(server.uri);
+	char host[HOST_NAME_MAX + 1];
+	char middle[NODE_URI_BYTES];
+
+	EXPECT_SYSCALL(gethostname(host, sizeof(host)));
+	snprintf(middle, sizeof(middle), "/%s/%d/", host, getpid());
+	ck_assert_ptr_eq(strstr(server.uri, uri_of(device.transport, "")), server.uri);
+	ck_assert_ptr_eq(strstr(server.uri, middle), service_of(&server) - strlen(host) - 2);
+	ck_assert_str_ne(server.uri, client.uri);
+}
+END_TEST
+
+/* The second run names the host too. */
+START_TEST(service_chooses_the_uri)
+{
+	const char *port = service_of(&server);
 
 	node_close(&server);
 	struct node successor = node_open_at(NULL, _i == 0 ? port : host_and_port(port));
@@ -45,12 +65,12 @@ START_TEST(service_is_a_port_or_a_host_and_port)
 }
 END_TEST
 
-START_TEST(port_in_use_is_busy_and_its_owner_is_unharmed)
+START_TEST(service_in_use_is_busy_and_its_owner_is_unharmed)
 {
 	cci_endpoint_t *endpoint = NULL;
 
 	usage_mark();
-	EXPECT_STATUS(cci_create_endpoint_at(NULL, uri_port(server.uri), 0, &endpoint, NULL),
+	EXPECT_STATUS(cci_create_endpoint_at(NULL, service_of(&server), 0, &endpoint, NULL),
 		      CCI_EBUSY);
 	expect_nothing_left_open();
 	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
@@ -75,39 +95,62 @@ START_TEST(endpoint_works_without_an_os_handle)
 }
 END_TEST
 
-START_TEST(malformed_or_foreign_uri_is_refused_by_the_call)
+START_TEST(empty_or_foreign_uri_is_refused_by_the_call)
 {
-	static const char *const malformed[] = {"",
-						"127.0.0.1",
-						"127.0.0.1:",
-						":5000",
-						"127.0.0.1:65536",
-						"127.0.0.1:-1",
-						"127.0.0.1:50x",
-						"[::1]",
-						"[::1:5000"};
-	const char *address = host_and_port(uri_port(server.uri));
+	const char *address = strstr(server.uri, "://") + 3;
+
+	expect_invalid_uri("");
+	expect_invalid_uri(address);
+	expect_invalid_uri(uri_of(device.transport, ""));
+	expect_invalid_uri(uri_of("pigeon", address));
+	expect_invalid_uri(uri_of(traits.has_ports ? "sm" : "sock", address));
+	expect_no_event(&client);
+	expect_no_event(&server);
+}
+END_TEST
+
+START_TEST(malformed_host_or_port_is_refused_by_the_call)
+{
+	static const char *const malformed[] = {"127.0.0.1",	   "127.0.0.1:",   ":5000",
+						"127.0.0.1:65536", "127.0.0.1:-1", "127.0.0.1:50x",
+						"[::1]",	   "[::1:5000"};
 
 	for (size_t i = 0; i < COUNT_OF(malformed); i++)
 		expect_invalid_uri(uri_of(device.transport, malformed[i]));
-	expect_invalid_uri("");
-	expect_invalid_uri(address);
-	expect_invalid_uri(uri_of(strcmp(device.transport, "tcp") == 0 ? "sock" : "tcp", address));
 	expect_no_event(&client);
 }
 END_TEST
 
 /* Not every host's localhost has an IPv6 address. */
-static void setup_ipv4_loopback(void)
+static void setup_named_host(void)
 {
-	device.ip = "127.0.0.1";
+	if (is_loopback(device.ip))
+		device.ip = "127.0.0.1";
 	setup_nodes();
+}
+
+static bool find_host_name(void)
+{
+	struct addrinfo *address = NULL;
+
+	if (is_loopback(device.ip)) {
+		snprintf(host_name, sizeof(host_name), "localhost");
+		return true;
+	}
+	if (getaddrinfo(device.ip, NULL, &(struct addrinfo){.ai_flags = AI_NUMERICHOST},
+			&address) != 0)
+		return false;
+	int error = getnameinfo(address->ai_addr, address->ai_addrlen, host_name, sizeof(host_name),
+				NULL, 0, NI_NAMEREQD);
+
+	freeaddrinfo(address);
+	return error == 0;
 }
 
 START_TEST(bare_host_name_as_a_service_takes_any_port)
 {
-	struct node first = node_open_at(NULL, "localhost");
-	struct node second = node_open_at(NULL, "localhost");
+	struct node first = node_open_at(NULL, host_name);
+	struct node second = node_open_at(NULL, host_name);
 
 	expect_delivery(pair_open(&first, &second, CCI_CONN_ATTR_RO).client, &second);
 }
@@ -115,9 +158,9 @@ END_TEST
 
 START_TEST(uri_may_name_a_host)
 {
-	char address[32];
+	char address[NODE_URI_BYTES];
 
-	snprintf(address, sizeof(address), "localhost:%s", uri_port(server.uri));
+	snprintf(address, sizeof(address), "%.200s:%.5s", host_name, uri_port(server.uri));
 	connect_start(&client, uri_of(device.transport, address), CCI_CONN_ATTR_RO, 1, 0);
 	expect_delivery(pair_accept(&client, &server, 1).client, &server);
 }
@@ -127,14 +170,23 @@ void add_endpoint_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "endpoints", setup_nodes, teardown_library);
 
-	tcase_add_test(topic, uri_names_the_transport_host_and_port);
-	tcase_add_loop_test(topic, service_is_a_port_or_a_host_and_port, 0, 2);
-	tcase_add_test(topic, port_in_use_is_busy_and_its_owner_is_unharmed);
-	tcase_add_test(topic, service_with_an_impossible_port_is_invalid);
+	tcase_add_loop_test(topic, service_chooses_the_uri, 0, traits.has_ports ? 2 : 1);
+	tcase_add_test(topic, service_in_use_is_busy_and_its_owner_is_unharmed);
 	tcase_add_test(topic, endpoint_works_without_an_os_handle);
-	tcase_add_test(topic, malformed_or_foreign_uri_is_refused_by_the_call);
+	tcase_add_test(topic, empty_or_foreign_uri_is_refused_by_the_call);
+	if (!traits.has_ports) {
+		tcase_add_test(topic, uri_names_the_transport_host_process_and_endpoint);
+		return;
+	}
+	tcase_add_test(topic, uri_names_the_transport_host_and_port);
+	tcase_add_test(topic, service_with_an_impossible_port_is_invalid);
+	tcase_add_test(topic, malformed_host_or_port_is_refused_by_the_call);
 
-	topic = runner_add_topic(suite, "host-names", setup_ipv4_loopback, teardown_library);
+	if (!find_host_name()) {
+		printf("Skipped: host-names, since %s has no name\n", device.ip);
+		return;
+	}
+	topic = runner_add_topic(suite, "host-names", setup_named_host, teardown_library);
 	tcase_add_test(topic, bare_host_name_as_a_service_takes_any_port);
 	tcase_add_test(topic, uri_may_name_a_host);
 }

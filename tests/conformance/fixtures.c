@@ -32,7 +32,7 @@ void setup_pair(void)
 
 void setup_peer(void)
 {
-	peer = peer_start(&(struct peer_spec){.device = device, .region_bytes = MIB(8)});
+	peer = peer_start(&(struct peer_spec){.device = device, .region_bytes = MIB(scaled(8, 2))});
 	setup_library();
 	client = node_open();
 	pair.client = connect_to(&client, peer.uri, CCI_CONN_ATTR_RO);

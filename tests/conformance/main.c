@@ -34,7 +34,7 @@ static Suite *make_suite(void)
 	add_process_tests(suite);
 	add_conversation_tests(suite);
 	add_crowd_tests(suite);
-	if (strcmp(device.transport, "sock") == 0)
+	if (traits.is_udp)
 		add_datagram_tests(suite);
 	return suite;
 }
@@ -55,23 +55,25 @@ static bool host_has_address(const char *ip)
 	return bound;
 }
 
-static bool is_loopback(const char *ip)
-{
-	return strcmp(ip, "127.0.0.1") == 0 || strcmp(ip, "::1") == 0;
-}
-
 int main(int argc, char **argv)
 {
-	if (argc < 3 || argc > 4) {
-		fprintf(stderr, "usage: %s TRANSPORT IP ['KEY = VALUE']\n", argv[0]);
+	if (argc >= 2)
+		traits = traits_of(argv[1]);
+	int settings_index = traits.has_ports ? 3 : 2;
+
+	if (argc < settings_index || argc > settings_index + 1) {
+		fprintf(stderr, "usage: %s TRANSPORT [IP, unless it is sm] ['KEY = VALUE']\n",
+			argv[0]);
 		return EXIT_FAILURE;
 	}
-	device = (struct device_spec){.transport = argv[1], .ip = argv[2], .settings = argv[3]};
+	device = (struct device_spec){.transport = argv[1],
+				      .ip = traits.has_ports ? argv[2] : NULL,
+				      .settings = argv[settings_index]};
 
 	/* Some tests free a port and count on it staying free. Root can make that certain. */
-	if (is_loopback(device.ip))
+	if (device.ip && is_loopback(device.ip))
 		netns_isolate();
-	if (!host_has_address(device.ip))
+	if (device.ip && !host_has_address(device.ip))
 		return runner_skip(make_suite(), "this host does not have the address");
 	return runner_run(make_suite());
 }

@@ -3,7 +3,7 @@ conformance = executable('conformance',
   'crowds.c',
   'datagrams.c', 'devices.c', 'endpoints.c', 'extensions.c', 'failure.c', 'fixtures.c', 'init.c',
   'interruptions.c', 'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c',
-  'rma.c', 'rma_handles.c', 'stats.c', 'threads.c',
+  'rma.c', 'rma_handles.c', 'stats.c', 'threads.c', 'traits.c',
   dependencies: support_dep,
 )
 

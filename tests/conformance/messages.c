@@ -22,9 +22,10 @@ START_TEST(every_size_up_to_the_limit_arrives_intact_and_aligned)
 	uint32_t limit = pair.client->max_send_size;
 
 	/* Every length that could end near a packet's edge, and a sample of the others. */
-	for (uint32_t length = 0; length <= limit;
-	     length += length < 1600 || length + 400 > limit ? 1 : 251)
+	for (uint32_t length = 0; length < limit;
+	     length += length < 1600 || length + 400 > limit ? scaled(1, 13) : scaled(251, 2503))
 		expect_size_arrives(length);
+	expect_size_arrives(limit);
 }
 END_TEST
 
@@ -80,16 +81,16 @@ END_TEST
 START_TEST(four_thousand_sends_in_flight_arrive_once_each)
 {
 	pair = pair_open(&client, &server, _i);
-	stream_run(&(struct stream){&client, &server, pair.client, .count = 20000, .window = 4096,
-				    .max_length = 1024});
+	stream_run(&(struct stream){&client, &server, pair.client, .count = scaled(20000, 5000),
+				    .window = 4096, .max_length = 1024});
 }
 END_TEST
 
 START_TEST(large_messages_in_flight_arrive_once_each)
 {
 	pair = pair_open(&client, &server, _i);
-	stream_run(&(struct stream){&client, &server, pair.client, .count = 400, .window = 200,
-				    .max_length = MAX_MESSAGE_BYTES});
+	stream_run(&(struct stream){&client, &server, pair.client, .count = scaled(400, 80),
+				    .window = scaled(200, 60), .max_length = MAX_MESSAGE_BYTES});
 }
 END_TEST
 
@@ -98,8 +99,8 @@ START_TEST(data_is_copied_before_the_call_returns)
 	pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
 	/* The stalled receiver keeps most of these queued while their buffer is used again. */
 	option_set(server.endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, 4);
-	send_series(pair.client, 100, 30000, CCI_FLAG_SILENT);
-	expect_messages(&server, 100, 30000);
+	send_series(pair.client, scaled(100, 40), 30000, CCI_FLAG_SILENT);
+	expect_messages(&server, scaled(100, 40), 30000);
 }
 END_TEST
 

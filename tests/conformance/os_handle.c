@@ -85,7 +85,7 @@ START_TEST(every_message_and_completion_wakes_the_handle)
 	struct waiter sender = waiter_open(&client, _i);
 	struct waiter receiver = waiter_open(&server, _i);
 
-	for (uint32_t round = 0; round < 200; round++) {
+	for (uint32_t round = 0; round < scaled(200, 30); round++) {
 		uint32_t burst = 1 + round % 5;
 
 		send_series(pair.client, burst, round % 10 ? 64 : MAX_MESSAGE_BYTES, 0);

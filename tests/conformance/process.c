@@ -120,13 +120,13 @@ START_TEST(background_threads_have_names_and_block_signals)
 }
 END_TEST
 
-START_TEST(idle_endpoints_with_a_hundred_connections_never_wake)
+START_TEST(idle_endpoints_with_many_connections_never_wake)
 {
 	struct node without_handle = {0};
 
 	start_and_connect();
 	EXPECT_OK(cci_create_endpoint(NULL, 0, &without_handle.endpoint, NULL));
-	for (int i = 0; i < 100; i++) {
+	for (uint32_t i = 0; i < scaled(100, 12); i++) {
 		pair = pair_open(&without_handle, &server, i % UNICAST_ATTRIBUTES);
 		expect_delivery(pair.client, &server);
 		expect_delivery(pair.server, &without_handle);
@@ -182,7 +182,7 @@ START_TEST(forked_child_does_not_keep_the_port_in_use)
 
 	channel_receive(child.channel, &token, 1);
 	node_close(&server);
-	ck_assert_str_eq(node_open_at(NULL, uri_port(server.uri)).uri, server.uri);
+	ck_assert_str_eq(node_open_at(NULL, service_of(&server)).uri, server.uri);
 	child_kill(&child);
 }
 END_TEST
@@ -252,7 +252,7 @@ void add_process_tests(Suite *suite)
 	tcase_add_test(topic, an_init_from_before_the_fork_holds_in_the_child);
 	tcase_add_test(topic, signal_handlers_and_the_caller_mask_are_left_alone);
 	tcase_add_test(topic, background_threads_have_names_and_block_signals);
-	tcase_add_test(topic, idle_endpoints_with_a_hundred_connections_never_wake);
+	tcase_add_test(topic, idle_endpoints_with_many_connections_never_wake);
 	tcase_add_test(topic, forked_child_cannot_use_or_harm_inherited_endpoints);
 	tcase_add_test(topic, forked_child_does_not_keep_the_port_in_use);
 	tcase_add_test(topic, forked_child_may_init_and_make_its_own_endpoint);

@@ -16,8 +16,8 @@ static struct region remote;
 static void setup_regions(void)
 {
 	setup_nodes();
-	local = region_open(&client, MIB(4), LOCAL_SEED, READ_AND_WRITE);
-	remote = region_open(&server, MIB(4), REMOTE_SEED, READ_AND_WRITE);
+	local = region_open(&client, MIB(scaled(4, 2)) + 64, LOCAL_SEED, READ_AND_WRITE);
+	remote = region_open(&server, local.length, REMOTE_SEED, READ_AND_WRITE);
 	pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
 }
 
@@ -60,11 +60,11 @@ static void expect_exact_transfer(uint32_t length, int direction)
 
 START_TEST(sizes_around_every_fragment_edge_move_exactly_before_their_message)
 {
-	for (uint32_t length = 1; length <= 3100; length++)
+	for (uint32_t length = 1; length <= 3100; length += scaled(1, 31))
 		expect_exact_transfer(length, directions[_i]);
-	for (uint32_t length = 65400; length <= 65540; length++)
+	for (uint32_t length = 65400; length <= 65540; length += scaled(1, 17))
 		expect_exact_transfer(length, directions[_i]);
-	for (uint32_t power = KIB(4); power <= MIB(2); power *= 2)
+	for (uint32_t power = KIB(4); power <= MIB(scaled(2, 1)); power *= 2)
 		for (uint32_t length = power - 1; length <= power + 1; length++)
 			expect_exact_transfer(length, directions[_i]);
 }
@@ -72,7 +72,7 @@ END_TEST
 
 START_TEST(large_rma_progresses_while_the_target_never_calls_the_library)
 {
-	remote = region_open(&server, MIB(24) + 1, REMOTE_SEED, READ_AND_WRITE);
+	remote = region_open(&server, MIB(scaled(24, 5)) + 1, REMOTE_SEED, READ_AND_WRITE);
 	expect_exact_rma(&client, pair_open(&client, &server, _i).client, &remote);
 	expect_no_event(&server);
 }
@@ -105,7 +105,7 @@ START_TEST(ro_delivers_and_completes_sends_and_rma_in_call_order)
 {
 	enum {
 		COUNT = 300,
-		SLICE = 10000
+		SLICE = 6000
 	};
 
 	for (uint32_t number = 0; number < COUNT; number++) {

@@ -28,14 +28,30 @@ static void setup_regions(void)
 	open_regions(REGION_BYTES);
 }
 
-/* The target refuses it: nothing moves, its message is not delivered, and the connection lives. */
-static void expect_refusal(uint64_t remote_offset, uint64_t length, int flags)
+static void expect_nothing_moves(uint64_t remote_offset, uint64_t length, int flags)
 {
 	EXPECT_OK(cci_rma(pair.client, "note", 4, &local.handle, 0, &remote.handle, remote_offset,
 			  length, CONTEXT(1), flags));
 	expect_completion(&client, 1, CCI_ERR_RMA_HANDLE);
 	ck_assert(region_holds(&local, LOCAL_SEED));
 	ck_assert(region_holds(&remote, REMOTE_SEED));
+}
+
+/* Nothing moves, its message is not delivered, and the connection lives. */
+static void expect_refusal(uint64_t remote_offset, uint64_t length, int flags)
+{
+	expect_nothing_moves(remote_offset, length, flags);
+	expect_delivery(pair.client, &server);
+}
+
+/* The connection lives, unless hardware refused the handle. Then a new one takes its place. */
+static void carry_on_after_stale_handle(void)
+{
+	if (traits.hardware_rma) {
+		EXPECT_STATUS(send_numbered(pair.client, 0, 8, 0), CCI_ERR_DISCONNECTED);
+		expect_disconnected(pair.server);
+		pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
+	}
 	expect_delivery(pair.client, &server);
 }
 
@@ -101,9 +117,11 @@ START_TEST(stale_remote_handle_is_refused_even_if_the_memory_is_registered_again
 	struct region successor = remote;
 
 	EXPECT_OK(cci_rma_deregister(server.endpoint, &remote.handle));
-	expect_refusal(0, REGION_BYTES, direction(_i));
+	expect_nothing_moves(0, REGION_BYTES, direction(_i));
+	carry_on_after_stale_handle();
 	region_register(&successor, &server, READ_AND_WRITE);
-	expect_refusal(0, REGION_BYTES, direction(_i));
+	expect_nothing_moves(0, REGION_BYTES, direction(_i));
+	carry_on_after_stale_handle();
 }
 END_TEST
 
@@ -118,10 +136,26 @@ START_TEST(handle_that_the_target_never_gave_out_is_refused)
 }
 END_TEST
 
+START_TEST(handle_with_any_byte_damaged_is_refused)
+{
+	uint8_t *bytes = (uint8_t *)&remote.handle;
+
+	open_regions(64);
+	for (size_t i = 0; i < sizeof(remote.handle); i++) {
+		bytes[i] ^= 1U << i % 8;
+		expect_refusal(0, 8, direction(_i));
+		bytes[i] ^= 1U << i % 8;
+	}
+	expect_exact_rma(&client, pair.client, &remote);
+}
+END_TEST
+
 START_TEST(refusal_is_reported_despite_silent_and_returned_by_blocking)
 {
+	expect_refusal(REGION_BYTES, 8, direction(_i) | CCI_FLAG_SILENT);
 	EXPECT_OK(cci_rma_deregister(server.endpoint, &remote.handle));
-	expect_refusal(0, 8, direction(_i) | CCI_FLAG_SILENT);
+	expect_nothing_moves(0, 8, direction(_i) | CCI_FLAG_SILENT);
+	carry_on_after_stale_handle();
 	EXPECT_STATUS(
 		region_transfer(pair.client, &local, &remote, 1, direction(_i) | CCI_FLAG_BLOCKING),
 		CCI_ERR_RMA_HANDLE);
@@ -164,14 +198,22 @@ START_TEST(region_is_deregistered_once_and_only_by_its_endpoint)
 }
 END_TEST
 
+/* The target's library counts what it takes part in. What hardware does shows only in memory. */
+static bool has_begun(uint64_t bytes_before)
+{
+	if (!traits.hardware_rma)
+		return node_stats(&server).bytes_received > bytes_before;
+	return pattern_seed(local.bytes) == pattern_seed(remote.bytes);
+}
+
 /* Starts a long transfer, takes one of its regions away part-way through, and poisons that. */
 static cci_status_t deregister_in_flight(int flags, const struct node *owner, struct region *region)
 {
-	open_regions(MIB(16));
-	uint64_t before = node_stats(&server).packets_received;
+	open_regions(MIB(scaled(16, 4)));
+	uint64_t before = node_stats(&server).bytes_received;
 
 	EXPECT_OK(region_transfer(pair.client, &local, &remote, 1, flags));
-	WAIT_UNTIL(node_stats(&server).packets_received > before);
+	WAIT_UNTIL(has_begun(before));
 	EXPECT_OK(cci_rma_deregister(owner->endpoint, &region->handle));
 	pattern_fill(region->bytes, region->length, POISON_SEED);
 	cci_status_t status = next_completion_status();
@@ -179,7 +221,10 @@ static cci_status_t deregister_in_flight(int flags, const struct node *owner, st
 	/* It may have finished first. */
 	if (status != CCI_SUCCESS)
 		EXPECT_STATUS(status, CCI_ERR_RMA_HANDLE);
-	expect_delivery(pair.client, &server);
+	if (status != CCI_SUCCESS && owner == &server)
+		carry_on_after_stale_handle();
+	else
+		expect_delivery(pair.client, &server);
 	return status;
 }
 
@@ -213,6 +258,7 @@ void add_rma_handle_tests(Suite *suite)
 	tcase_add_loop_test(
 		topic, stale_remote_handle_is_refused_even_if_the_memory_is_registered_again, 0, 2);
 	tcase_add_loop_test(topic, handle_that_the_target_never_gave_out_is_refused, 0, 2);
+	tcase_add_loop_test(topic, handle_with_any_byte_damaged_is_refused, 0, 2);
 	tcase_add_loop_test(topic, refusal_is_reported_despite_silent_and_returned_by_blocking, 0,
 			    2);
 	tcase_add_loop_test(topic, refusal_spares_the_operations_around_it, 0, 2);

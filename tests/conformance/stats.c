@@ -21,6 +21,7 @@ START_TEST(traffic_is_counted_on_its_own_connection)
 	cci_stats_t sender = connection_stats(pair.client);
 	cci_stats_t receiver = connection_stats(pair.server);
 
+	/* Each send waited for its ack, so it was a transmission of its own on any transport. */
 	ck_assert_uint_ge(sender.packets_sent, COUNT);
 	ck_assert_uint_gt(sender.bytes_sent, COUNT * LENGTH);
 	ck_assert_uint_ge(receiver.packets_received, COUNT);
@@ -87,7 +88,8 @@ void add_stats_tests(Suite *suite)
 	TCase *topic = runner_add_topic(suite, "stats", setup_traffic, teardown_library);
 
 	tcase_add_test(topic, traffic_is_counted_on_its_own_connection);
-	tcase_add_test(topic, connection_reports_its_path);
+	if (traits.is_udp)
+		tcase_add_test(topic, connection_reports_its_path);
 	tcase_add_test(topic, endpoint_totals_include_closed_connections);
 	tcase_add_test(topic, receiver_without_room_is_counted_at_both_ends);
 	tcase_add_test(topic, older_and_newer_programs_get_the_size_that_they_ask_for);

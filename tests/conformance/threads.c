@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#define EACH scaled(MOST_EACH, 100)
+#define TOTAL (THREADS * EACH)
+
 enum {
 	THREADS = 4,
-	EACH = 500,
-	TOTAL = THREADS * EACH,
+	MOST_EACH = 500,
 	LENGTH = 200
 };
 
@@ -82,7 +84,7 @@ START_TEST(threads_that_share_a_connection_each_keep_their_order)
 }
 END_TEST
 
-static _Atomic(cci_event_t *) taken[TOTAL];
+static _Atomic(cci_event_t *) taken[THREADS * MOST_EACH];
 
 static void take_share(uint32_t index)
 {
@@ -128,7 +130,7 @@ START_TEST(threads_that_poll_an_empty_queue_cost_no_later_wake_up)
 {
 	struct pollfd handle = {.fd = server.handle, .events = POLLIN};
 
-	for (uint32_t round = 0; round < 50; round++) {
+	for (uint32_t round = 0; round < scaled(50, 10); round++) {
 		cci_event_t *event = NULL;
 
 		team_run(poll_empty_queue);
@@ -144,7 +146,7 @@ END_TEST
 
 static void register_transfer_and_deregister(uint32_t index)
 {
-	for (uint32_t round = 0; round < 25; round++) {
+	for (uint32_t round = 0; round < scaled(25, 5); round++) {
 		uint32_t seed = 1 + index * 100 + round;
 		struct region local = region_open(&client, 50000, seed, READ_AND_WRITE);
 		struct region remote = region_open(&server, 50000, 0, READ_AND_WRITE);
@@ -165,7 +167,7 @@ END_TEST
 
 static void live_whole_lives(uint32_t index)
 {
-	for (uint32_t round = 0; round < 10; round++) {
+	for (uint32_t round = 0; round < scaled(10, 2); round++) {
 		library_init();
 		struct node first = node_open();
 		struct node second = node_open();

@@ -27,6 +27,11 @@ void expect_status_at(const char *file, int line, const char *call, int actual,
 		cci_strerror(NULL, (cci_status_t)actual), cci_strerror(NULL, expected), last_error);
 }
 
+uint32_t scaled(uint32_t native, uint32_t emulated)
+{
+	return getenv("RDMA_GUEST_DEV") ? emulated : native;
+}
+
 uint64_t now_ms(void)
 {
 	struct timespec now;

@@ -37,6 +37,9 @@ _Noreturn void fail_at(const char *file, int line, const char *format, ...)
 void expect_status_at(const char *file, int line, const char *call, int actual,
 		      cci_status_t expected);
 
+/* Chooses a count, size or time. In tests/rdma-guest, all runs some tens of times more slowly. */
+uint32_t scaled(uint32_t native, uint32_t emulated);
+
 uint64_t now_ms(void);
 void sleep_ms(uint32_t duration_ms);
 struct timeval timeval_from_ms(uint32_t duration_ms);

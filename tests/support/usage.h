@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-	USAGE_MAX_IDS = 256,
+	USAGE_MAX_IDS = 1024,
 	USAGE_NAME_BYTES = 64
 };
 

@@ -1,0 +1,32 @@
+#include "conformance.h"
+
+static const struct traits table[] = {
+	{"sock", .has_ports = true, .is_udp = true},
+	{"verbs", .has_ports = true, .hardware_rma = true},
+	{"sm", .has_ports = false},
+};
+
+struct traits traits;
+
+/* A transport that is not listed is taken to be like tcp. */
+struct traits traits_of(const char *transport)
+{
+	for (size_t i = 0; i < COUNT_OF(table); i++)
+		if (strcmp(table[i].transport, transport) == 0)
+			return table[i];
+	return (struct traits){transport, .has_ports = true};
+}
+
+bool is_loopback(const char *ip)
+{
+	return strcmp(ip, "127.0.0.1") == 0 || strcmp(ip, "::1") == 0;
+}
+
+const char *service_of(const struct node *node)
+{
+	if (traits.has_ports)
+		return uri_port(node->uri);
+	const char *last = strrchr(node->uri, '/');
+
+	return (const char *)memrchr(node->uri, '/', last - node->uri) + 1;
+}

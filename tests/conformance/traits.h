@@ -1,0 +1,22 @@
+/* How transports differ within what the interface promises. Tests never ask for one by name. */
+#ifndef CONFORMANCE_TRAITS_H
+#define CONFORMANCE_TRAITS_H
+
+#include <stdbool.h>
+
+struct traits {
+	const char *transport;
+	/* URIs end in HOST:PORT and a service is a port; otherwise PID/ID stands for both. */
+	bool has_ports;
+	/* It makes its own packets on a UDP port, so it counts them and knows its path. */
+	bool is_udp;
+	/* RMA needs no process at the target, and a stale remote handle breaks the connection. */
+	bool hardware_rma;
+};
+
+/* Those of the device under test. */
+extern struct traits traits;
+
+struct traits traits_of(const char *transport);
+
+#endif
