@@ -30,6 +30,7 @@ extern "C" {
 #define CCI_CTP_NEVER UINT64_MAX
 #define CCI_CTP_LANES 3
 #define CCI_CTP_MAX_DESCRIPTORS 4
+#define CCI_CTP_URI_BYTES 256
 /* The bytes that a frame adds to a message. */
 #define CCI_CTP_MESSAGE_OVERHEAD 4
 /* What a lane may send before its first report, and the least credit that a report gives. */
@@ -71,6 +72,7 @@ struct cci_ctp_binding {
 	uint32_t interface_index;
 	uint32_t mtu;
 	uint32_t socket_buffer_bytes;
+	const char *service; /* in open, if it names itself: what the program asked for, or NULL */
 	const struct cci_ctp_value *values; /* one for each of the plugin's keys */
 };
 
@@ -85,6 +87,7 @@ struct cci_ctp_facts {
 struct cci_ctp_endpoint {
 	void *state;
 	uint16_t port;
+	char uri[CCI_CTP_URI_BYTES]; /* in place of the port, if it names itself */
 	uint32_t descriptor_count;
 	int descriptors[CCI_CTP_MAX_DESCRIPTORS]; /* readable when progress has input */
 	uint64_t deadline_ns; /* when progress and flush are next due; flush keeps it current */
@@ -103,7 +106,8 @@ struct cci_ctp_connection {
 	cci_stats_t stats;
 
 	/* For stream transports. */
-	uint32_t attempts; /* the core's: how many pipes of this connect have been lost */
+	const char *peer_name; /* in connect, if it names itself: what follows :// in the URI */
+	uint32_t attempts;     /* the core's: how many pipes of this connect have been lost */
 	/* Set, with max_message, before any output: it carries unreliable frames outside the pipe.
 	 */
 	bool own_datagrams;
@@ -191,6 +195,8 @@ struct cci_ctp_core {
 	/* Records the sentence for cci_last_error and returns the status. */
 	cci_status_t (*fail)(cci_status_t status, const char *format, ...)
 		__attribute__((format(printf, 2, 3)));
+	/* The same for a failed system call, as "WHAT: CAUSE", naming the limit if it hit one. */
+	cci_status_t (*fail_errno)(int error, const char *what);
 	uint64_t (*random)(struct cci_ctp_endpoint *endpoint);
 	/* Reads the clock afresh. */
 	uint64_t (*now_ns)(struct cci_ctp_endpoint *endpoint);
@@ -199,6 +205,8 @@ struct cci_ctp_core {
 	cci_status_t (*requested)(struct cci_ctp_endpoint *endpoint,
 				  const struct cci_ctp_request *request,
 				  struct cci_ctp_connection **connection);
+	/* The server exists. Returns whether to send the request, or to wait for release. */
+	bool (*reached)(struct cci_ctp_connection *connection);
 	/* The handshake is complete. max_message is the peer's and the transport's limit. */
 	void (*established)(struct cci_ctp_connection *connection, uint32_t max_message);
 	/* The connection is over, in any phase. Neither side may name it to the other again. */
@@ -269,6 +277,7 @@ struct cci_ctp {
 	const char *name;		/* also its URI scheme */
 	const struct cci_ctp_key *keys; /* beyond those that the core has for every device */
 	uint32_t key_count;
+	bool names_itself; /* it has no IP address, so it makes and parses its own URIs */
 
 	/* Called once per load. If the transport cannot run here, says why through core->fail. */
 	cci_status_t (*probe)(const struct cci_ctp_core *core);
@@ -332,7 +341,8 @@ struct cci_ctp {
 	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
 			cci_stats_t *stats);
 
-	/* For RMA by hardware. Both may run without the lock. The rights are READ and WRITE flags.
+	/* For RMA by hardware, on streams. Both may run without the lock. The rights are READ and
+	 * WRITE flags.
 	 */
 	cci_status_t (*pin)(struct cci_ctp_endpoint *endpoint, void *start, uint64_t length,
 			    int rights, struct cci_ctp_pin *pin);

@@ -66,13 +66,8 @@ CCI_EXPORT int cci_rma_register(cci_endpoint_t *endpoint, void *start, uint64_t 
 		return null_argument(start ? "rma_handle" : "the region's start");
 	if (!length || length > UINTPTR_MAX - (uintptr_t)start)
 		return error_set(CCI_EINVAL, "the region is empty or runs past the end of memory");
-	endpoint_lock(self);
-
-	cci_status_t status = region_register(self, start, length,
-					      flags & (CCI_FLAG_READ | CCI_FLAG_WRITE), rma_handle);
-
-	endpoint_unlock(self);
-	return status;
+	return region_register(self, start, length, flags & (CCI_FLAG_READ | CCI_FLAG_WRITE),
+			       rma_handle);
 }
 
 CCI_EXPORT int cci_rma_deregister(cci_endpoint_t *endpoint, cci_rma_handle_t *rma_handle)
@@ -120,9 +115,9 @@ CCI_EXPORT int cci_rma(cci_connection_t *connection, const void *msg_ptr, uint32
 	endpoint_lock(endpoint);
 
 	struct rma_call call = {.message = msg_ptr ? &message : NULL,
-				.local_key = region_key_of(local_handle),
+				.local_key = handle_read(local_handle).key,
 				.local_offset = local_offset,
-				.remote_key = region_key_of(remote_handle),
+				.remote = handle_read(remote_handle),
 				.remote_offset = remote_offset,
 				.length = data_len};
 	cci_status_t status = transfer_rma(self, &call, context, flags);

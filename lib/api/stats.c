@@ -21,7 +21,8 @@ CCI_EXPORT int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *sta
 	cci_stats_t ours = self->stats;
 
 	for (uint32_t i = 0; i < self->link_count; i++)
-		self->links[i].transport->measure(&self->links[i].ctp, NULL, &ours);
+		if (self->links[i].transport->measure)
+			self->links[i].transport->measure(&self->links[i].ctp, NULL, &ours);
 	endpoint_unlock(self);
 	return hand_over(&ours, stats, size);
 }
@@ -37,7 +38,7 @@ CCI_EXPORT int cci_get_connection_stats(cci_connection_t *connection, cci_stats_
 
 	cci_stats_t ours = self->ctp.stats;
 
-	if (self->phase != CONNECTION_ENDED)
+	if (connection_has_transport(self) && self->link->transport->measure)
 		self->link->transport->measure(&self->link->ctp, &self->ctp, &ours);
 	endpoint_unlock(self->endpoint);
 	return hand_over(&ours, stats, size);

@@ -245,7 +245,7 @@ void config_set_discovered(struct config *config, enum core_key key, const char 
 {
 	config->values[key].text = arena_printf(config->arena, "%s", text);
 	config->values[key].number = number;
-	config->origins[key] = "discovered";
+	config->origins[key] = CONFIG_DISCOVERED;
 }
 
 static struct cci_setting describe(const struct config *config, size_t index)

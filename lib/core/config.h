@@ -8,6 +8,9 @@
 #include "core/ini.h"
 #include "core/keys.h"
 
+/* The origin of what was found on this host. */
+#define CONFIG_DISCOVERED "discovered"
+
 struct config {
 	struct arena *arena;
 	const struct cci_ctp *transport;

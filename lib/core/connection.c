@@ -1,9 +1,15 @@
 #include "core/connection.h"
 
+#include "core/dial.h"
 #include "core/endpoint.h"
 #include "core/handshake.h"
 #include "sys/error.h"
 #include "sys/log.h"
+
+static bool is_live(enum connection_phase phase)
+{
+	return phase != CONNECTION_GREETING && phase != CONNECTION_ENDED;
+}
 
 void connection_set_phase(struct connection *connection, enum connection_phase phase)
 {
@@ -11,26 +17,18 @@ void connection_set_phase(struct connection *connection, enum connection_phase p
 
 	endpoint->pending_connections += phase == CONNECTION_ACCEPTING;
 	endpoint->pending_connections -= connection->phase == CONNECTION_ACCEPTING;
-	endpoint->live_connections += phase != CONNECTION_ENDED;
-	endpoint->live_connections -= connection->phase != CONNECTION_ENDED;
+	endpoint->live_connections += is_live(phase);
+	endpoint->live_connections -= is_live(connection->phase);
 	connection->phase = phase;
 }
 
 struct connection *connection_new(struct link *link, cci_conn_attribute_t attribute,
-				  enum connection_phase phase, cci_status_t *status)
+				  enum connection_phase phase)
 {
 	struct endpoint *endpoint = link->endpoint;
-	const struct device_limits *limits = &endpoint->device->limits;
-
-	*status = CCI_ENOBUFS;
-	if (endpoint->live_connections >= limits->max_connections ||
-	    (phase == CONNECTION_REQUESTED && endpoint->pending_connections >= limits->max_pending))
-		return NULL;
-
 	struct connection *connection =
 		calloc(1, sizeof(*connection) + endpoint->protocol->state_bytes);
 
-	*status = connection ? CCI_SUCCESS : CCI_ENOMEM;
 	if (!connection)
 		return NULL;
 	connection->public.endpoint = &endpoint->public;
@@ -83,8 +81,10 @@ void connection_end(struct connection *connection, cci_status_t status)
 		  (int)status);
 	connection_set_phase(connection, CONNECTION_ENDED);
 	connection->ctp.state = NULL;
+	stream_forget(connection);
 	if (connection->outcome)
-		handshake_fail(connection, status);
+		handshake_conclude(connection, status);
+	dial_finish(connection);
 	endpoint->protocol->abort(connection);
 	operations_fail(connection, status);
 	inbox_clear(connection);
@@ -95,9 +95,16 @@ void connection_end(struct connection *connection, cci_status_t status)
 	connection_unreference(connection);
 }
 
+bool connection_has_transport(const struct connection *connection)
+{
+	return connection->phase != CONNECTION_ENDED &&
+	       !(connection->dial && connection->dial->is_waiting);
+}
+
 void connection_break(struct connection *connection, cci_status_t status)
 {
-	connection->link->transport->release(&connection->ctp);
+	if (connection_has_transport(connection))
+		connection->link->carrier->release(&connection->ctp);
 	connection_end(connection, status);
 }
 

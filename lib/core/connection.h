@@ -8,6 +8,7 @@
 #include "util/timers.h"
 
 enum connection_phase {
+	CONNECTION_GREETING, /* a pipe has come in, but no request yet */
 	CONNECTION_CONNECTING,
 	CONNECTION_REQUESTED, /* the program has not answered */
 	CONNECTION_ACCEPTING,
@@ -22,7 +23,10 @@ struct connection {
 	struct endpoint *endpoint;
 	struct link *link;
 	struct cci_ctp_connection ctp;
+	struct dial *dial;     /* while connecting */
+	struct stream *stream; /* if the transport gives pipes */
 	enum connection_phase phase;
+	bool has_loose_rma;   /* RMA that may complete before earlier messages */
 	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
 	cci_status_t doom;    /* if not SUCCESS, it breaks with this status at the next turn */
 	uint32_t references;  /* the transport's, the program's and one for each event */
@@ -47,17 +51,19 @@ struct connection {
 	uint64_t protocol_state[];
 };
 
-#define CONNECTION_COUNT(connection, counter)                                                      \
-	((connection)->ctp.stats.counter++, (connection)->endpoint->stats.counter++)
+#define CONNECTION_ADD(connection, counter, amount)                                                \
+	((connection)->ctp.stats.counter += (amount),                                              \
+	 (connection)->endpoint->stats.counter += (amount))
+#define CONNECTION_COUNT(connection, counter) CONNECTION_ADD(connection, counter, 1)
 
 static inline bool connection_is_reliable(const struct connection *connection)
 {
 	return connection->public.attribute <= CCI_CONN_ATTR_RU;
 }
 
-/* NULL, with the status set, at the limit or without memory. */
+/* NULL without memory. */
 struct connection *connection_new(struct link *link, cci_conn_attribute_t attribute,
-				  enum connection_phase phase, cci_status_t *status);
+				  enum connection_phase phase);
 void connection_free(struct connection *connection);
 void connection_set_phase(struct connection *connection, enum connection_phase phase);
 
@@ -70,6 +76,7 @@ static inline void connection_unreference(struct connection *connection)
 /* The program gives the connection up. */
 cci_status_t connection_disconnect(struct connection *connection);
 
+bool connection_has_transport(const struct connection *connection);
 /* The transport has let go: fails what is outstanding. May free the connection. */
 void connection_end(struct connection *connection, cci_status_t status);
 /* Takes it from the transport and ends it. Not from an upcall. */

@@ -101,20 +101,42 @@ static void fill_from_config(struct device *device, const struct config *config)
 	device->settings = config_settings(config);
 }
 
-static void fill_from_place(struct device *device, const struct interfaces *interfaces,
-			    const struct place *place)
+static void fill_from_place(struct device *device, const struct place *place)
 {
-	struct interface_hardware hardware = interfaces_hardware(interfaces, place->interface);
-
 	device->binding.address = place->bound;
 	device->binding.interface_index = place->interface ? place->interface->index : 0;
 	device->binding.mtu = place->mtu;
 	device->advertised = place->advertised;
-	device->public.rate = hardware.bits_per_second;
-	device->public.pci.domain = hardware.domain;
-	device->public.pci.bus = hardware.bus;
-	device->public.pci.dev = hardware.dev;
-	device->public.pci.func = hardware.func;
+}
+
+/* The interface's facts, as the transport corrects them. It may find that it cannot work there. */
+static cci_status_t describe(struct device *device, struct arena *arena,
+			     const struct interfaces *interfaces, const struct place *place)
+{
+	struct interface_hardware hardware = interfaces_hardware(interfaces, place->interface);
+	struct cci_ctp_facts facts = {hardware.bits_per_second,
+				      hardware.domain,
+				      hardware.bus,
+				      hardware.dev,
+				      hardware.func,
+				      ""};
+	cci_status_t status = CCI_SUCCESS;
+
+	if (device->public.up && device->transport->describe)
+		status = device->transport->describe(&device->binding, &facts);
+	if (status != CCI_SUCCESS) {
+		device->public.up = false;
+		device->public.info = arena_printf(arena, "%s", error_last());
+	} else if (facts.remark[0]) {
+		device->public.info = arena_printf(arena, "%s, %.*s", device->public.info,
+						   (int)sizeof(facts.remark), facts.remark);
+	}
+	device->public.rate = facts.bits_per_second;
+	device->public.pci.domain = facts.pci_domain;
+	device->public.pci.bus = facts.pci_bus;
+	device->public.pci.dev = facts.pci_dev;
+	device->public.pci.func = facts.pci_func;
+	return status;
 }
 
 /* Valid addresses for a device that has none, and on which no endpoint is made. */
@@ -140,7 +162,6 @@ static const char *place_origin(const struct config *config)
 static cci_status_t build(struct device *device, struct config *config,
 			  const struct interfaces *interfaces)
 {
-	const char *origin = place_origin(config);
 	struct place place = nowhere();
 	cci_status_t status = find_place(config, interfaces, &place);
 
@@ -154,11 +175,10 @@ static cci_status_t build(struct device *device, struct config *config,
 		record_place(config, &place);
 	if (!config->name && name_discovered(config) != CCI_SUCCESS)
 		return CCI_ENOMEM;
-	if (!device->public.up)
-		log_write(CCI_CTP_LOG_WARN, "%s: device %.80s is down: %s", origin, config->name,
-			  device->public.info);
-	fill_from_place(device, interfaces, &place);
+	fill_from_place(device, &place);
 	fill_from_config(device, config);
+	if (describe(device, config->arena, interfaces, &place) == CCI_ENOMEM)
+		return CCI_ENOMEM;
 	return device->settings ? CCI_SUCCESS : CCI_ENOMEM;
 }
 
@@ -186,10 +206,17 @@ cci_status_t device_list_add(struct device_list *list, struct config *config,
 {
 	struct device *device = arena_alloc(config->arena, 1, sizeof(*device));
 	uint32_t rank = (uint32_t)config->values[KEY_PRIORITY].number;
+	const char *origin = place_origin(config);
+	bool was_asked_for = strcmp(origin, CONFIG_DISCOVERED) != 0;
 	size_t at = list->count;
 
 	if (!device || build(device, config, interfaces) != CCI_SUCCESS)
 		return CCI_ENOMEM;
+	if (!device->public.up && !was_asked_for)
+		return CCI_SUCCESS;
+	if (!device->public.up)
+		log_write(CCI_CTP_LOG_WARN, "%s: device %.80s is down: %s", origin, config->name,
+			  device->public.info);
 	if (device->public.up && claims_default(list, config))
 		rank = RANK_OF_DEFAULT;
 	for (; at > 0 && list->ranks[at - 1] < rank; at--) {

@@ -29,14 +29,18 @@ static cci_status_t open_link(struct endpoint *endpoint, const struct cci_ctp *t
 
 	*link = (struct link){.ctp = {.deadline_ns = NEVER, .stats = &endpoint->stats},
 			      .transport = transport,
+			      .carrier = transport->transmit ? &stream_carrier : transport,
 			      .endpoint = endpoint,
 			      .binding = *binding};
+	streams_init(&link->streams);
 
 	cci_status_t status = transport->open(&link->ctp, &link->binding);
 
 	if (status != CCI_SUCCESS)
 		return status;
 	endpoint->link_count++;
+	if (transport->pin)
+		endpoint->regions.pinning_link = link;
 	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
 		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
 	return CCI_SUCCESS;
@@ -49,6 +53,7 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 
 	if (error)
 		return error_set_errno(error, "cannot get random numbers");
+	endpoint->regions.owner = (uint32_t)endpoint_random(endpoint) & HANDLE_MAX_OWNER;
 	endpoint->failure_event = event_new(endpoint, CCI_EVENT_ENDPOINT_DEVICE_FAILED, NULL);
 	if (!endpoint->failure_event)
 		return error_set(CCI_ENOMEM, "out of memory for an endpoint");
@@ -76,12 +81,12 @@ static void break_all(struct endpoint *endpoint, cci_status_t status)
 void endpoint_free(struct endpoint *endpoint)
 {
 	engine_stop(endpoint);
+	regions_destroy(&endpoint->regions);
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
 		endpoint->links[i].transport->close(&endpoint->links[i].ctp);
 	events_destroy(endpoint);
 	LIST_FOR_EACH (node, &endpoint->connections)
 		connection_free(CONTAINER_OF(node, struct connection, member));
-	regions_destroy(&endpoint->regions);
 	pool_destroy(&endpoint->pool);
 	waiters_close(&endpoint->waiters);
 	pthread_mutex_destroy(&endpoint->engine.lock);

@@ -8,6 +8,7 @@
 #include "core/operation.h"
 #include "core/region.h"
 #include "core/stash.h"
+#include "core/stream/stream.h"
 #include "core/uri.h"
 #include "core/waiters.h"
 #include "util/siphash.h"
@@ -23,8 +24,10 @@ enum {
 struct link {
 	struct cci_ctp_endpoint ctp;
 	const struct cci_ctp *transport;
+	const struct cci_ctp *carrier; /* of its lanes: the transport, or the stream layer */
 	struct endpoint *endpoint;
 	struct cci_ctp_binding binding;
+	struct streams streams;
 };
 
 struct endpoint {
@@ -120,7 +123,7 @@ static inline void endpoint_unlock_politely(struct endpoint *endpoint)
 /* Tells the transport that the connection has work, a set of cci_ctp_work. Lock held. */
 static inline void connection_notify(struct connection *connection, uint32_t work)
 {
-	connection->link->transport->send(&connection->ctp, work);
+	connection->link->carrier->send(&connection->ctp, work);
 }
 
 #endif

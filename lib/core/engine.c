@@ -86,6 +86,25 @@ static void schedule(struct endpoint *endpoint)
 					  : needed_ns);
 }
 
+static bool is_watched(const struct endpoint *endpoint)
+{
+	return endpoint->engine.listening || endpoint->waiters.leader_asleep ||
+	       endpoint->waiters.handle_fd >= 0;
+}
+
+static void arm(struct link *link)
+{
+	link->ctp.watched = is_watched(link->endpoint);
+	if (link->ctp.watched && link->transport->arm && !link->transport->arm(&link->ctp))
+		link->ctp.deadline_ns = link->endpoint->engine.now_ns;
+}
+
+void engine_arm(struct endpoint *endpoint)
+{
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		arm(&endpoint->links[i]);
+}
+
 static void flush_links(struct endpoint *endpoint, bool idle)
 {
 	struct engine *engine = &endpoint->engine;
@@ -94,8 +113,12 @@ static void flush_links(struct endpoint *endpoint, bool idle)
 	engine->batch_bytes = 0;
 	engine->promised_more = false;
 	engine->acks_may_lag &= !idle;
-	for (uint32_t i = 0; i < endpoint->link_count; i++)
-		endpoint->links[i].transport->flush(&endpoint->links[i].ctp, engine->now_ns, idle);
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		struct link *link = &endpoint->links[i];
+
+		link->carrier->flush(&link->ctp, engine->now_ns, idle);
+		arm(link);
+	}
 }
 
 static bool catch_up(struct endpoint *endpoint)
@@ -117,9 +140,12 @@ static bool receive(struct endpoint *endpoint, enum cci_ctp_haste haste)
 {
 	bool arrived = false;
 
-	for (uint32_t i = 0; i < endpoint->link_count; i++)
-		arrived |= endpoint->links[i].transport->progress(&endpoint->links[i].ctp,
-								  endpoint->engine.now_ns, haste);
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		struct link *link = &endpoint->links[i];
+
+		link->ctp.watched = is_watched(endpoint);
+		arrived |= link->transport->progress(&link->ctp, endpoint->engine.now_ns, haste);
+	}
 	return arrived;
 }
 
@@ -295,8 +321,11 @@ static void background_turn(struct endpoint *endpoint)
 			waiters_raise_handle(endpoint);
 	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
 	/* A thread asleep in the library waits on the transport itself, and polls when it wakes. */
-	if (engine->now_ns >= engine->lease_end_ns && !endpoint->waiters.leader_asleep)
+	if (!engine->listening && engine->now_ns >= engine->lease_end_ns &&
+	    !endpoint->waiters.leader_asleep) {
 		set_listening(engine, true);
+		engine_arm(endpoint);
+	}
 	set_alarm(engine, alarm_needed_ns(endpoint));
 }
 
@@ -334,6 +363,7 @@ cci_status_t engine_start(struct endpoint *endpoint)
 	engine->listening = true;
 	engine->alarm_ns = NEVER;
 	engine->flush_due_ns = NEVER;
+	engine_arm(endpoint);
 
 	int error = engine->threads->start(&client, &engine->progress);
 

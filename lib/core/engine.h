@@ -57,6 +57,8 @@ bool engine_poll(struct endpoint *endpoint);
 void engine_help(struct endpoint *endpoint);
 /* A turn for a caller that will now sleep: deadlines go back to the progress thread. */
 void engine_before_sleep(struct endpoint *endpoint);
+/* Someone is about to sleep on the descriptors. It may bring the deadline forward to now. */
+void engine_arm(struct endpoint *endpoint);
 /* Transmits what is queued, and sets the alarm. */
 void engine_flush(struct endpoint *endpoint);
 /* Sends a new operation's frames at once, unless there is evidence that more are coming. */

@@ -34,8 +34,8 @@ struct frame_handler {
 	uint8_t lanes;	      /* a bit for each lane that may carry it */
 	enum frame_verdict (*begin)(struct connection *connection, enum lane lane,
 				    struct reader *fields, uint32_t length);
-	/* Where the next length bytes of payload go, or NULL to skip them. */
-	uint8_t *(*place)(struct connection *connection, enum lane lane, uint32_t length);
+	/* Where the payload goes from done bytes on, or NULL to skip it. Good until unlocked. */
+	uint8_t *(*place)(struct connection *connection, enum lane lane, uint32_t done);
 	void (*end)(struct connection *connection, enum lane lane);
 };
 
@@ -46,6 +46,9 @@ struct protocol {
 	size_t state_bytes;	 /* zeroed, at the end of every connection */
 	/* The peer has consumed some of what was queued. */
 	void (*advance)(struct connection *connection);
+	/* The upcalls next_rma and rma_done. */
+	bool (*next_native)(struct connection *connection, struct cci_ctp_rma *rma);
+	void (*native_done)(struct connection *connection, bool granted);
 	/* The connection has ended: free what the state holds. */
 	void (*abort)(struct connection *connection);
 };

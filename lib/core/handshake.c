@@ -16,7 +16,7 @@ static bool prepare_outcome(struct connection *connection, cci_event_type_t type
 	return true;
 }
 
-static void raise_outcome(struct connection *connection, cci_status_t status)
+void handshake_conclude(struct connection *connection, cci_status_t status)
 {
 	struct event *outcome = connection->outcome;
 
@@ -34,20 +34,20 @@ cci_status_t handshake_connect(struct link *link, const struct connect_call *cal
 
 	if (endpoint->device_failed)
 		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's device has failed");
+	if (endpoint->live_connections >= endpoint->device->limits.max_connections)
+		return error_set(CCI_ENOBUFS,
+				 "the endpoint has %u connections; raise max_connections",
+				 endpoint->live_connections);
 
 	struct connection *connection =
-		connection_new(link, call->attribute, CONNECTION_CONNECTING, &status);
+		connection_new(link, call->attribute, CONNECTION_CONNECTING);
 
-	if (status == CCI_ENOBUFS)
-		return error_set(status, "the endpoint has %u connections; raise max_connections",
-				 endpoint->live_connections);
 	if (!connection)
-		return error_set(status, "out of memory for a connection");
+		return error_set(CCI_ENOMEM, "out of memory for a connection");
 	connection->handshake_deadline_ns =
 		saturating_add(engine_clock(endpoint), call->timeout_ns);
 	if (prepare_outcome(connection, CCI_EVENT_CONNECT, call->context))
-		status = link->transport->connect(&link->ctp, &connection->ctp, &call->peer,
-						  call->data, call->data_len);
+		status = dial_start(connection, call);
 	else
 		status = error_set(CCI_ENOMEM, "out of memory for a connection");
 	if (status != CCI_SUCCESS) {
@@ -62,19 +62,25 @@ cci_status_t handshake_connect(struct link *link, const struct connect_call *cal
 	return CCI_SUCCESS;
 }
 
-cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request *request,
-				 struct cci_ctp_connection **made)
+static cci_status_t admit_request(const struct endpoint *endpoint)
 {
-	struct endpoint *endpoint = link->endpoint;
-	cci_status_t status = CCI_SUCCESS;
+	const struct device_limits *limits = &endpoint->device->limits;
 
 	if (endpoint->closing || endpoint->device_failed)
 		return CCI_EAGAIN;
+	if (endpoint->live_connections >= limits->max_connections ||
+	    endpoint->pending_connections >= limits->max_pending)
+		return CCI_ENOBUFS;
+	return CCI_SUCCESS;
+}
 
-	struct connection *connection =
-		connection_new(link, request->attribute, CONNECTION_REQUESTED, &status);
+cci_status_t handshake_raise_request(struct connection *connection,
+				     const struct cci_ctp_request *request)
+{
+	struct endpoint *endpoint = connection->endpoint;
+	cci_status_t status = admit_request(endpoint);
 
-	if (!connection)
+	if (status != CCI_SUCCESS)
 		return status;
 
 	struct event *event = event_new(endpoint, CCI_EVENT_CONNECT_REQUEST, connection);
@@ -88,18 +94,35 @@ cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request
 			event = NULL;
 		}
 	}
-	if (!event) {
-		connection_end(connection, CCI_ENOMEM);
+	if (!event)
 		return CCI_ENOMEM;
-	}
+	connection->public.attribute = request->attribute;
+	connection->ctp.attribute = request->attribute;
+	connection->handshake_deadline_ns = NEVER;
+	connection_set_phase(connection, CONNECTION_REQUESTED);
+	liveness_schedule(connection);
 	event->public.request.data_len = request->data_len;
 	event->public.request.data_ptr = event->buffer;
 	event->public.request.attribute = request->attribute;
 	event_queue(event);
 	/* Until it is answered, even if the client gives up: the event holds memory. */
 	endpoint->pending_connections++;
-	*made = &connection->ctp;
 	return CCI_SUCCESS;
+}
+
+cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request *request,
+				 struct cci_ctp_connection **made)
+{
+	struct connection *connection =
+		connection_new(link, request->attribute, CONNECTION_GREETING);
+	cci_status_t status =
+		connection ? handshake_raise_request(connection, request) : CCI_ENOMEM;
+
+	if (status == CCI_SUCCESS)
+		*made = &connection->ctp;
+	else if (connection)
+		connection_end(connection, status);
+	return status;
 }
 
 static void start_accepting(struct connection *connection)
@@ -112,7 +135,7 @@ static void start_accepting(struct connection *connection)
 		connection->handshake_deadline_ns =
 			endpoint->engine.now_ns + connection->send_timeout_us * MICROSECOND;
 	connection_set_phase(connection, CONNECTION_ACCEPTING);
-	connection->link->transport->answer(&connection->ctp, true);
+	connection->link->carrier->answer(&connection->ctp, true);
 	liveness_schedule(connection);
 }
 
@@ -130,12 +153,13 @@ cci_status_t handshake_answer(struct event *request, bool accept, const void *co
 	(void)engine_clock(endpoint);
 	if (connection->phase == CONNECTION_ENDED) {
 		if (accept)
-			raise_outcome(connection, endpoint->device_failed ? CCI_ERR_DEVICE_DEAD
-									  : CCI_ERR_DISCONNECTED);
+			handshake_conclude(connection, endpoint->device_failed
+							       ? CCI_ERR_DEVICE_DEAD
+							       : CCI_ERR_DISCONNECTED);
 	} else if (accept) {
 		start_accepting(connection);
 	} else {
-		connection->link->transport->answer(&connection->ctp, false);
+		connection->link->carrier->answer(&connection->ctp, false);
 		connection_end(connection, CCI_ECONNREFUSED);
 	}
 	endpoint->pending_connections--;
@@ -149,14 +173,10 @@ void handshake_established(struct connection *connection, uint32_t max_message)
 {
 	log_write(CCI_CTP_LOG_CONN, "connection %p is open", (void *)connection);
 	connection->public.max_send_size = min_u32(connection->ctp.max_message, max_message);
+	dial_finish(connection);
 	connection->held_by_program = true;
 	connection->references++;
 	connection_set_phase(connection, CONNECTION_OPEN);
-	raise_outcome(connection, CCI_SUCCESS);
+	handshake_conclude(connection, CCI_SUCCESS);
 	liveness_set_keepalive(connection, connection->keepalive_us);
-}
-
-void handshake_fail(struct connection *connection, cci_status_t status)
-{
-	raise_outcome(connection, status);
 }

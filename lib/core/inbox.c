@@ -8,7 +8,8 @@ static const struct frame_handler *handler_for(const struct connection *connecti
 {
 	const struct protocol *protocol = connection->endpoint->protocol;
 
-	if (type >= protocol->type_count || !(protocol->handlers[type].lanes >> lane & 1))
+	if (type >= protocol->type_count || !(protocol->handlers[type].lanes >> lane & 1) ||
+	    (type != protocol->unreliable_type && !connection_is_reliable(connection)))
 		return NULL;
 	return &protocol->handlers[type];
 }
@@ -23,6 +24,7 @@ static enum frame_verdict begin_frame(struct connection *connection, enum lane l
 
 	if (verdict == FRAME_BEGUN) {
 		inbox->handler = handler;
+		inbox->payload_done = 0;
 		inbox->payload_left = length;
 		inbox->header_length = 0;
 	}
@@ -63,25 +65,50 @@ static enum frame_verdict take_header(struct connection *connection, enum lane l
 	return verdict;
 }
 
-static void take_payload(struct connection *connection, enum lane lane, struct reader *input)
+static void pass_payload(struct connection *connection, enum lane lane, uint32_t length)
 {
 	struct inbox *inbox = &connection->inboxes[lane];
 	const struct frame_handler *handler = inbox->handler;
-	uint32_t part = (uint32_t)min_u64(inbox->payload_left, input->left);
 
-	if (part) {
-		uint8_t *destination = handler->place(connection, lane, part);
-
-		if (destination)
-			memcpy(destination, input->at, part);
-		input->at += part;
-		input->left -= part;
-		inbox->payload_left -= part;
-	}
+	inbox->payload_done += length;
+	inbox->payload_left -= length;
 	if (!inbox->payload_left) {
 		inbox->handler = NULL;
 		handler->end(connection, lane);
 	}
+}
+
+static void take_payload(struct connection *connection, enum lane lane, struct reader *input)
+{
+	const struct inbox *inbox = &connection->inboxes[lane];
+	uint32_t part = (uint32_t)min_u64(inbox->payload_left, input->left);
+	uint8_t *destination =
+		part ? inbox->handler->place(connection, lane, inbox->payload_done) : NULL;
+
+	if (destination && destination != input->at)
+		memcpy(destination, input->at, part);
+	input->at += part;
+	input->left -= part;
+	pass_payload(connection, lane, part);
+}
+
+uint32_t inbox_destination(struct connection *connection, enum lane lane, uint64_t offset,
+			   uint32_t length, uint8_t **destination)
+{
+	const struct inbox *inbox = &connection->inboxes[lane];
+
+	if (!inbox->handler || offset != inbox->consumed || connection->doom != CCI_SUCCESS)
+		return 0;
+	*destination = inbox->handler->place(connection, lane, inbox->payload_done);
+	return min_u32(length, inbox->payload_left);
+}
+
+void inbox_take_placed(struct connection *connection, enum lane lane, uint32_t length)
+{
+	pass_payload(connection, lane, length);
+	connection->inboxes[lane].consumed += length;
+	if (lane == LANE_REPLY)
+		liveness_note_progress(connection);
 }
 
 static void stall(struct connection *connection, enum lane lane)
@@ -180,12 +207,9 @@ enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const 
 		if (input.overrun || header[0] != protocol->unreliable_type ||
 		    payload_length > input.left)
 			return CCI_CTP_INVALID;
-
-		enum frame_verdict verdict = begin_frame(connection, LANE_ORDERED,
-							 &protocol->handlers[header[0]], header);
-
-		if (verdict != FRAME_BEGUN)
-			return verdict == FRAME_WAIT ? CCI_CTP_NO_ROOM : CCI_CTP_INVALID;
+		if (begin_frame(connection, LANE_ORDERED, &protocol->handlers[header[0]], header) !=
+		    FRAME_BEGUN)
+			return CCI_CTP_INVALID;
 		take_payload(connection, LANE_ORDERED, &input);
 	}
 	return CCI_CTP_TAKEN;

@@ -8,7 +8,7 @@ struct inbox {
 	uint64_t consumed;
 	struct stash *stash;
 	const struct frame_handler *handler; /* of the frame whose payload is arriving */
-	uint32_t payload_left;
+	uint32_t payload_done, payload_left;
 	uint8_t header_length; /* of a header that was cut short */
 	bool stalled;	       /* the next frame is waiting for room */
 	uint8_t header[FRAME_MAX_HEADER_BYTES];
@@ -18,6 +18,14 @@ enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lan
 				    const uint8_t *bytes, size_t length);
 enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const uint8_t *bytes,
 					   size_t length);
+/*
+ * How many of the bytes at the offset are payload whose place is known, which is NULL if they are
+ * to be skipped. Those put there are taken with inbox_take_placed, or delivered from there.
+ */
+uint32_t inbox_destination(struct connection *connection, enum lane lane, uint64_t offset,
+			   uint32_t length, uint8_t **destination);
+void inbox_take_placed(struct connection *connection, enum lane lane, uint32_t length);
+
 void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_report *report);
 
 /* Tries the connection's stalled lanes again. */

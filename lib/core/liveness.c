@@ -1,5 +1,6 @@
 #include "core/liveness.h"
 
+#include "core/dial.h"
 #include "core/endpoint.h"
 
 /* Nothing announces that memory is back, so what failed for want of it is retried. */
@@ -59,6 +60,7 @@ void liveness_schedule(struct connection *connection)
 
 	if (timer_deadline_ns(&connection->timer) == 0)
 		return;
+	due_ns = min_u64(due_ns, dial_due_ns(connection));
 	if (keeps_alive(connection))
 		due_ns = min_u64(
 			due_ns, min_u64(next_ping_ns(connection), silence_deadline_ns(connection)));
@@ -127,7 +129,7 @@ static void review_draining(struct connection *connection)
 	if (connection->outboxes[LANE_REPLY].consumed < connection->replies_owed)
 		return;
 	connection_set_phase(connection, CONNECTION_CLOSING);
-	connection->link->transport->disconnect(&connection->ctp);
+	connection->link->carrier->disconnect(&connection->ctp);
 }
 
 static cci_status_t reason_to_break(const struct connection *connection, uint64_t now_ns)
@@ -154,6 +156,8 @@ void liveness_review(struct connection *connection)
 		connection_break(connection, status);
 		return;
 	}
+	if (now_ns >= dial_due_ns(connection))
+		dial_again(connection);
 	if (waits_for_memory(connection))
 		inbox_resume(connection);
 	if (keeps_alive(connection))

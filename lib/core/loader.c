@@ -187,6 +187,7 @@ static cci_status_t load_progress(struct loader *loader, const char *path)
 
 static const char *missing_operation(const struct cci_ctp *transport)
 {
+	bool is_stream = transport->transmit;
 	const struct {
 		const char *name;
 		bool present;
@@ -196,13 +197,15 @@ static const char *missing_operation(const struct cci_ctp *transport)
 		{"close", transport->close},
 		{"abandon", transport->abandon},
 		{"connect", transport->connect},
-		{"answer", transport->answer},
-		{"disconnect", transport->disconnect},
 		{"release", transport->release},
-		{"send", transport->send},
-		{"flush", transport->flush},
 		{"progress", transport->progress},
-		{"measure", transport->measure},
+		{"flush", is_stream || transport->flush},
+		{"answer", is_stream || transport->answer},
+		{"disconnect", is_stream || transport->disconnect},
+		{"send", is_stream || transport->send},
+		{"transmit", is_stream || !transport->pin},
+		{"unpin", !transport->pin || transport->unpin},
+		{"recall", !transport->fetch || transport->recall},
 	};
 
 	for (size_t i = 0; i < sizeof(operations) / sizeof(operations[0]); i++)

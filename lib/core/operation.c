@@ -188,8 +188,7 @@ void operations_complete(struct connection *connection)
 
 	while (operations->head && is_done(operations->head))
 		complete(event_list_remove(operations, NULL));
-	if (connection->outboxes[LANE_ORDERED].stalled &&
-	    connection->public.attribute == CCI_CONN_ATTR_RU && connection->ctp.queued[LANE_RMA])
+	if (connection->outboxes[LANE_ORDERED].stalled && connection->has_loose_rma)
 		complete_past_stall(connection);
 	if (connection->phase == CONNECTION_DRAINING)
 		liveness_review_soon(connection);
@@ -202,7 +201,7 @@ void operations_fail(struct connection *connection, cci_status_t status)
 	while (connection->operations.head) {
 		struct event *operation = event_list_remove(&connection->operations, NULL);
 
-		if (!is_done(operation))
+		if (!is_done(operation) && operation->public.send.status == CCI_SUCCESS)
 			operation->public.send.status = status;
 		complete(operation);
 	}

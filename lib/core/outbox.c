@@ -118,7 +118,10 @@ void outbox_recall(struct list *lender)
 {
 	while (!list_is_empty(lender)) {
 		struct segment *segment = CONTAINER_OF(lender->next, struct segment, loan);
+		const struct cci_ctp *transport = segment->connection->link->transport;
 
+		if (transport->recall)
+			transport->recall(&segment->connection->ctp);
 		segment->copy = malloc(segment->length);
 		if (!segment->copy) {
 			struct endpoint *endpoint = segment->connection->endpoint;
@@ -133,7 +136,7 @@ void outbox_recall(struct list *lender)
 	}
 }
 
-size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes)
+static const struct segment *segment_at(struct outbox *outbox, uint64_t offset)
 {
 	bool is_resend = outbox->cursor && offset < outbox->cursor->start;
 	struct segment **cursor = is_resend ? &outbox->resend_cursor : &outbox->cursor;
@@ -142,6 +145,18 @@ size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes
 	while (offset >= segment->start + segment->length)
 		segment = segment->next;
 	*cursor = segment;
+	return segment;
+}
+
+bool outbox_is_lent(struct outbox *outbox, uint64_t offset)
+{
+	return !segment_at(outbox, offset)->capacity;
+}
+
+size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes)
+{
+	const struct segment *segment = segment_at(outbox, offset);
+
 	*bytes = segment->bytes + (offset - segment->start);
 	return segment->start + segment->length - offset;
 }

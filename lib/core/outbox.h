@@ -30,6 +30,8 @@ uint8_t *outbox_append_loan(struct connection *connection, enum lane lane, size_
 void outbox_recall(struct list *lender);
 
 size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes);
+/* Whether the bytes there are a loan. */
+bool outbox_is_lent(struct outbox *outbox, uint64_t offset);
 /* The bytes of the whole message frames, from offset on, that fit in room; at least one. */
 size_t outbox_whole_frames(struct outbox *outbox, uint64_t offset, size_t room);
 

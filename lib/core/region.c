@@ -3,6 +3,9 @@
 #include "core/endpoint.h"
 #include "sys/error.h"
 
+/* Hardware that takes longer to finish with a region has lost its peer. */
+#define DRAIN_NS (5 * SECOND)
+
 enum {
 	INDEX_BITS = 20,
 	GENERATION_BITS = 8,
@@ -32,8 +35,28 @@ static bool add_slot(struct regions *regions)
 	return true;
 }
 
-cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t length, int rights,
-			     cci_rma_handle_t **handle)
+static void unpin(const struct region *region)
+{
+	if (region->pinned_by)
+		region->pinned_by->transport->unpin(&region->pinned_by->ctp, &region->pin);
+}
+
+static cci_status_t pin(struct link *link, struct region *wanted)
+{
+	if (wanted->length > HANDLE_MAX_PINNED_BYTES)
+		return error_set(CCI_EINVAL, "%s cannot register 256 TiB or more",
+				 link->transport->name);
+
+	cci_status_t status = link->transport->pin(&link->ctp, wanted->start, wanted->length,
+						   wanted->rights, &wanted->pin);
+
+	if (status == CCI_SUCCESS)
+		wanted->pinned_by = link;
+	return status;
+}
+
+static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted,
+			  cci_rma_handle_t **handle)
 {
 	struct regions *regions = &endpoint->regions;
 
@@ -45,30 +68,84 @@ cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t le
 		return error_set(CCI_ENOMEM, "out of memory for a region");
 
 	struct region *region = regions->first_free;
-	struct writer writer = writer_of(&region->handle, sizeof(region->handle));
 
 	regions->first_free = region->next_free;
 	region->generation++;
 	region->key = (endpoint_random(endpoint) | 1) << (INDEX_BITS + GENERATION_BITS) |
 		      (uint64_t)region->generation << INDEX_BITS | region->index;
-	region->start = start;
-	region->length = length;
-	region->rights = rights;
+	region->start = wanted->start;
+	region->length = wanted->length;
+	region->rights = wanted->rights;
+	region->pinned_by = wanted->pinned_by;
+	region->pin = wanted->pin;
 	list_init(&region->loans);
-	write_u64(&writer, region->key);
+	list_init(&region->uses);
+	handle_write(&region->handle,
+		     &(struct handle_fields){.key = region->key,
+					     .address = (uintptr_t)region->start,
+					     .length = region->pinned_by ? region->length : 0,
+					     .remote_key = region->pin.remote_key,
+					     .owner = regions->owner,
+					     .rights = region->rights});
 	*handle = &region->handle;
 	return CCI_SUCCESS;
+}
+
+cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t length, int rights,
+			     cci_rma_handle_t **handle)
+{
+	struct region wanted = {.start = start, .length = length, .rights = rights};
+	struct link *link = endpoint->regions.pinning_link;
+	int cancel_state = 0;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+
+	cci_status_t status = link ? pin(link, &wanted) : CCI_SUCCESS;
+
+	if (status == CCI_SUCCESS) {
+		endpoint_lock(endpoint);
+		status = enter(endpoint, &wanted, handle);
+		endpoint_unlock(endpoint);
+	}
+	if (status != CCI_SUCCESS)
+		unpin(&wanted);
+	pthread_setcancelstate(cancel_state, NULL);
+	return status;
+}
+
+static bool is_unused(const void *region)
+{
+	return list_is_empty(&((const struct region *)region)->uses);
+}
+
+/* Taking a region from under the hardware would break the connections that use it. */
+static void take_from_hardware(struct endpoint *endpoint, struct region *region)
+{
+	uint64_t deadline_ns = engine_clock(endpoint) + DRAIN_NS;
+
+	if (!is_unused(region) &&
+	    !waiters_wait(endpoint, (struct wait){is_unused, region, deadline_ns, false})) {
+		while (!is_unused(region))
+			connection_break(CONTAINER_OF(region->uses.next, struct region_use, member)
+						 ->connection,
+					 CCI_ETIMEDOUT);
+		engine_flush(endpoint);
+	}
+	unpin(region);
+	region->pinned_by = NULL;
 }
 
 cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *handle)
 {
 	struct regions *regions = &endpoint->regions;
-	struct region *region = region_find(regions, region_key_of(handle));
+	struct region *region = region_find(regions, handle_read(handle).key);
 
 	if (!region)
 		return error_set(CCI_EINVAL, "the handle is not registered on this endpoint");
 	region->key = 0;
 	outbox_recall(&region->loans);
+	if (region->pinned_by)
+		take_from_hardware(endpoint, region);
 	region->next_free = NULL;
 	if (regions->first_free)
 		regions->last_free->next_free = region;
@@ -80,20 +157,11 @@ cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *hand
 
 void regions_destroy(struct regions *regions)
 {
-	for (uint32_t i = 0; i < regions->count; i++)
+	for (uint32_t i = 0; i < regions->count; i++) {
+		unpin(regions->slots[i]);
 		free(regions->slots[i]);
+	}
 	free(regions->slots);
-}
-
-uint64_t region_key_of(const void *handle)
-{
-	struct reader reader = reader_of(handle, sizeof(cci_rma_handle_t));
-	uint64_t key = read_u64(&reader);
-	uint64_t reserved = 0;
-
-	while (reader.left)
-		reserved |= read_u64(&reader);
-	return reserved ? 0 : key;
 }
 
 struct region *region_find(const struct regions *regions, uint64_t key)

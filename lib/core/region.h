@@ -2,11 +2,18 @@
 #ifndef CORE_REGION_H
 #define CORE_REGION_H
 
+#include "core/handle.h"
 #include "util/list.h"
 
-#include <cci.h>
+#include <cci/ctp.h>
 
 struct endpoint;
+
+/* An RMA that hardware is doing on a region. */
+struct region_use {
+	struct list member;
+	struct connection *connection;
+};
 
 struct region {
 	struct cci_rma_handle handle;
@@ -15,6 +22,9 @@ struct region {
 	uint64_t length;
 	int rights;	   /* CCI_FLAG_READ and CCI_FLAG_WRITE */
 	struct list loans; /* outbox segments that read it in place */
+	struct list uses;
+	struct link *pinned_by; /* or NULL */
+	struct cci_ctp_pin pin;
 	struct region *next_free;
 	uint32_t index;
 	uint8_t generation;
@@ -25,15 +35,17 @@ struct regions {
 	struct region **slots;
 	uint32_t count, capacity;
 	struct region *first_free, *last_free;
+	struct link *pinning_link; /* NULL if no transport pins memory */
+	uint32_t owner;
 };
 
+/* Takes the lock itself, since pinning is slow. */
 cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t length, int rights,
 			     cci_rma_handle_t **handle);
+/* Drops the lock while hardware finishes with the region. */
 cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *handle);
 void regions_destroy(struct regions *regions);
 
-/* The handle may be unaligned. One that no library made gives a key that finds nothing. */
-uint64_t region_key_of(const void *handle);
 struct region *region_find(const struct regions *regions, uint64_t key);
 
 static inline bool region_holds(const struct region *region, uint64_t offset, uint64_t length)

@@ -54,7 +54,11 @@ static void on_device_failed(struct cci_ctp_endpoint *ctp)
 static size_t give_bytes(struct cci_ctp_connection *connection, uint32_t lane, uint64_t offset,
 			 const uint8_t **bytes)
 {
-	return outbox_peek(&connection_of(connection)->outboxes[lane], offset, bytes);
+	struct outbox *outbox = &connection_of(connection)->outboxes[lane];
+
+	if (!outbox->head || offset < outbox->consumed)
+		return 0;
+	return outbox_peek(outbox, offset, bytes);
 }
 
 static size_t give_whole_frames(struct cci_ctp_connection *connection, uint64_t offset, size_t room)
@@ -80,6 +84,8 @@ static enum cci_ctp_delivery on_deliver(struct cci_ctp_connection *connection, u
 static enum cci_ctp_delivery on_deliver_frames(struct cci_ctp_connection *connection,
 					       const uint8_t *bytes, size_t length)
 {
+	if (connection_of(connection)->stream && !stream_confirm(connection_of(connection)))
+		return CCI_CTP_NO_ROOM;
 	return inbox_deliver_frames(connection_of(connection), bytes, length);
 }
 
@@ -89,9 +95,55 @@ static void give_report(struct cci_ctp_connection *connection, uint32_t lane,
 	inbox_report(connection_of(connection), (enum lane)lane, report);
 }
 
+static struct cci_ctp_connection *on_accepted(struct cci_ctp_endpoint *endpoint)
+{
+	struct connection *connection = stream_accepted(link_of(endpoint));
+
+	return connection ? &connection->ctp : NULL;
+}
+
+static void on_lost(struct cci_ctp_connection *connection)
+{
+	stream_lost(connection_of(connection));
+}
+
+static void on_writable(struct cci_ctp_connection *connection)
+{
+	stream_writable(connection_of(connection));
+}
+
+static size_t give_output(struct cci_ctp_connection *connection, uint8_t *buffer, size_t room,
+			  struct cci_ctp_loan *loan)
+{
+	return stream_output(connection_of(connection), buffer, room, loan);
+}
+
+static void on_input(struct cci_ctp_connection *connection, const uint8_t *bytes, size_t length)
+{
+	stream_input(connection_of(connection), bytes, length);
+}
+
+static size_t give_destination(struct cci_ctp_connection *connection, uint8_t **destination)
+{
+	return stream_destination(connection_of(connection), destination);
+}
+
+static bool give_rma(struct cci_ctp_connection *connection, struct cci_ctp_rma *rma)
+{
+	return stream_next_rma(connection_of(connection), rma);
+}
+
+static void on_rma_done(struct cci_ctp_connection *ctp, bool granted)
+{
+	struct connection *connection = connection_of(ctp);
+
+	connection->endpoint->protocol->native_done(connection, granted);
+}
+
 const struct cci_ctp_core core_upcalls = {
 	.log = log_write,
 	.fail = error_set,
+	.fail_errno = error_set_errno,
 	.random = give_random,
 	.now_ns = give_time,
 	.requested = on_requested,
@@ -104,4 +156,12 @@ const struct cci_ctp_core core_upcalls = {
 	.deliver = on_deliver,
 	.deliver_frames = on_deliver_frames,
 	.report = give_report,
+	.stream_accepted = on_accepted,
+	.stream_lost = on_lost,
+	.stream_writable = on_writable,
+	.stream_output = give_output,
+	.stream_input = on_input,
+	.stream_destination = give_destination,
+	.next_rma = give_rma,
+	.rma_done = on_rma_done,
 };

@@ -109,13 +109,17 @@ static void sleep_as_leader(const struct nap *nap)
 {
 	struct endpoint *endpoint = nap->endpoint;
 	struct pollfd fds[ENDPOINT_MAX_DESCRIPTORS + 1] = {{endpoint->waiters.wake_fd, POLLIN, 0}};
+
+	endpoint->waiters.leader_asleep = true;
+	engine_shield(&endpoint->engine);
+	engine_arm(endpoint);
+
 	uint64_t wake_ns = min_u64(nap->deadline_ns, engine_deadline_ns(endpoint));
 	struct timespec timeout =
 		clock_timespec(wake_ns - min_u64(wake_ns, endpoint->engine.now_ns));
 
 	for (uint32_t i = 0; i < endpoint->descriptor_count; i++)
 		fds[i + 1] = (struct pollfd){endpoint->descriptors[i], POLLIN, 0};
-	endpoint->waiters.leader_asleep = true;
 	endpoint_unlock(endpoint);
 	pthread_setcancelstate(nap->cancel_state, NULL);
 	(void)ppoll(fds, endpoint->descriptor_count + 1, wake_ns == NEVER ? NULL : &timeout, NULL);

@@ -39,9 +39,10 @@ static enum frame_verdict begin(struct connection *connection, uint32_t length, 
 	if (!wanted || !connection->held_by_program)
 		return FRAME_BEGUN;
 	state->message = event_new_receive(connection, length);
-	if (!state->message)
+	if (!state->message && connection_is_reliable(connection))
 		return FRAME_WAIT;
-	state->message_filled = 0;
+	if (!state->message)
+		CONNECTION_COUNT(connection, dropped_no_room);
 	connection->recent_messages++;
 	return FRAME_BEGUN;
 }
@@ -61,15 +62,12 @@ enum frame_verdict message_begin_after_write(struct connection *connection, enum
 	return begin(connection, length, !protocol_state_of(connection)->sinks[lane].failed);
 }
 
-uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t length)
+uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done)
 {
-	struct protocol_state *state = protocol_state_of(connection);
+	const struct event *message = protocol_state_of(connection)->message;
 
 	(void)lane;
-	if (!state->message)
-		return NULL;
-	state->message_filled += length;
-	return (uint8_t *)state->message->buffer + (state->message_filled - length);
+	return message ? (uint8_t *)message->buffer + done : NULL;
 }
 
 void message_end(struct connection *connection, enum lane lane)

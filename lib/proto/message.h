@@ -20,7 +20,7 @@ enum frame_verdict message_begin(struct connection *connection, enum lane lane,
 				 struct reader *fields, uint32_t length);
 enum frame_verdict message_begin_after_write(struct connection *connection, enum lane lane,
 					     struct reader *fields, uint32_t length);
-uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t length);
+uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done);
 void message_end(struct connection *connection, enum lane lane);
 void message_abort(struct connection *connection);
 

@@ -1,6 +1,7 @@
 #include "proto/protocol.h"
 
 #include "proto/message.h"
+#include "proto/native.h"
 #include "proto/rma_target.h"
 #include "proto/transfer.h"
 
@@ -52,5 +53,7 @@ const struct protocol protocol_table = {
 	.unreliable_type = FRAME_MESSAGE,
 	.state_bytes = sizeof(struct protocol_state),
 	.advance = advance,
+	.next_native = native_next,
+	.native_done = native_done,
 	.abort = abort_all,
 };

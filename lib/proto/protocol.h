@@ -41,13 +41,13 @@ struct write_sink {
 
 struct protocol_state {
 	struct event *message; /* arriving; NULL if it is being dropped */
-	uint32_t message_filled;
 	struct write_sink sinks[REQUEST_LANES];
 
 	struct transfer_list waiting;		    /* with frames still to queue, in call order */
 	struct transfer_list active[REQUEST_LANES]; /* with replies still to come */
 	struct transfer *replying;		    /* whose reply is arriving */
-	uint32_t reply_filled;
+	struct transfer_list native; /* with chunks that hardware has yet to finish */
+	uint32_t native_bytes;
 	uint32_t active_reads;
 	uint64_t read_bytes; /* asked for and not yet answered */
 };

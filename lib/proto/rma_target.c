@@ -75,19 +75,16 @@ enum frame_verdict rma_write_begin(struct connection *connection, enum lane lane
 }
 
 /* Checked for every piece, because the region may have been deregistered since the last. */
-uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t length)
+uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t done)
 {
 	struct write_sink *sink = &protocol_state_of(connection)->sinks[lane];
+	uint32_t length = done + connection->inboxes[lane].payload_left;
 	const struct region *region =
 		sink->failed ? NULL
 			     : grant(connection, sink->key, CCI_FLAG_WRITE, sink->offset, length);
 
-	if (!region) {
-		sink->failed = true;
-		return NULL;
-	}
-	sink->offset += length;
-	return region->start + (sink->offset - length);
+	sink->failed = !region;
+	return region ? region->start + sink->offset + done : NULL;
 }
 
 void rma_write_end(struct connection *connection, enum lane lane)

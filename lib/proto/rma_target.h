@@ -6,7 +6,7 @@
 
 enum frame_verdict rma_write_begin(struct connection *connection, enum lane lane,
 				   struct reader *fields, uint32_t length);
-uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t length);
+uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t done);
 void rma_write_end(struct connection *connection, enum lane lane);
 
 enum frame_verdict rma_read_begin(struct connection *connection, enum lane lane,

@@ -1,69 +1,15 @@
 #include "proto/transfer.h"
 
+#include "proto/native.h"
 #include "sys/error.h"
 
 #include <inttypes.h>
 
-enum transfer_kind {
-	TRANSFER_MESSAGE, /* one that must wait for RMA before it */
-	TRANSFER_WRITE,
-	TRANSFER_READ
-};
-
-enum transfer_role {
-	WAITING,
-	ACTIVE
-};
-
-struct transfer {
-	struct transfer *next[2]; /* by role: a long RMA is in both lists at once */
-	struct event *operation;
-	enum transfer_kind kind;
-	enum lane lane;
-	bool fenced, has_message, is_waiting, is_active;
-	uint64_t local_key, local_offset;
-	uint64_t remote_key, remote_offset;
-	uint64_t length, issued, answered;
-	uint32_t message_length;
-	uint8_t message[];
-};
-
-static void list_push(struct transfer_list *list, enum transfer_role role,
-		      struct transfer *transfer)
-{
-	if (list->head)
-		list->tail->next[role] = transfer;
-	else
-		list->head = transfer;
-	list->tail = transfer;
-	*(role == WAITING ? &transfer->is_waiting : &transfer->is_active) = true;
-}
-
 static void transfer_free(struct transfer *transfer)
 {
+	list_remove(&transfer->use.member);
 	pool_put(&transfer->operation->endpoint->pool, transfer,
 		 sizeof(*transfer) + transfer->message_length);
-}
-
-/* Takes the first transfer off the list, and returns whether it is now in neither. */
-static bool list_pop(struct transfer_list *list, enum transfer_role role)
-{
-	struct transfer *transfer = list->head;
-
-	list->head = transfer->next[role];
-	transfer->next[role] = NULL;
-	*(role == WAITING ? &transfer->is_waiting : &transfer->is_active) = false;
-	return !transfer->is_waiting && !transfer->is_active;
-}
-
-static bool has_failed(const struct transfer *transfer)
-{
-	return transfer->operation->public.send.status != CCI_SUCCESS;
-}
-
-static void fail(struct transfer *transfer)
-{
-	transfer->operation->public.send.status = CCI_ERR_RMA_HANDLE;
 }
 
 /* Running out of memory half way through an operation leaves nothing to do but break. */
@@ -82,7 +28,7 @@ static bool queued(struct transfer *transfer, enum lane lane, bool succeeded)
 	return true;
 }
 
-static bool queue_message(struct transfer *transfer, enum frame_type type)
+bool transfer_queue_message(struct transfer *transfer, enum frame_type type)
 {
 	struct iovec part = {transfer->message, transfer->message_length};
 	struct message message = {&part, 1, transfer->message_length};
@@ -92,12 +38,12 @@ static bool queue_message(struct transfer *transfer, enum frame_type type)
 }
 
 /* A read's message follows its last reply: until then the target may have to resend the data. */
-static void finish(struct transfer *transfer)
+void transfer_finish(struct transfer *transfer)
 {
-	bool owes_message =
-		transfer->kind == TRANSFER_READ && transfer->has_message && !has_failed(transfer);
+	bool owes_message = transfer->kind == TRANSFER_READ && transfer->has_message &&
+			    !transfer_has_failed(transfer);
 
-	if (!owes_message || queue_message(transfer, FRAME_MESSAGE))
+	if (!owes_message || transfer_queue_message(transfer, FRAME_MESSAGE))
 		transfer->operation->unfinished = false;
 	transfer_free(transfer);
 }
@@ -111,15 +57,10 @@ static void write_request(struct writer *writer, const struct transfer *transfer
 	write_u64(writer, transfer->length - transfer->issued);
 }
 
-static uint32_t chunk_at(const struct transfer *transfer, uint64_t position)
-{
-	return (uint32_t)min_u64(transfer->length - position, RMA_CHUNK_BYTES);
-}
-
 static bool queue_write_chunk(struct connection *connection, struct transfer *transfer)
 {
 	struct region *source = region_find(&connection->endpoint->regions, transfer->local_key);
-	uint32_t length = source ? chunk_at(transfer, transfer->issued) : 0;
+	uint32_t length = source ? transfer_chunk_at(transfer, transfer->issued) : 0;
 	uint64_t end = source ? transfer->issued + length : transfer->length;
 	uint8_t *header =
 		source ? outbox_append_loan(connection, transfer->lane, WRITE_HEADER_BYTES,
@@ -151,21 +92,21 @@ static bool issue_write(struct connection *connection, struct transfer *transfer
 		if (backlog >= LANE_WINDOW_BYTES || !queue_write_chunk(connection, transfer))
 			return false;
 	}
-	list_push(&protocol_state_of(connection)->active[lane], ACTIVE, transfer);
-	return !transfer->has_message || queue_message(transfer, FRAME_WRITE_MESSAGE);
+	queue_push(&protocol_state_of(connection)->active[lane], ACTIVE, transfer);
+	return !transfer->has_message || transfer_queue_message(transfer, FRAME_WRITE_MESSAGE);
 }
 
 static bool issue_read(struct connection *connection, struct transfer *transfer)
 {
 	struct protocol_state *state = protocol_state_of(connection);
 
-	while (transfer->issued < transfer->length && !has_failed(transfer)) {
+	while (transfer->issued < transfer->length && !transfer_has_failed(transfer)) {
 		if (state->read_bytes >= LANE_WINDOW_BYTES)
 			return false;
 
 		uint8_t *header = outbox_append(connection, transfer->lane, READ_HEADER_BYTES);
 		struct writer writer = writer_of(header, READ_HEADER_BYTES);
-		uint32_t length = chunk_at(transfer, transfer->issued);
+		uint32_t length = transfer_chunk_at(transfer, transfer->issued);
 
 		if (!queued(transfer, transfer->lane, header != NULL))
 			return false;
@@ -173,21 +114,29 @@ static bool issue_read(struct connection *connection, struct transfer *transfer)
 		transfer->issued += length;
 		state->read_bytes += length;
 		if (!transfer->is_active) {
-			list_push(&state->active[transfer->lane], ACTIVE, transfer);
+			queue_push(&state->active[transfer->lane], ACTIVE, transfer);
 			state->active_reads++;
 		}
 	}
 	return true;
 }
 
-/* On RO nothing but a read may pass a read, which has happened only once its data is here. */
-static bool may_start(const struct connection *connection, const struct protocol_state *state,
-		      const struct transfer *transfer)
+/*
+ * On RO nothing but a read may pass a read, which has happened only once its data is here. Nor may
+ * hardware pass what the peer's library has yet to do.
+ */
+bool transfer_may_start(struct connection *connection, const struct transfer *transfer)
 {
-	if (transfer->fenced && (state->active[LANE_ORDERED].head || state->active[LANE_RMA].head))
+	const struct protocol_state *state = protocol_state_of(connection);
+	bool awaits_replies = state->active[LANE_ORDERED].head || state->active[LANE_RMA].head;
+
+	if (transfer->fenced && (awaits_replies || state->native.head))
 		return false;
-	return connection->public.attribute != CCI_CONN_ATTR_RO || !state->active_reads ||
-	       transfer->kind == TRANSFER_READ;
+	if (connection->public.attribute != CCI_CONN_ATTR_RO)
+		return true;
+	if (transfer->is_native && awaits_replies)
+		return false;
+	return !state->active_reads || transfer->kind == TRANSFER_READ;
 }
 
 static bool issue(struct connection *connection, struct transfer *transfer)
@@ -198,7 +147,7 @@ static bool issue(struct connection *connection, struct transfer *transfer)
 	case TRANSFER_READ:
 		return issue_read(connection, transfer);
 	default:
-		return queue_message(transfer, FRAME_MESSAGE);
+		return transfer_queue_message(transfer, FRAME_MESSAGE);
 	}
 }
 
@@ -209,12 +158,16 @@ void transfers_issue(struct connection *connection)
 	while (state->waiting.head && connection->doom == CCI_SUCCESS) {
 		struct transfer *transfer = state->waiting.head;
 
-		if (!transfer->issued && !may_start(connection, state, transfer))
+		if (!transfer->issued && !transfer_may_start(connection, transfer))
 			return;
+		if (transfer->is_native) {
+			connection_notify(connection, CCI_CTP_WORK_DATA);
+			return;
+		}
 		if (!issue(connection, transfer))
 			return;
-		if (list_pop(&state->waiting, WAITING))
-			finish(transfer);
+		if (queue_pop(&state->waiting, WAITING))
+			transfer_finish(transfer);
 	}
 }
 
@@ -223,7 +176,7 @@ static void drop_all(struct transfer_list *list, enum transfer_role role)
 	while (list->head) {
 		struct transfer *transfer = list->head;
 
-		if (list_pop(list, role))
+		if (queue_pop(list, role))
 			transfer_free(transfer);
 	}
 }
@@ -233,6 +186,7 @@ void transfers_abort(struct connection *connection)
 	struct protocol_state *state = protocol_state_of(connection);
 
 	drop_all(&state->waiting, WAITING);
+	drop_all(&state->native, ACTIVE);
 	for (int lane = 0; lane < REQUEST_LANES; lane++)
 		drop_all(&state->active[lane], ACTIVE);
 }
@@ -260,7 +214,7 @@ static cci_status_t start(struct event *operation, const struct transfer *plan,
 	if (message)
 		message_gather(message, transfer->message);
 	operation->unfinished = true;
-	list_push(&protocol_state_of(connection)->waiting, WAITING, transfer);
+	queue_push(&protocol_state_of(connection)->waiting, WAITING, transfer);
 	transfers_issue(connection);
 	return operation_start(operation, flags,
 			       message_length + WRITE_HEADER_BYTES +
@@ -299,7 +253,7 @@ cci_status_t transfer_rma(struct connection *connection, const struct rma_call *
 				.fenced = flags & CCI_FLAG_FENCE,
 				.local_key = call->local_key,
 				.local_offset = call->local_offset,
-				.remote_key = call->remote_key,
+				.remote_key = call->remote.key,
 				.remote_offset = call->remote_offset,
 				.length = call->length};
 	struct event *operation = NULL;
@@ -315,7 +269,13 @@ cci_status_t transfer_rma(struct connection *connection, const struct rma_call *
 
 	cci_status_t status = operation_new(connection, context, flags, &operation);
 
-	return status == CCI_SUCCESS ? start(operation, &plan, call->message, flags) : status;
+	if (status != CCI_SUCCESS)
+		return status;
+	/* Waiting for room drops the lock, but a region's slot is never freed. */
+	if (local->key == call->local_key)
+		native_plan(connection, local, &call->remote, &plan);
+	connection->has_loose_rma |= !among_messages;
+	return start(operation, &plan, call->message, flags);
 }
 
 enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane lane,
@@ -333,28 +293,25 @@ enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane
 
 	bool brings_data = granted && transfer->kind == TRANSFER_READ;
 
-	if (length != (brings_data ? chunk_at(transfer, transfer->answered) : 0))
+	if (length != (brings_data ? transfer_chunk_at(transfer, transfer->answered) : 0))
 		return FRAME_INVALID;
 	if (!granted)
-		fail(transfer);
+		transfer_fail(transfer);
 	state->replying = transfer;
-	state->reply_filled = 0;
 	return FRAME_BEGUN;
 }
 
-uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t length)
+uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t done)
 {
-	struct protocol_state *state = protocol_state_of(connection);
-	struct transfer *transfer = state->replying;
+	struct transfer *transfer = protocol_state_of(connection)->replying;
 	const struct region *local =
 		region_find(&connection->endpoint->regions, transfer->local_key);
-	uint64_t offset = transfer->local_offset + transfer->answered + state->reply_filled;
+	uint64_t offset = transfer->local_offset + transfer->answered + done;
 
 	(void)lane;
-	state->reply_filled += length;
 	if (!local)
-		fail(transfer);
-	return !local || has_failed(transfer) ? NULL : local->start + offset;
+		transfer_fail(transfer);
+	return !local || transfer_has_failed(transfer) ? NULL : local->start + offset;
 }
 
 void transfer_reply_end(struct connection *connection, enum lane lane)
@@ -364,15 +321,15 @@ void transfer_reply_end(struct connection *connection, enum lane lane)
 
 	(void)lane;
 	if (transfer->kind == TRANSFER_READ) {
-		uint32_t length = chunk_at(transfer, transfer->answered);
+		uint32_t length = transfer_chunk_at(transfer, transfer->answered);
 
 		transfer->answered += length;
 		state->read_bytes -= length;
 	}
 	if (transfer->kind == TRANSFER_WRITE || transfer->answered == transfer->issued) {
 		state->active_reads -= transfer->kind == TRANSFER_READ;
-		if (list_pop(&state->active[transfer->lane], ACTIVE))
-			finish(transfer);
+		if (queue_pop(&state->active[transfer->lane], ACTIVE))
+			transfer_finish(transfer);
 	}
 	transfers_issue(connection);
 	operations_complete(connection);

@@ -7,7 +7,8 @@
 struct rma_call {
 	const struct message *message; /* or NULL */
 	uint64_t local_key, local_offset;
-	uint64_t remote_key, remote_offset;
+	struct handle_fields remote;
+	uint64_t remote_offset;
 	uint64_t length;
 };
 
@@ -23,7 +24,7 @@ void transfers_abort(struct connection *connection);
 
 enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane lane,
 					struct reader *fields, uint32_t length);
-uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t length);
+uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t done);
 void transfer_reply_end(struct connection *connection, enum lane lane);
 
 #endif

@@ -180,7 +180,7 @@ static void write_frame(struct forgery *forgery)
 	if (type == FRAME_WRITE || type == FRAME_READ) {
 		const struct area *area = &scene.areas[script_byte() % AREA_PEERS];
 
-		write_u64(writer, script_near(region_key_of(&area->handle)));
+		write_u64(writer, script_near(handle_read(&area->handle).key));
 		write_u64(writer, script_near(REGION_BYTES - max_u64(length, 1)));
 		write_u64(writer, script_near(max_u64(length, 1)));
 	}

@@ -18,7 +18,7 @@ BUGS = {
         "operation->connection->outboxes[operation->lane].consumed;",
         "operation->connection->ctp.queued[operation->lane];",
     ),
-    "write-passes-read": ("|| !state->active_reads ||", "|| state->active_reads < 1000 ||"),
+    "write-passes-read": ("return !state->active_reads ||", "return state->active_reads < 1000 ||"),
 }
 
 bug, source, output = sys.argv[1:]

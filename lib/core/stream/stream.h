@@ -1,0 +1,40 @@
+/* Connections over a transport's reliable pipes, written once for all of them. Lock held. */
+#ifndef CORE_STREAM_STREAM_H
+#define CORE_STREAM_STREAM_H
+
+#include "core/connection.h"
+
+struct link;
+
+/* A link's streams. */
+struct streams {
+	struct list ready;    /* that may have output */
+	struct list lagging;  /* whose reports wait for a reply to ride on */
+	struct list greeters; /* that have yet to make their request, oldest first */
+	uint32_t greeter_count;
+};
+
+/* The operations of a packet transport, from connect to flush, done over a stream transport. */
+extern const struct cci_ctp stream_carrier;
+
+void streams_init(struct streams *streams);
+/* Frees what the connection has for its pipe, if anything. */
+void stream_forget(struct connection *connection);
+
+/* What the peer's RMA handles carry. The connection is open. */
+uint32_t stream_peer_owner(const struct connection *connection);
+
+/* The upcalls of these names. */
+struct connection *stream_accepted(struct link *link);
+void stream_lost(struct connection *connection);
+void stream_writable(struct connection *connection);
+size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room,
+		     struct cci_ctp_loan *loan);
+void stream_input(struct connection *connection, const uint8_t *bytes, size_t length);
+size_t stream_destination(struct connection *connection, uint8_t **destination);
+bool stream_next_rma(struct connection *connection, struct cci_ctp_rma *rma);
+
+/* Data has come, by the pipe or beside it. Returns whether the connection can take it. */
+bool stream_confirm(struct connection *connection);
+
+#endif

@@ -1,0 +1,77 @@
+/* An operation that waits its turn or its answer, and the lists that it waits in. Lock held. */
+#ifndef PROTO_QUEUE_H
+#define PROTO_QUEUE_H
+
+#include "proto/protocol.h"
+
+enum transfer_kind {
+	TRANSFER_MESSAGE, /* one that must wait for RMA before it */
+	TRANSFER_WRITE,
+	TRANSFER_READ
+};
+
+enum transfer_role {
+	WAITING,
+	ACTIVE
+};
+
+struct transfer {
+	struct transfer *next[2]; /* by role: a long RMA is in both lists at once */
+	struct event *operation;
+	enum transfer_kind kind;
+	enum lane lane;
+	bool fenced, has_message, is_waiting, is_active;
+	bool is_native; /* the remote key and offset are the hardware's key and address */
+	uint64_t local_key, local_offset;
+	uint64_t remote_key, remote_offset;
+	uint64_t length, issued, answered;
+	struct region_use use;
+	uint32_t message_length;
+	uint8_t message[];
+};
+
+static inline void queue_push(struct transfer_list *list, enum transfer_role role,
+			      struct transfer *transfer)
+{
+	if (list->head)
+		list->tail->next[role] = transfer;
+	else
+		list->head = transfer;
+	list->tail = transfer;
+	*(role == WAITING ? &transfer->is_waiting : &transfer->is_active) = true;
+}
+
+/* Takes the first transfer off the list, and returns whether it is now in neither. */
+static inline bool queue_pop(struct transfer_list *list, enum transfer_role role)
+{
+	struct transfer *transfer = list->head;
+
+	list->head = transfer->next[role];
+	transfer->next[role] = NULL;
+	*(role == WAITING ? &transfer->is_waiting : &transfer->is_active) = false;
+	return !transfer->is_waiting && !transfer->is_active;
+}
+
+static inline bool transfer_has_failed(const struct transfer *transfer)
+{
+	return transfer->operation->public.send.status != CCI_SUCCESS;
+}
+
+static inline void transfer_fail(struct transfer *transfer)
+{
+	transfer->operation->public.send.status = CCI_ERR_RMA_HANDLE;
+}
+
+static inline uint32_t transfer_chunk_at(const struct transfer *transfer, uint64_t position)
+{
+	return (uint32_t)min_u64(transfer->length - position, RMA_CHUNK_BYTES);
+}
+
+/* Whether the first that waits may begin. */
+bool transfer_may_start(struct connection *connection, const struct transfer *transfer);
+/* False if the connection has been condemned for want of memory. */
+bool transfer_queue_message(struct transfer *transfer, enum frame_type type);
+/* It is in neither list. */
+void transfer_finish(struct transfer *transfer);
+
+#endif
