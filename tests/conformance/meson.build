@@ -8,13 +8,19 @@ conformance = executable('conformance',
 )
 
 only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
-# One line a run. A device is a transport, an address and perhaps a line of its config section.
+# One line a run. A device is a transport, and perhaps an address and a line of its config section.
 conformance_runs = {
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
-  'sock-ipv6': {'device': ['sock', '::1']},
-  'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
-  'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
 }
+# These change the bytes but not what the threads share, so ThreadSanitizer can do without them.
+if get_option('b_sanitize') != 'thread'
+  conformance_runs += {
+    'sock-ipv6': {'device': ['sock', '::1']},
+    'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
+    'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
+  }
+endif
+
 foreach name, run : conformance_runs
   test('conformance-' + name, conformance,
     args: run['device'],
