@@ -39,3 +39,10 @@ plugin_targets = [
   shared_module('cci_progress', 'progress/progress.c', dependencies: [ev_dep, threads_dep],
     kwargs: plugin_options),
 ]
+subdir('verbs')
+if has_verbs
+  # rdma-core keeps devices open for good, so each unloading would leak their descriptors.
+  plugin_targets += shared_module('cci_ctp_verbs', verbs_sources, util_sources,
+    dependencies: verbs_deps,
+    kwargs: plugin_options + {'link_args': plugin_options['link_args'] + ['-Wl,-z,nodelete']})
+endif

@@ -297,8 +297,9 @@ struct cci_ctp {
 				const union cci_ctp_address *peer, const void *data,
 				uint32_t data_len);
 	/*
-	 * Forgets the connection at once, and makes no upcall but report. A packet transport sends
-	 * one notice. A pipe closes behind what transmit has sent, and no RMA touches memory again.
+	 * Forgets the connection at once. A packet transport sends one notice, and makes no upcall
+	 * but report. A pipe closes behind what transmit has sent and, if that lacked room, behind
+	 * one more stream_output. No RMA touches memory again.
 	 */
 	void (*release)(struct cci_ctp_connection *connection);
 	/* Receives a bounded batch and runs timers. Returns whether anything arrived. */

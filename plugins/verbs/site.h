@@ -1,0 +1,21 @@
+/* Which RDMA device serves an address, and what it is like. Failures go through core->fail. */
+#ifndef VERBS_SITE_H
+#define VERBS_SITE_H
+
+#include "verbs/state.h"
+
+cci_status_t site_probe(void);
+cci_status_t site_describe(const struct cci_ctp_binding *binding, struct cci_ctp_facts *facts);
+
+/* RDMA cannot use loopback, for which the host's first address that has a device stands in. */
+cci_status_t site_find(const struct cci_ctp_binding *binding, struct site *site);
+cci_status_t site_open(const struct site *site, struct ibv_context **context);
+/* Whether the connection manager has put the id on the site's device and port. */
+bool site_has(const struct site *site, const struct rdma_cm_id *id);
+
+bool address_is_loopback(const union cci_ctp_address *address);
+
+/* Says that an action failed with this errno. */
+cci_status_t fail_to(const char *action, int error);
+
+#endif
