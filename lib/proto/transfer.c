@@ -123,7 +123,7 @@ static bool issue_read(struct connection *connection, struct transfer *transfer)
 
 /*
  * On RO nothing but a read may pass a read, which has happened only once its data is here. Nor may
- * hardware pass what the peer's library has yet to do.
+ * hardware pass what the peer's library has yet to do, or a read by message pass one by hardware.
  */
 bool transfer_may_start(struct connection *connection, const struct transfer *transfer)
 {
@@ -135,6 +135,8 @@ bool transfer_may_start(struct connection *connection, const struct transfer *tr
 	if (connection->public.attribute != CCI_CONN_ATTR_RO)
 		return true;
 	if (transfer->is_native && awaits_replies)
+		return false;
+	if (!transfer->is_native && state->active_reads && state->native.head)
 		return false;
 	return !state->active_reads || transfer->kind == TRANSFER_READ;
 }
@@ -214,6 +216,8 @@ static cci_status_t start(struct event *operation, const struct transfer *plan,
 	if (message)
 		message_gather(message, transfer->message);
 	operation->unfinished = true;
+	/* Hardware queues no frame that would mark it. */
+	operation->end_offset = 0;
 	queue_push(&protocol_state_of(connection)->waiting, WAITING, transfer);
 	transfers_issue(connection);
 	return operation_start(operation, flags,
