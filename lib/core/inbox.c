@@ -52,6 +52,8 @@ static enum frame_verdict take_header(struct connection *connection, enum lane l
 
 	if (part < handler->header_bytes) {
 		memcpy(inbox->header + inbox->header_length, input->at, part);
+		/* The input may lie in memory that the peer can change. */
+		inbox->header[0] = type;
 		header = inbox->header;
 	}
 	if (part < missing)
@@ -201,11 +203,12 @@ enum cci_ctp_delivery inbox_deliver_frames(struct connection *connection, const 
 	struct reader input = reader_of(bytes, length);
 
 	while (input.left) {
-		const uint8_t *header = input.at;
-		uint32_t payload_length = frame_read_length(&input);
+		uint8_t header[FRAME_PREFIX_BYTES];
+		struct reader prefix = reader_of(header, sizeof(header));
 
+		read_bytes(&input, header, sizeof(header));
 		if (input.overrun || header[0] != protocol->unreliable_type ||
-		    payload_length > input.left)
+		    frame_read_length(&prefix) > input.left)
 			return CCI_CTP_INVALID;
 		if (begin_frame(connection, LANE_ORDERED, &protocol->handlers[header[0]], header) !=
 		    FRAME_BEGUN)
