@@ -41,6 +41,7 @@ struct connection {
 
 	struct timer timer;
 	uint32_t send_timeout_us, keepalive_us;
+	uint64_t connect_id; /* by which a stream's server knows a repeated request */
 	uint64_t handshake_deadline_ns;
 	uint64_t progress_ns;
 	uint64_t first_ping_ns, last_ping_ns;

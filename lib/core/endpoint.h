@@ -61,6 +61,7 @@ struct endpoint {
 	struct event *failure_event; /* made in advance */
 	struct siphash_key random_key;
 	uint64_t random_count;
+	struct stream_requests stream_requests;
 	bool retiring;	    /* under the library's lock: it is being destroyed */
 	struct list member; /* of the library's endpoints */
 	char uri[URI_BYTES];

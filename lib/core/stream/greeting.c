@@ -16,6 +16,7 @@ void greeting_give(struct stream *stream, struct writer *output)
 	const struct connection *connection = stream->connection;
 	struct dial *dial = connection->dial;
 	struct stream_greeting ours = {.verdict = stream->verdict,
+				       .connect_id = connection->connect_id,
 				       .attribute = (uint8_t)connection->public.attribute,
 				       .data_len = dial ? (uint16_t)dial->data_len : 0,
 				       .max_message = connection->ctp.max_message,
@@ -42,21 +43,44 @@ static void turn_away(struct stream *stream, enum stream_verdict verdict)
 	connection_condemn(stream->connection, CCI_ECONNREFUSED);
 }
 
+/* A client that loses its pipe before the answer asks again, but the program is asked only once. */
+static bool was_raised(const struct stream_requests *requests, uint64_t connect_id)
+{
+	for (uint32_t i = 0; i < STREAM_REMEMBERED_REQUESTS; i++)
+		if (requests->ids[i] == connect_id)
+			return true;
+	return false;
+}
+
+static void remember(struct stream_requests *requests, uint64_t connect_id)
+{
+	requests->ids[requests->next] = connect_id;
+	requests->next = (requests->next + 1) % STREAM_REMEMBERED_REQUESTS;
+}
+
 static void raise_request(struct stream *stream)
 {
 	struct connection *connection = stream->connection;
+	struct stream_requests *requests = &connection->endpoint->stream_requests;
 	struct cci_ctp_request request = {(cci_conn_attribute_t)stream->theirs.attribute,
 					  stream->theirs.data_len, stream->data};
 
 	stream_stop_being_greeter(stream);
 	stream->is_greeted = true;
+	if (was_raised(requests, stream->theirs.connect_id)) {
+		log_write(CCI_CTP_LOG_CONN, "a client lost its pipe after its request was raised");
+		turn_away(stream, VERDICT_REJECTED);
+		return;
+	}
 
 	cci_status_t status = handshake_raise_request(connection, &request);
 
 	free(stream->data);
 	stream->data = NULL;
-	if (status == CCI_SUCCESS)
+	if (status == CCI_SUCCESS) {
+		remember(requests, stream->theirs.connect_id);
 		return;
+	}
 	connection->endpoint->stats.dropped_no_room++;
 	if (status == CCI_ENOBUFS)
 		turn_away(stream, VERDICT_AT_LIMIT);
@@ -79,7 +103,7 @@ static void take_request(struct stream *stream)
 	const struct stream_greeting *theirs = &stream->theirs;
 
 	if (theirs->verdict != VERDICT_REQUEST || theirs->attribute > CCI_CONN_ATTR_UU ||
-	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message) {
+	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message || !theirs->connect_id) {
 		stream_refuse_input(stream, "an invalid request");
 	} else if (!theirs->data_len) {
 		raise_request(stream);

@@ -6,6 +6,8 @@ enum {
 	LONGEST_RECORD = 1 << 20
 };
 
+_Static_assert(CCI_CTP_MIN_OUTPUT >= GREETING_BYTES, "any header fits in the least room");
+
 /* The lowest lane of a set, which is taken out of it. */
 static uint8_t take_lane(uint8_t *lanes)
 {
@@ -198,7 +200,7 @@ size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room
 		return 0;
 	if (stream->stage == STAGE_RECORDS)
 		give_records(stream, &output, loan);
-	else if (stream->stage == STAGE_GREETING)
+	else if (stream->stage == STAGE_GREETING && room >= GREETING_BYTES)
 		greeting_give(stream, &output);
 
 	size_t length = room - output.left;

@@ -38,7 +38,7 @@ struct stream {
 	bool is_greeter;
 	uint8_t dropping; /* lanes whose data is ignored until they are rewound */
 	uint8_t header_length;
-	uint8_t header[RECORD_MAX_HEADER_BYTES];
+	uint8_t header[GREETING_BYTES];
 	struct stream_record arriving; /* its value is the payload still to come */
 	uint32_t unreported_bytes;
 	struct stream_greeting theirs;

@@ -14,6 +14,16 @@ struct streams {
 	uint32_t greeter_count;
 };
 
+enum {
+	STREAM_REMEMBERED_REQUESTS = 1024
+};
+
+/* The connect ids of the last requests that an endpoint raised. */
+struct stream_requests {
+	uint32_t next;
+	uint64_t ids[STREAM_REMEMBERED_REQUESTS];
+};
+
 /* The operations of a packet transport, from connect to flush, done over a stream transport. */
 extern const struct cci_ctp stream_carrier;
 

@@ -9,11 +9,13 @@ enum {
 	STREAM_VERSION = 1,
 	/* The magic and the version, which keep their place in every version. */
 	GREETING_PREAMBLE_BYTES = 4,
-	GREETING_BYTES = 16,
+	GREETING_BYTES = 24,
 	RECORD_WORD_BYTES = 4,
 	RECORD_MAX_HEADER_BYTES = 16,
 	RECORD_MAX_VALUE = (1 << 24) - 1
 };
+
+_Static_assert(GREETING_BYTES >= RECORD_MAX_HEADER_BYTES, "a greeting is the longest header");
 
 enum stream_verdict {
 	VERDICT_REQUEST, /* from the client */
@@ -28,7 +30,8 @@ struct stream_greeting {
 	uint8_t attribute;
 	uint16_t data_len;
 	uint32_t max_message;
-	uint32_t owner; /* as in the sender's RMA handles */
+	uint32_t owner;	     /* as in the sender's RMA handles */
+	uint64_t connect_id; /* the client's: random, and the same in each attempt */
 };
 
 enum record_type {
@@ -81,6 +84,7 @@ static inline void greeting_write(struct writer *writer, const struct stream_gre
 	write_u16(writer, greeting->data_len);
 	write_u32(writer, greeting->max_message);
 	write_u32(writer, greeting->owner);
+	write_u64(writer, greeting->connect_id);
 }
 
 /* Reads what follows the preamble. */
@@ -93,6 +97,7 @@ static inline struct stream_greeting greeting_read(struct reader *reader)
 	greeting.data_len = read_u16(reader);
 	greeting.max_message = read_u32(reader);
 	greeting.owner = read_u32(reader);
+	greeting.connect_id = read_u64(reader);
 	return greeting;
 }
 
