@@ -122,6 +122,7 @@ struct cci_ctp_loan {
 	uint32_t lane;
 	uint64_t offset;
 	const uint8_t *bytes; /* valid until the operation returns; later, peek for them */
+	/* If peek gives none, the peer has reported bytes that it never got: break the pipe. */
 };
 
 /* Registered memory as the hardware knows it. */
@@ -267,7 +268,10 @@ struct cci_ctp_core {
 	 * must take effect after the output before it and, if a write, before the output after it.
 	 */
 	bool (*next_rma)(struct cci_ctp_connection *connection, struct cci_ctp_rma *rma);
-	/* The oldest one is done at both ends, or the peer's hardware has refused its key. */
+	/*
+	 * The oldest one is done at both ends, or the peer's hardware has refused its key. Output
+	 * that follows a refused write must never arrive.
+	 */
 	void (*rma_done)(struct cci_ctp_connection *connection, bool granted);
 };
 
@@ -351,7 +355,7 @@ struct cci_ctp {
 
 	/*
 	 * For a peer whose memory can be read. Fetch copies a loan from it, and fails unless the
-	 * epoch still held afterwards. Recall starts a new epoch, as must release.
+	 * epoch still held afterwards. Recall starts a new epoch, as must release and a loss.
 	 */
 	bool (*fetch)(struct cci_ctp_connection *connection, uint8_t *destination, uint64_t address,
 		      uint32_t length, uint32_t epoch);
