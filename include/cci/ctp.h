@@ -198,6 +198,8 @@ struct cci_ctp_core {
 		__attribute__((format(printf, 2, 3)));
 	/* The same for a failed system call, as "WHAT: CAUSE", naming the limit if it hit one. */
 	cci_status_t (*fail_errno)(int error, const char *what);
+	/* That sentence, for the log when there is no call to fail. */
+	const char *(*last_error)(void);
 	uint64_t (*random)(struct cci_ctp_endpoint *endpoint);
 	/* Reads the clock afresh. */
 	uint64_t (*now_ns)(struct cci_ctp_endpoint *endpoint);
@@ -234,9 +236,10 @@ struct cci_ctp_core {
 		       struct cci_ctp_report *report);
 
 	/*
-	 * The rest are for stream transports, and only stream_lost ends a connection. One with
-	 * own_datagrams also uses whole_frames, peek, reported and deliver_frames. A multicast
-	 * connection has no pipe, and is opened with established.
+	 * The rest are for stream transports, in which stream_lost ends a connection; ended is only
+	 * for a pipe that is not worth another attempt. One with own_datagrams also uses
+	 * whole_frames, peek, reported and deliver_frames. A multicast connection has no pipe, and
+	 * is opened with established.
 	 */
 
 	/* A pipe has come in. NULL means close it. The transport sets the connection's state. */

@@ -144,6 +144,7 @@ const struct cci_ctp_core core_upcalls = {
 	.log = log_write,
 	.fail = error_set,
 	.fail_errno = error_set_errno,
+	.last_error = error_last,
 	.random = give_random,
 	.now_ns = give_time,
 	.requested = on_requested,
