@@ -20,6 +20,7 @@ engine_sources = files(
   'api/options.c',
   'api/send.c',
   'api/stats.c',
+  'core/auto/links.c',
   'core/connection.c',
   'core/dial.c',
   'core/endpoint.c',
@@ -29,10 +30,12 @@ engine_sources = files(
   'core/handshake.c',
   'core/inbox.c',
   'core/library.c',
+  'core/link.c',
   'core/liveness.c',
   'core/operation.c',
   'core/outbox.c',
   'core/region.c',
+  'core/route.c',
   'core/stash.c',
   'core/stream/carrier.c',
   'core/stream/greeting.c',
@@ -46,6 +49,7 @@ engine_sources = files(
   'proto/rma_target.c',
   'proto/transfer.c',
   'sys/error.c',
+  'sys/identity.c',
 )
 
 libcci = shared_library('cci',

@@ -15,6 +15,12 @@ extern "C" {
 #define CCI_FLAG_MORE (1 << 8)
 
 /*
+ * For cci_get_opt on a connection: the transport that carries it, which an auto endpoint chooses.
+ * The value is a const char *, such as "sm", that lasts until the final cci_finalize.
+ */
+#define CCI_OPT_CONN_TRANSPORT ((cci_opt_name_t)256)
+
+/*
  * Like cci_get_event, but spins briefly and then sleeps until there is an event. Gives ETIMEDOUT
  * when the time is up; a NULL timeout means for ever. It needs no OS handle. Gives ENODEV if
  * another thread destroys the endpoint meanwhile.
@@ -47,7 +53,7 @@ typedef const struct cci_setting {
 
 typedef const struct cci_transport {
 	const char *name;
-	const char *path;		/* of the plugin; NULL if none was found */
+	const char *path;		/* of the plugin; NULL for auto, or if none was found */
 	const char *unavailable_reason; /* NULL if it can be used */
 	cci_setting_t *const *settings; /* its keys with their defaults, ending in NULL */
 } cci_transport_t;

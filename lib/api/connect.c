@@ -1,6 +1,7 @@
 /* Opening and closing connections. */
 #include "api/handles.h"
 #include "core/handshake.h"
+#include "core/route.h"
 
 CCI_EXPORT int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, const void *data_ptr,
 			   uint32_t data_len, cci_conn_attribute_t attribute, const void *context,
@@ -23,17 +24,16 @@ CCI_EXPORT int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, con
 	if ((uint32_t)attribute > CCI_CONN_ATTR_UU_MC_RX)
 		return error_set(CCI_EINVAL, "%d is not a connection attribute", (int)attribute);
 
-	struct link *link = &self->links[0];
 	cci_status_t status = duration_from(timeout, &call.timeout_ns);
 
 	if (status == CCI_SUCCESS)
-		status = uri_resolve(server_uri, link->transport->name, &link->binding, &call.peer);
+		status = route_find(self, server_uri, &call);
 	if (status != CCI_SUCCESS)
 		return status;
 	if (!timeout && self->device->connect_timeout_ns)
 		call.timeout_ns = self->device->connect_timeout_ns;
 	endpoint_lock(self);
-	status = handshake_connect(link, &call);
+	status = handshake_connect(self, &call);
 	endpoint_unlock(self);
 	return status;
 }

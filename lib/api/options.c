@@ -14,7 +14,7 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 	*option = (struct option){0};
 	if (!value)
 		return null_argument("the option's value");
-	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT) {
+	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT && name != CCI_OPT_CONN_TRANSPORT) {
 		(void)error_set(CCI_EINVAL, "%d is not an option", (int)name);
 		return CCI_EINVAL;
 	}
@@ -23,10 +23,11 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 
 		if (!connection)
 			return CCI_EINVAL;
-		*option = (struct option){connection->endpoint, connection,
-					  name == CCI_OPT_CONN_SEND_TIMEOUT
-						  ? &connection->send_timeout_us
-						  : &connection->keepalive_us};
+		*option = (struct option){connection->endpoint, connection, NULL};
+		if (name != CCI_OPT_CONN_TRANSPORT)
+			option->number = name == CCI_OPT_CONN_SEND_TIMEOUT
+						 ? &connection->send_timeout_us
+						 : &connection->keepalive_us;
 		return CCI_SUCCESS;
 	}
 
@@ -96,6 +97,8 @@ CCI_EXPORT int cci_get_opt(cci_opt_handle_t *handle, cci_opt_name_t name, void *
 		endpoint_lock(option.endpoint);
 		memcpy(val, option.number, sizeof(*option.number));
 		endpoint_unlock(option.endpoint);
+	} else if (option.connection) {
+		*(const char **)val = option.connection->link->transport->name;
 	} else if (name == CCI_OPT_ENDPT_RMA_ALIGN) {
 		memset(val, 0, sizeof(cci_alignment_t));
 	} else {

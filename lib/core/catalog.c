@@ -142,11 +142,10 @@ static cci_status_t fill(struct catalog *catalog, const struct cci_ctp_core *cor
 cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **catalog)
 {
 	struct catalog *loaded = calloc(1, sizeof(*loaded));
-	char earlier[1024];
+	/* A skipped plugin or a device that is down sets a sentence, but is no failed call. */
+	struct error_memo earlier = error_save();
 	cci_status_t status;
 
-	/* A skipped plugin or a device that is down sets a sentence, but is no failed call. */
-	(void)snprintf(earlier, sizeof(earlier), "%s", error_last());
 	*catalog = NULL;
 	status = loaded ? fill(loaded, core) : CCI_ENOMEM;
 	if (status != CCI_SUCCESS) {
@@ -158,7 +157,8 @@ cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **cata
 	}
 	report_default(loaded);
 	*catalog = loaded;
-	return error_set(CCI_SUCCESS, "%s", earlier);
+	error_restore(&earlier);
+	return CCI_SUCCESS;
 }
 
 void catalog_free(struct catalog *catalog)

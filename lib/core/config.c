@@ -194,7 +194,7 @@ cci_status_t config_apply_environment(struct config *config)
 
 		variable_name(name, config->transport, keys_at(config->transport, i)->name);
 		text = secure_getenv(name);
-		if (!text || !*text)
+		if (!text || !*text || !keys_has(config->transport, i))
 			continue;
 		status = set_value(config, i, copy_trimmed(config->arena, text, strlen(text)),
 				   arena_printf(config->arena, "%s", name));
@@ -278,9 +278,10 @@ cci_setting_t *const *config_settings(const struct config *config)
 
 	if (!settings || !list)
 		return NULL;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0, listed = 0; i < count; i++) {
 		settings[i] = describe(config, i);
-		list[i] = &settings[i];
+		if (keys_has(config->transport, i))
+			list[listed++] = &settings[i];
 	}
 	return list;
 }

@@ -98,7 +98,7 @@ void connection_end(struct connection *connection, cci_status_t status)
 bool connection_has_transport(const struct connection *connection)
 {
 	return connection->phase != CONNECTION_ENDED &&
-	       !(connection->dial && connection->dial->is_waiting);
+	       !(connection->dial && connection->dial->state == DIAL_WAITING);
 }
 
 void connection_break(struct connection *connection, cci_status_t status)

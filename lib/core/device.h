@@ -2,12 +2,20 @@
 #ifndef CORE_DEVICE_H
 #define CORE_DEVICE_H
 
+#include "core/auto/members.h"
+
 #include <cci/ctp.h>
 
 struct device_limits {
 	uint32_t max_connections;
 	uint32_t max_pending; /* requests that are unanswered, or accepted but not yet confirmed */
 	uint64_t reassembly_bytes;
+};
+
+/* One of an auto device's transports. */
+struct device_part {
+	const struct cci_ctp *transport; /* NULL if it is unavailable */
+	const struct cci_ctp_value *values;
 };
 
 struct device {
@@ -19,6 +27,8 @@ struct device {
 	uint64_t connect_timeout_ns; /* 0 means for ever */
 	struct device_limits limits;
 	cci_setting_t *const *settings;
+	bool is_auto;
+	struct device_part parts[MEMBER_COUNT];
 };
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/device_list.h"
 
+#include "core/auto/settings.h"
 #include "core/place.h"
 #include "core/value.h"
 #include "sys/address.h"
@@ -73,9 +74,12 @@ static cci_status_t name_discovered(struct config *config)
 
 	if (!arguments)
 		return CCI_ENOMEM;
-	config->name = config->values[key].text;
+	config->name = config->transport->names_itself ? config->transport->name
+						       : config->values[key].text;
 	arguments[0] = arena_printf(config->arena, "transport=%s", config->transport->name);
-	arguments[1] = arena_printf(config->arena, "%s=%s", keys_at(NULL, key)->name, config->name);
+	if (!config->transport->names_itself)
+		arguments[1] = arena_printf(config->arena, "%s=%s", keys_at(NULL, key)->name,
+					    config->name);
 	config->conf_argv = arguments;
 	return CCI_SUCCESS;
 }
@@ -163,14 +167,18 @@ static cci_status_t build(struct device *device, struct config *config,
 			  const struct interfaces *interfaces)
 {
 	struct place place = nowhere();
-	cci_status_t status = find_place(config, interfaces, &place);
+	bool is_placeless = config->transport->names_itself;
+	cci_status_t status = is_placeless ? CCI_SUCCESS : find_place(config, interfaces, &place);
 
 	if (status == CCI_ENOMEM)
 		return status;
 	device->mtu_is_configured = config->values[KEY_MTU].text != NULL;
 	device->public.up = status == CCI_SUCCESS;
-	device->public.info = device->public.up ? describe_place(config->arena, &place)
-						: arena_printf(config->arena, "%s", error_last());
+	if (!device->public.up)
+		device->public.info = arena_printf(config->arena, "%s", error_last());
+	else
+		device->public.info =
+			is_placeless ? "this host" : describe_place(config->arena, &place);
 	if (place.interface)
 		record_place(config, &place);
 	if (!config->name && name_discovered(config) != CCI_SUCCESS)
@@ -179,7 +187,7 @@ static cci_status_t build(struct device *device, struct config *config,
 	fill_from_config(device, config);
 	if (describe(device, config->arena, interfaces, &place) == CCI_ENOMEM)
 		return CCI_ENOMEM;
-	return device->settings ? CCI_SUCCESS : CCI_ENOMEM;
+	return device->settings ? auto_fill_device(device, config) : CCI_ENOMEM;
 }
 
 /* The first device that asks is the default; any other keeps its place by priority. */
@@ -209,9 +217,10 @@ cci_status_t device_list_add(struct device_list *list, struct config *config,
 	const char *origin = place_origin(config);
 	bool was_asked_for = strcmp(origin, CONFIG_DISCOVERED) != 0;
 	size_t at = list->count;
+	cci_status_t status = device ? build(device, config, interfaces) : CCI_ENOMEM;
 
-	if (!device || build(device, config, interfaces) != CCI_SUCCESS)
-		return CCI_ENOMEM;
+	if (status != CCI_SUCCESS)
+		return status;
 	if (!device->public.up && !was_asked_for)
 		return CCI_SUCCESS;
 	if (!device->public.up)

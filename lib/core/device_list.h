@@ -15,7 +15,7 @@ struct device_list {
 
 cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list);
 
-/* One that cannot work is added as down, with a warning, unless discovered. Fails only for memory.
+/* One that cannot work is added as down, with a warning, unless discovered.
  */
 cci_status_t device_list_add(struct device_list *list, struct config *config,
 			     const struct interfaces *interfaces);

@@ -5,72 +5,146 @@
 #include "sys/log.h"
 
 #define FIRST_RETRY_NS (4 * MILLISECOND)
+/* A server that is found later than this may have started after the better routes were tried. */
+#define FRESH_NS (3 * MILLISECOND)
 
 enum {
-	MAX_BACKOFF = 6
+	MAX_BACKOFF = 6,
+	SECOND_LOOK_DIVISOR = 8
 };
+
+static void wait_for_route(struct connection *connection, uint32_t route)
+{
+	struct dial *dial = connection->dial;
+
+	stream_forget(connection);
+	connection->ctp.state = NULL;
+	dial->state = DIAL_WAITING;
+	dial->due_ns = connection->endpoint->engine.now_ns;
+	dial->route = route < dial->ways.count ? route : 0;
+	if (route < dial->ways.count)
+		return;
+	dial->due_ns += FIRST_RETRY_NS << min_u32(dial->rounds, MAX_BACKOFF);
+	dial->rounds += dial->rounds < UINT32_MAX;
+	dial->proven_route = 0;
+}
 
 void dial_again_later(struct connection *connection)
 {
-	struct cci_ctp_connection *ctp = &connection->ctp;
-	uint32_t attempts = ctp->attempts;
-
-	stream_forget(connection);
-	*ctp = (struct cci_ctp_connection){
-		.attribute = ctp->attribute,
-		.max_message = connection->endpoint->device->public.max_send_size,
-		.attempts = attempts + (attempts < UINT32_MAX)};
-	connection->dial->is_waiting = true;
-	connection->dial->due_ns = connection->endpoint->engine.now_ns +
-				   (FIRST_RETRY_NS << min_u32(attempts, MAX_BACKOFF));
+	wait_for_route(connection, connection->dial->route + 1);
 	liveness_schedule(connection);
 }
 
 static cci_status_t attempt(struct connection *connection)
 {
+	struct endpoint *endpoint = connection->endpoint;
 	struct dial *dial = connection->dial;
-	struct link *link = connection->link;
-	cci_status_t status = link->carrier->connect(&link->ctp, &connection->ctp, &dial->peer,
-						     dial->data, dial->data_len);
+	const struct route *route = &dial->ways.routes[dial->route];
+	struct link *link = route->link;
 
-	dial->is_waiting = status != CCI_SUCCESS;
+	if (dial->route == 0)
+		dial->round_start_ns = endpoint->engine.now_ns;
+	if (link->has_failed)
+		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's %s device has failed",
+				 link->transport->name);
+	connection->link = link;
+	connection->ctp =
+		(struct cci_ctp_connection){.attribute = connection->public.attribute,
+					    .max_message = endpoint->device->public.max_send_size,
+					    .peer_name = dial->ways.peer_name,
+					    .attempts = dial->rounds};
+	dial->state = DIAL_TRYING;
 	dial->due_ns = NEVER;
-	if (dial->is_waiting)
-		stream_forget(connection);
-	if (status != CCI_EAGAIN)
-		return status;
-	dial_again_later(connection);
-	return CCI_SUCCESS;
+	if (dial->ways.count > 1)
+		dial->due_ns = endpoint->engine.now_ns +
+			       route->patience_ns /
+				       (dial->route < dial->proven_route ? SECOND_LOOK_DIVISOR : 1);
+	return link->carrier->connect(&link->ctp, &connection->ctp, &route->peer, dial->data,
+				      dial->data_len);
+}
+
+/* Goes on until an attempt is under way or the round is over. Fails if every route did. */
+static cci_status_t try_routes(struct connection *connection)
+{
+	struct dial *dial = connection->dial;
+	bool is_worth_retrying = dial->route > 0;
+	cci_status_t status = CCI_SUCCESS;
+
+	do {
+		status = attempt(connection);
+		if (status == CCI_SUCCESS)
+			return status;
+		if (status != CCI_EAGAIN)
+			log_write(CCI_CTP_LOG_CONN, "an attempt to connect failed: %s",
+				  error_last());
+		is_worth_retrying |= status == CCI_EAGAIN;
+		wait_for_route(connection, dial->route + 1);
+	} while (dial->route > 0);
+	return is_worth_retrying ? CCI_SUCCESS : status;
 }
 
 cci_status_t dial_start(struct connection *connection, const struct connect_call *call)
 {
 	struct dial *dial = malloc(sizeof(*dial) + call->data_len);
+	struct error_memo earlier = error_save();
 
 	if (!dial)
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
-	*dial = (struct dial){.peer = call->peer, .data_len = call->data_len};
+	*dial = (struct dial){.ways = call->ways, .data_len = call->data_len};
 	if (call->data_len)
 		memcpy(dial->data, call->data, call->data_len);
 	connection->dial = dial;
-	return attempt(connection);
+
+	cci_status_t status = try_routes(connection);
+
+	if (status == CCI_SUCCESS)
+		error_restore(&earlier);
+	return status;
 }
 
-void dial_again(struct connection *connection)
+bool dial_reached(struct connection *connection)
 {
-	cci_status_t status = attempt(connection);
+	struct dial *dial = connection->dial;
+	uint64_t now_ns = connection->endpoint->engine.now_ns;
 
-	if (status != CCI_SUCCESS)
-		log_write(CCI_CTP_LOG_CONN, "an attempt to connect failed: %s", error_last());
+	if (dial->state != DIAL_TRYING)
+		return dial->state == DIAL_COMMITTED;
+	if (dial->route == 0 || dial->proven_route || now_ns < dial->round_start_ns + FRESH_NS) {
+		dial->state = DIAL_COMMITTED;
+		dial->due_ns = NEVER;
+		return true;
+	}
+	dial->state = DIAL_RETURNING;
+	dial->proven_route = dial->route;
+	dial->due_ns = now_ns;
+	liveness_schedule(connection);
+	return false;
+}
+
+void dial_review(struct connection *connection)
+{
+	struct dial *dial = connection->dial;
+
+	if (dial->state != DIAL_WAITING) {
+		connection->link->carrier->release(&connection->ctp);
+		wait_for_route(connection, dial->state == DIAL_RETURNING ? 0 : dial->route + 1);
+		if (dial->due_ns > connection->endpoint->engine.now_ns)
+			return;
+	}
+
+	/* This may be the program's thread, in a call that does not fail. */
+	struct error_memo earlier = error_save();
+	cci_status_t status = try_routes(connection);
+
+	error_restore(&earlier);
 	/* Descriptors and memory may come back before the timeout. */
-	if (status == CCI_ENOMEM || status == CCI_ENOBUFS)
-		dial_again_later(connection);
-	else if (status != CCI_SUCCESS)
+	if (status != CCI_SUCCESS && status != CCI_ENOMEM && status != CCI_ENOBUFS)
 		connection_condemn(connection, status);
 }
 
 void dial_finish(struct connection *connection)
 {
+	connection->ctp.peer_name = NULL;
 	free(connection->dial);
 	connection->dial = NULL;
 }

@@ -1,5 +1,6 @@
 #include "core/endpoint.h"
 
+#include "core/auto/links.h"
 #include "sys/entropy.h"
 #include "sys/error.h"
 #include "sys/log.h"
@@ -22,33 +23,21 @@ uint64_t endpoint_random(struct endpoint *endpoint)
 	return siphash(&endpoint->random_key, &count, sizeof(count));
 }
 
-static cci_status_t open_link(struct endpoint *endpoint, const struct cci_ctp *transport,
-			      const struct cci_ctp_binding *binding)
+static cci_status_t open_only_link(struct endpoint *endpoint, const struct endpoint_plan *plan)
 {
-	struct link *link = &endpoint->links[endpoint->link_count];
+	const struct cci_ctp *transport = plan->device->transport;
+	const struct cci_ctp_endpoint *opened = &endpoint->links[0].ctp;
+	cci_status_t status = link_open(endpoint, transport, &plan->binding);
 
-	*link = (struct link){.ctp = {.deadline_ns = NEVER, .stats = &endpoint->stats},
-			      .transport = transport,
-			      .carrier = transport->transmit ? &stream_carrier : transport,
-			      .endpoint = endpoint,
-			      .binding = *binding};
-	streams_init(&link->streams);
-
-	cci_status_t status = transport->open(&link->ctp, &link->binding);
-
-	if (status != CCI_SUCCESS)
-		return status;
-	endpoint->link_count++;
-	if (transport->pin)
-		endpoint->regions.pinning_link = link;
-	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
-		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
-	return CCI_SUCCESS;
+	if (transport->names_itself)
+		memcpy(endpoint->uri, opened->uri, sizeof(endpoint->uri) - 1);
+	else
+		uri_format(endpoint->uri, transport->name, &plan->advertised, opened->port);
+	return status;
 }
 
 static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_plan *plan)
 {
-	const struct cci_ctp *transport = plan->device->transport;
 	int error = entropy_fill(&endpoint->random_key, sizeof(endpoint->random_key));
 
 	if (error)
@@ -59,11 +48,11 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 		return error_set(CCI_ENOMEM, "out of memory for an endpoint");
 	endpoint->failure_event->public.dev_failed.endpoint = &endpoint->public;
 
-	cci_status_t status = open_link(endpoint, transport, &plan->binding);
+	cci_status_t status = plan->device->is_auto ? auto_open_links(endpoint, plan)
+						    : open_only_link(endpoint, plan);
 
 	if (status != CCI_SUCCESS)
 		return status;
-	uri_format(endpoint->uri, transport->name, &plan->advertised, endpoint->links[0].ctp.port);
 	status = waiters_open(endpoint, plan->with_handle);
 	return status == CCI_SUCCESS ? engine_start(endpoint) : status;
 }
@@ -82,8 +71,7 @@ void endpoint_free(struct endpoint *endpoint)
 {
 	engine_stop(endpoint);
 	regions_destroy(&endpoint->regions);
-	for (uint32_t i = 0; i < endpoint->link_count; i++)
-		endpoint->links[i].transport->close(&endpoint->links[i].ctp);
+	links_close(endpoint);
 	events_destroy(endpoint);
 	LIST_FOR_EACH (node, &endpoint->connections)
 		connection_free(CONTAINER_OF(node, struct connection, member));

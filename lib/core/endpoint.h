@@ -4,11 +4,11 @@
 
 #include "core/connection.h"
 #include "core/engine.h"
+#include "core/link.h"
 #include "core/liveness.h"
 #include "core/operation.h"
 #include "core/region.h"
 #include "core/stash.h"
-#include "core/stream/stream.h"
 #include "core/uri.h"
 #include "core/waiters.h"
 #include "util/siphash.h"
@@ -16,18 +16,8 @@
 #include <sched.h>
 
 enum {
-	ENDPOINT_MAX_LINKS = 4,
+	ENDPOINT_MAX_LINKS = MEMBER_COUNT,
 	ENDPOINT_MAX_DESCRIPTORS = ENDPOINT_MAX_LINKS * CCI_CTP_MAX_DESCRIPTORS
-};
-
-/* One transport that an endpoint has open. */
-struct link {
-	struct cci_ctp_endpoint ctp;
-	const struct cci_ctp *transport;
-	const struct cci_ctp *carrier; /* of its lanes: the transport, or the stream layer */
-	struct endpoint *endpoint;
-	struct cci_ctp_binding binding;
-	struct streams streams;
 };
 
 struct endpoint {
@@ -64,6 +54,7 @@ struct endpoint {
 	struct stream_requests stream_requests;
 	bool retiring;	    /* under the library's lock: it is being destroyed */
 	struct list member; /* of the library's endpoints */
+	uint64_t host_id;   /* if it is an auto endpoint */
 	char uri[URI_BYTES];
 };
 

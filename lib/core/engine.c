@@ -136,19 +136,6 @@ static bool catch_up(struct endpoint *endpoint)
 	return any;
 }
 
-static bool receive(struct endpoint *endpoint, enum cci_ctp_haste haste)
-{
-	bool arrived = false;
-
-	for (uint32_t i = 0; i < endpoint->link_count; i++) {
-		struct link *link = &endpoint->links[i];
-
-		link->ctp.watched = is_watched(endpoint);
-		arrived |= link->transport->progress(&link->ctp, endpoint->engine.now_ns, haste);
-	}
-	return arrived;
-}
-
 static void fire_timers(struct endpoint *endpoint)
 {
 	for (int i = 0; i < MAX_TIMERS_PER_TURN; i++) {
@@ -172,7 +159,7 @@ static bool turn(struct endpoint *endpoint, enum cci_ctp_haste haste)
 {
 	(void)catch_up(endpoint);
 
-	bool arrived = receive(endpoint, haste);
+	bool arrived = links_receive(endpoint, haste, is_watched(endpoint));
 	bool reply_may_follow = haste != CCI_CTP_HASTE_NONE && endpoint->events.receives_queued;
 
 	if (!reply_may_follow || endpoint->device_lost ||

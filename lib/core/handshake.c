@@ -27,9 +27,9 @@ void handshake_conclude(struct connection *connection, cci_status_t status)
 	event_queue(outcome);
 }
 
-cci_status_t handshake_connect(struct link *link, const struct connect_call *call)
+cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call)
 {
-	struct endpoint *endpoint = link->endpoint;
+	struct link *link = call->ways.routes[0].link;
 	cci_status_t status = CCI_SUCCESS;
 
 	if (endpoint->device_failed)

@@ -4,7 +4,7 @@
 
 #include "core/dial.h"
 
-cci_status_t handshake_connect(struct link *link, const struct connect_call *call);
+cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call);
 cci_status_t handshake_answer(struct event *request, bool accept, const void *context);
 
 cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request *request,

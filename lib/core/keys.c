@@ -52,10 +52,15 @@ const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index)
 	return &core_keys[index];
 }
 
+bool keys_has(const struct cci_ctp *transport, size_t index)
+{
+	return !transport || !transport->names_itself || index < KEY_IP || index > KEY_BUFSIZE;
+}
+
 size_t keys_find(const struct cci_ctp *transport, const char *name)
 {
 	for (size_t i = 0; i < keys_count(transport); i++)
-		if (ascii_same(keys_at(transport, i)->name, name))
+		if (keys_has(transport, i) && ascii_same(keys_at(transport, i)->name, name))
 			return i;
 	return KEY_UNKNOWN;
 }
@@ -104,7 +109,7 @@ static bool is_typo(const char *typed, const char *known)
 size_t keys_find_similar(const struct cci_ctp *transport, const char *name)
 {
 	for (size_t i = 0; i < keys_count(transport); i++)
-		if (is_typo(name, keys_at(transport, i)->name))
+		if (keys_has(transport, i) && is_typo(name, keys_at(transport, i)->name))
 			return i;
 	return KEY_UNKNOWN;
 }

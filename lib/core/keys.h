@@ -34,6 +34,9 @@ enum {
 size_t keys_count(const struct cci_ctp *transport);
 const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index);
 
+/* A transport that names itself lacks the core's keys for a place on the network. */
+bool keys_has(const struct cci_ctp *transport, size_t index);
+
 /* These ignore letter case, and give an index or KEY_UNKNOWN. */
 size_t keys_find(const struct cci_ctp *transport, const char *name);
 /* The key of which an unknown name is probably a typo. */

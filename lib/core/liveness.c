@@ -157,7 +157,7 @@ void liveness_review(struct connection *connection)
 		return;
 	}
 	if (now_ns >= dial_due_ns(connection))
-		dial_again(connection);
+		dial_review(connection);
 	if (waits_for_memory(connection))
 		inbox_resume(connection);
 	if (keeps_alive(connection))

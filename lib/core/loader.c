@@ -1,6 +1,6 @@
 #include "core/loader.h"
 
-#include "core/config.h"
+#include "core/auto/settings.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
@@ -53,12 +53,19 @@ static const char *own_directory(struct arena *arena)
 	return !is_directory(installed) && is_directory(built) ? built : installed;
 }
 
+/* auto is first, which makes it the default among discovered devices. */
+static bool comes_before(const char *name, const char *other)
+{
+	return strcmp(other, AUTO_NAME) != 0 &&
+	       (strcmp(name, AUTO_NAME) == 0 || strcmp(name, other) < 0);
+}
+
 static struct plugin *find_or_add(struct loader *loader, const char *name)
 {
 	struct plugin **link = &loader->plugins;
 	struct plugin *plugin;
 
-	while (*link && strcmp((*link)->public.name, name) < 0)
+	while (*link && comes_before((*link)->public.name, name))
 		link = &(*link)->next;
 	if (*link && strcmp((*link)->public.name, name) == 0)
 		return *link;
@@ -103,7 +110,8 @@ static cci_status_t scan(struct loader *loader, const char *given, const char **
 	}
 	for (const struct dirent *file = readdir(directory); file; file = readdir(directory)) {
 		const char *name = transport_in_file(loader->arena, file->d_name);
-		struct plugin *plugin = name ? find_or_add(loader, name) : NULL;
+		struct plugin *plugin =
+			name && strcmp(name, AUTO_NAME) != 0 ? find_or_add(loader, name) : NULL;
 
 		if (plugin && !plugin->public.path)
 			plugin->public.path =
@@ -286,11 +294,38 @@ static bool is_selected(struct arena *arena, const char *list, const char *wante
 	bool skips = is_skip_list(list);
 	const char *name = next_name(arena, &list);
 
-	if (!name)
+	/* auto alone would have nothing to choose from. */
+	if (!name || (!skips && strcmp(name, AUTO_NAME) == 0 && !list[strspn(list, ", ")]))
 		return true;
 	while (name && strcmp(name, wanted) != 0)
 		name = next_name(arena, &list);
 	return (name != NULL) != skips;
+}
+
+static cci_status_t leave_out(struct loader *loader, struct plugin *plugin, const char *selection)
+{
+	plugin->public.unavailable_reason =
+		arena_printf(loader->arena, "CCI_CTP=%s leaves it out", selection);
+	return list_settings(loader, plugin, NULL);
+}
+
+/* It is built in, from the transports that were loaded. */
+static cci_status_t load_auto(struct loader *loader, const char *selection)
+{
+	struct plugin *plugin = find_or_add(loader, AUTO_NAME);
+
+	if (!plugin)
+		return CCI_ENOMEM;
+	if (!is_selected(loader->arena, selection, AUTO_NAME))
+		return leave_out(loader, plugin, selection);
+
+	cci_status_t status = auto_make_transport(loader, &plugin->transport);
+
+	if (status == CCI_ENOMEM)
+		return status;
+	if (status != CCI_SUCCESS)
+		plugin->public.unavailable_reason = arena_printf(loader->arena, "%s", error_last());
+	return list_settings(loader, plugin, plugin->transport);
 }
 
 static cci_status_t require_selected(struct loader *loader, const char *list)
@@ -328,15 +363,12 @@ cci_status_t loader_load(struct loader *loader, struct arena *arena,
 	if (status == CCI_SUCCESS)
 		status = load_progress(loader, progress_path);
 	for (struct plugin *plugin = loader->plugins; plugin && status == CCI_SUCCESS;
-	     plugin = plugin->next) {
-		if (is_selected(arena, selection, plugin->public.name)) {
-			status = load_transport(loader, plugin, core);
-		} else {
-			plugin->public.unavailable_reason =
-				arena_printf(arena, "CCI_CTP=%s leaves it out", selection);
-			status = list_settings(loader, plugin, NULL);
-		}
-	}
+	     plugin = plugin->next)
+		status = is_selected(arena, selection, plugin->public.name)
+				 ? load_transport(loader, plugin, core)
+				 : leave_out(loader, plugin, selection);
+	if (status == CCI_SUCCESS)
+		status = load_auto(loader, selection);
 	return status == CCI_SUCCESS ? require_selected(loader, selection) : status;
 }
 

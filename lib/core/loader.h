@@ -15,7 +15,7 @@ struct plugin {
 struct loader {
 	struct arena *arena;
 	const char *search_path; /* directories with colons between them */
-	struct plugin *plugins;	 /* by name */
+	struct plugin *plugins;	 /* auto, then by name */
 	const struct progress_plugin *progress;
 	void *progress_handle;
 };

@@ -4,6 +4,7 @@ address_sources = files(
   '../sys/interfaces.c',
   '../sys/log.c',
   '../sys/routes.c',
+  'auto/query.c',
   'host.c',
   'place.c',
   'resolver.c',
@@ -13,6 +14,7 @@ address_sources = files(
 # What cci_init finds: the plugins and the devices.
 catalog_sources = files(
   '../util/arena.c',
+  'auto/settings.c',
   'catalog.c',
   'config.c',
   'device_list.c',

@@ -2,6 +2,7 @@
 
 #include "core/endpoint.h"
 #include "sys/error.h"
+#include "sys/log.h"
 
 /* Hardware that takes longer to finish with a region has lost its peer. */
 #define DRAIN_NS (5 * SECOND)
@@ -55,6 +56,20 @@ static cci_status_t pin(struct link *link, struct region *wanted)
 	return status;
 }
 
+/* RMA on a region that is not pinned goes by message, which only an auto endpoint settles for. */
+static cci_status_t pin_if_possible(struct link *link, struct region *wanted)
+{
+	if (!link->is_optional)
+		return pin(link, wanted);
+
+	struct error_memo earlier = error_save();
+
+	if (pin(link, wanted) != CCI_SUCCESS)
+		log_write(CCI_CTP_LOG_MEM, "RMA on a region will go by message: %s", error_last());
+	error_restore(&earlier);
+	return CCI_SUCCESS;
+}
+
 static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted,
 			  cci_rma_handle_t **handle)
 {
@@ -100,7 +115,7 @@ cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t le
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 
-	cci_status_t status = link ? pin(link, &wanted) : CCI_SUCCESS;
+	cci_status_t status = link ? pin_if_possible(link, &wanted) : CCI_SUCCESS;
 
 	if (status == CCI_SUCCESS) {
 		endpoint_lock(endpoint);

@@ -37,18 +37,24 @@ static void on_established(struct cci_ctp_connection *connection, uint32_t max_m
 	handshake_established(connection_of(connection), max_message);
 }
 
-static void on_ended(struct cci_ctp_connection *connection, cci_status_t status)
+static bool on_reached(struct cci_ctp_connection *connection)
 {
-	connection_end(connection_of(connection), status);
+	return dial_reached(connection_of(connection));
 }
 
-static void on_device_failed(struct cci_ctp_endpoint *ctp)
+static void on_ended(struct cci_ctp_connection *ctp, cci_status_t status)
 {
-	struct endpoint *endpoint = link_of(ctp)->endpoint;
+	struct connection *connection = connection_of(ctp);
 
-	if (endpoint->failure_event)
-		endpoint->device_lost = endpoint->failure_event;
-	endpoint->failure_event = NULL;
+	if (dial_can_move_on(connection))
+		dial_again_later(connection);
+	else
+		connection_end(connection, status);
+}
+
+static void on_device_failed(struct cci_ctp_endpoint *endpoint)
+{
+	link_fail(link_of(endpoint));
 }
 
 static size_t give_bytes(struct cci_ctp_connection *connection, uint32_t lane, uint64_t offset,
@@ -148,6 +154,7 @@ const struct cci_ctp_core core_upcalls = {
 	.random = give_random,
 	.now_ns = give_time,
 	.requested = on_requested,
+	.reached = on_reached,
 	.established = on_established,
 	.ended = on_ended,
 	.device_failed = on_device_failed,

@@ -93,6 +93,10 @@ cci_status_t uri_bind_service(const struct device *device, const char *service,
 	*advertised = device->advertised;
 	if (!service || !*service)
 		return CCI_SUCCESS;
+	if (device->transport->names_itself) {
+		binding->service = service;
+		return CCI_SUCCESS;
+	}
 	problem = host_parse_service(service, &host, &port);
 	if (problem)
 		return error_set(CCI_EINVAL,

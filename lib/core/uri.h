@@ -5,7 +5,7 @@
 #include "core/device.h"
 
 enum {
-	URI_BYTES = 128
+	URI_BYTES = CCI_CTP_URI_BYTES
 };
 
 /*

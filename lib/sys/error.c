@@ -4,10 +4,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum {
-	SENTENCE_BYTES = 1024
-};
-
 static _Thread_local char last_sentence[SENTENCE_BYTES];
 
 cci_status_t error_set(cci_status_t status, const char *format, ...)
@@ -32,4 +28,17 @@ cci_status_t error_set_errno(int error, const char *what)
 const char *error_last(void)
 {
 	return last_sentence;
+}
+
+struct error_memo error_save(void)
+{
+	struct error_memo memo;
+
+	memcpy(memo.sentence, last_sentence, sizeof(last_sentence));
+	return memo;
+}
+
+void error_restore(const struct error_memo *memo)
+{
+	memcpy(last_sentence, memo->sentence, sizeof(last_sentence));
 }

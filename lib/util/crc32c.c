@@ -238,6 +238,10 @@ __attribute__((constructor)) static void prepare_tables(void)
 	if (has_instructions && __builtin_cpu_supports("avx2"))
 		extend_copying =
 			__builtin_cpu_supports("vpclmulqdq") ? extend_at_once : extend_by_halves;
+#ifdef __SANITIZE_THREAD__
+	/* It checks unaligned vectors byte by byte, which triples the time that tests take. */
+	extend_copying = NULL;
+#endif
 	skip_factor[1] = 1; /* x^31, reflected */
 	for (int words = 2; words <= 2 * MAX_STRIDE_WORDS; words++)
 		skip_factor[words] = times_x(skip_factor[words - 1], 64);

@@ -283,6 +283,8 @@ static enum fate on_cookie(struct peer *peer, const struct path *path, struct re
 		return FATE_STRAY;
 	if (peer->state > PEER_REQUESTING || replaced_tag != peer->greeting->request.cookie.tag)
 		return FATE_DUPLICATE;
+	if (!core->reached(peer->connection))
+		return FATE_USED;
 	/* The answer shows which addresses the two hosts really use. */
 	if (peer->state == PEER_GREETING) {
 		peer->path = *path;

@@ -32,7 +32,7 @@ START_TEST(the_manual_has_a_row_for_every_key_of_the_core)
 	cci_setting_t *const *setting;
 
 	load_text("[a]\ntransport = absent\n");
-	setting = catalog_transports(catalog)[0]->settings;
+	setting = catalog_transports(catalog)[1]->settings;
 	ck_assert_ptr_nonnull(*setting);
 	for (; *setting; setting++) {
 		char row[80];

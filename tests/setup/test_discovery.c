@@ -6,6 +6,7 @@
 
 static void assert_discovered(const char *names)
 {
+	setenv("CCI_CTP", "^auto", 0);
 	ck_assert_int_eq(load(), CCI_SUCCESS);
 	ck_assert_str_eq(device_names(), names);
 }
@@ -112,6 +113,35 @@ START_TEST(a_variable_that_places_the_transport_leaves_one_device)
 }
 END_TEST
 
+START_TEST(auto_is_the_default_unless_a_variable_places_another_transport)
+{
+	make_typical_host();
+	setenv("CCI_CTP", "", 1);
+	assert_discovered("eth0 eth0 bridge0 bridge0 lo lo");
+	ck_assert_str_eq(joined_arguments(device_at(0)), "transport=auto|interface=eth0");
+	ck_assert_str_eq(device_at(1)->public.transport, "sock");
+	setenv("CCI_CTP", "auto", 1);
+	assert_discovered("eth0 eth0 bridge0 bridge0 lo lo");
+	setenv("CCI_SOCK_INTERFACE", "lo", 1);
+	assert_discovered("lo eth0 bridge0 lo");
+	ck_assert_str_eq(device_at(0)->public.transport, "sock");
+	setenv("CCI_CTP", "^sock", 1);
+	assert_discovered("");
+	assert_contains(catalog_transports(catalog)[0]->unavailable_reason, "needs sock or tcp");
+}
+END_TEST
+
+START_TEST(auto_gives_each_transport_its_keys)
+{
+	make_typical_host();
+	setenv("CCI_CTP", "", 1);
+	setenv("CCI_AUTO_LINGER", "7ms", 1);
+	assert_discovered("eth0 eth0 bridge0 bridge0 lo lo");
+	ck_assert_uint_eq(device_at(0)->parts[MEMBER_SOCK].values[0].number, 7000000);
+	ck_assert_uint_eq(device_at(1)->binding.values[0].number, 5000000);
+}
+END_TEST
+
 int main(void)
 {
 	const TTest *tests[] = {
@@ -123,6 +153,8 @@ int main(void)
 		each_transport_has_each_interface,
 		variables_apply_to_discovered_devices,
 		a_variable_that_places_the_transport_leaves_one_device,
+		auto_is_the_default_unless_a_variable_places_another_transport,
+		auto_gives_each_transport_its_keys,
 	};
 
 	return namespace_run("discovery", tests, COUNT(tests));

@@ -33,8 +33,8 @@ static void assert_sock_is_at(const char *library_path, const char *plugin_path)
 	setenv("CCI_CONFIG", SOURCE_ROOT "/config.ini.sample", 1);
 	ck_assert_int_eq(CALL(library, cci_init)(CCI_ABI_VERSION, 0, &capabilities), CCI_SUCCESS);
 	ck_assert_int_eq(CALL(library, cci_get_transports)(&transports), CCI_SUCCESS);
-	assert_contains(transports[0]->path, plugin_path);
-	ck_assert_ptr_null(transports[1]);
+	assert_contains(transports[1]->path, plugin_path);
+	ck_assert_ptr_null(transports[2]);
 	ck_assert_int_eq(CALL(library, cci_finalize)(), CCI_SUCCESS);
 }
 

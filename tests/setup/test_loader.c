@@ -24,7 +24,8 @@ START_TEST(a_sound_plugin_is_listed_with_its_keys_and_stays_private)
 	write_text("plugins/cci_ctp_.so", "");
 	load_quietly(LOOPBACK_DEVICE);
 	sock = find_transport("sock");
-	ck_assert_ptr_null(catalog_transports(catalog)[1]);
+	ck_assert_ptr_null(catalog_transports(catalog)[2]);
+	ck_assert_str_eq(catalog_transports(catalog)[0]->name, "auto");
 	ck_assert_ptr_null(sock->unavailable_reason);
 	ck_assert_int_eq(sock->path[0], '/');
 	ck_assert_str_eq(find_setting(sock->settings, "priority")->value, "50");
@@ -88,7 +89,7 @@ START_TEST(the_first_directory_with_a_name_wins)
 	load_quietly(LOOPBACK_DEVICE);
 	assert_contains(find_transport("sock")->path, "/first/cci_ctp_sock.so");
 	assert_contains(find_transport("other")->path, "/plugins/cci_ctp_other.so");
-	ck_assert_ptr_null(catalog_transports(catalog)[2]);
+	ck_assert_ptr_null(catalog_transports(catalog)[3]);
 }
 END_TEST
 

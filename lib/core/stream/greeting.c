@@ -13,7 +13,7 @@ void stream_greet(struct stream *stream, enum stream_verdict verdict)
 
 void greeting_give(struct stream *stream, struct writer *output)
 {
-	const struct connection *connection = stream->connection;
+	struct connection *connection = stream->connection;
 	struct dial *dial = connection->dial;
 	struct stream_greeting ours = {.verdict = stream->verdict,
 				       .connect_id = connection->connect_id,
@@ -22,6 +22,8 @@ void greeting_give(struct stream *stream, struct writer *output)
 				       .max_message = connection->ctp.max_message,
 				       .owner = connection->endpoint->regions.owner};
 
+	if (dial && !dial_reached(connection))
+		return;
 	if (!stream->greeting_sent) {
 		greeting_write(output, &ours);
 		stream->greeting_sent = GREETING_BYTES;

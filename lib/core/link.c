@@ -1,0 +1,132 @@
+#include "core/link.h"
+
+#include "core/dial.h"
+#include "core/endpoint.h"
+#include "sys/log.h"
+#include "util/ascii.h"
+
+/* A link is lively for this long after its last input. */
+#define LIVELY_NS MILLISECOND
+/* How long a quiet link may go unpolled while another is lively. */
+#define QUIET_GAP_NS (40 * MICROSECOND)
+
+cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transport,
+		       const struct cci_ctp_binding *binding)
+{
+	struct link *link = &endpoint->links[endpoint->link_count];
+
+	*link = (struct link){.ctp = {.deadline_ns = NEVER, .stats = &endpoint->stats},
+			      .transport = transport,
+			      .carrier = transport->transmit ? &stream_carrier : transport,
+			      .endpoint = endpoint,
+			      .binding = *binding};
+	streams_init(&link->streams);
+
+	cci_status_t status = transport->open(&link->ctp, &link->binding);
+
+	link->binding.service = NULL;
+	if (status != CCI_SUCCESS)
+		return status;
+	endpoint->link_count++;
+	if (transport->pin)
+		endpoint->regions.pinning_link = link;
+	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
+		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
+	return CCI_SUCCESS;
+}
+
+/* Backwards, so that whoever gets the port next finds the names that follow from it free. */
+void links_close(struct endpoint *endpoint)
+{
+	while (endpoint->link_count) {
+		struct link *link = &endpoint->links[--endpoint->link_count];
+
+		link->transport->close(&link->ctp);
+	}
+	endpoint->descriptor_count = 0;
+}
+
+struct link *link_named(struct endpoint *endpoint, const char *name)
+{
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		if (ascii_same(endpoint->links[i].transport->name, name))
+			return &endpoint->links[i];
+	return NULL;
+}
+
+static bool poll_link(struct link *link, enum cci_ctp_haste haste, bool watched)
+{
+	link->ctp.watched = watched;
+	return link->transport->progress(&link->ctp, link->endpoint->engine.now_ns, haste);
+}
+
+/*
+ * A system call for each quiet transport would cost a lively one more than its own round trip. So
+ * those wait their turn, unless the program would go to sleep on their input.
+ */
+static bool receive_several(struct endpoint *endpoint, enum cci_ctp_haste haste, bool watched)
+{
+	const uint64_t now_ns = endpoint->engine.now_ns;
+	uint32_t lively = 0;
+	bool arrived = false;
+
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		struct link *link = &endpoint->links[i];
+
+		if (now_ns >= link->heard_ns + LIVELY_NS)
+			continue;
+		lively |= 1U << i;
+		link->polled_ns = now_ns;
+		if (poll_link(link, haste, watched)) {
+			link->heard_ns = now_ns;
+			arrived = true;
+		}
+	}
+
+	bool may_skip = lively &&
+			(!watched || (haste != CCI_CTP_HASTE_NONE && endpoint->events.queue.head));
+
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		struct link *link = &endpoint->links[i];
+
+		if (lively >> i & 1 || (may_skip && now_ns < link->polled_ns + QUIET_GAP_NS &&
+					now_ns < link->ctp.deadline_ns))
+			continue;
+		link->polled_ns = now_ns;
+		if (poll_link(link, haste, watched)) {
+			link->heard_ns = now_ns;
+			arrived = true;
+		}
+	}
+	return arrived;
+}
+
+bool links_receive(struct endpoint *endpoint, enum cci_ctp_haste haste, bool watched)
+{
+	return endpoint->link_count == 1 ? poll_link(endpoint->links, haste, watched)
+					 : receive_several(endpoint, haste, watched);
+}
+
+void link_fail(struct link *link)
+{
+	struct endpoint *endpoint = link->endpoint;
+
+	if (link->has_failed)
+		return;
+	link->has_failed = true;
+	if (!link->is_optional) {
+		if (endpoint->failure_event)
+			endpoint->device_lost = endpoint->failure_event;
+		endpoint->failure_event = NULL;
+		return;
+	}
+	log_write(CCI_CTP_LOG_ERR, "%s has failed under endpoint %s, which goes on without it",
+		  link->transport->name, endpoint->uri);
+	LIST_FOR_EACH (node, &endpoint->connections) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		if (connection->link == link && connection->phase != CONNECTION_ENDED &&
+		    !dial_can_move_on(connection))
+			connection_condemn(connection, CCI_ERR_DEVICE_DEAD);
+	}
+}
