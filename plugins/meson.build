@@ -39,6 +39,8 @@ plugin_targets = [
   shared_module('cci_progress', 'progress/progress.c', dependencies: [ev_dep, threads_dep],
     kwargs: plugin_options),
 ]
+subdir('sm')
+plugin_targets += shared_module('cci_ctp_sm', sm_sources, kwargs: plugin_options)
 subdir('verbs')
 if has_verbs
   # rdma-core keeps devices open for good, so each unloading would leak their descriptors.

@@ -11,10 +11,12 @@ only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
 # One line a run. A device is a transport, and perhaps an address and a line of its config section.
 conformance_runs = {
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
+  'sm': {'device': ['sm']},
 }
 # These change the bytes but not what the threads share, so ThreadSanitizer can do without them.
 if get_option('b_sanitize') != 'thread'
   conformance_runs += {
+    'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
     'sock-ipv6': {'device': ['sock', '::1']},
     'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
     'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
