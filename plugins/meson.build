@@ -41,6 +41,8 @@ plugin_targets = [
 ]
 subdir('sm')
 plugin_targets += shared_module('cci_ctp_sm', sm_sources, kwargs: plugin_options)
+subdir('tcp')
+plugin_targets += shared_module('cci_ctp_tcp', tcp_sources, kwargs: plugin_options)
 subdir('verbs')
 if has_verbs
   # rdma-core keeps devices open for good, so each unloading would leak their descriptors.

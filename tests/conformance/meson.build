@@ -8,10 +8,15 @@ conformance = executable('conformance',
 )
 
 only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
+tcp_smallest = '\n'.join(['send_segment_size = 64', 'receive_segment_size = 64', 'max_iov = 2',
+  'zero_copy_threshold = 1', 'poll_batch = 1', 'bufsize = 16 KiB', 'mtu = 1280'])
+tcp_largest = '\n'.join(['send_segment_size = 16 MiB', 'receive_segment_size = 16 MiB',
+  'max_iov = 1024', 'zero_copy_threshold = 1 GiB', 'poll_batch = 1024'])
 # One line a run. A device is a transport, and perhaps an address and a line of its config section.
 conformance_runs = {
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
   'sm': {'device': ['sm']},
+  'tcp-ipv4': {'device': ['tcp', '127.0.0.1']},
 }
 # These change the bytes but not what the threads share, so ThreadSanitizer can do without them.
 if get_option('b_sanitize') != 'thread'
@@ -20,6 +25,8 @@ if get_option('b_sanitize') != 'thread'
     'sock-ipv6': {'device': ['sock', '::1']},
     'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
     'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
+    'tcp-smallest': {'device': ['tcp', '::1', tcp_smallest], 'env': only_sizes},
+    'tcp-largest': {'device': ['tcp', '127.0.0.1', tcp_largest], 'env': only_sizes},
   }
 endif
 

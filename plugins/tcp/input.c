@@ -1,0 +1,84 @@
+#include "tcp/input.h"
+
+#include "tcp/pipe.h"
+
+enum {
+	READS_PER_TURN = 16,
+	BYTES_PER_TURN = 1 << 20,
+	/* Enough for the headers between two large payloads, and for little of the second. */
+	HEADER_READ_BYTES = 512,
+	/* Nothing shorter is a request. */
+	SHORTEST_REQUEST_BYTES = 16
+};
+
+/* What one read asks for: bytes that go to their own place, then bytes for the shared buffer. */
+struct plan {
+	uint8_t *place;
+	size_t placed_bytes, buffered_bytes;
+};
+
+static struct plan plan_read(struct pipe *pipe)
+{
+	const struct settings *settings = &pipe->tcp->settings;
+	struct plan plan = {.buffered_bytes = settings->receive_segment_bytes};
+
+	plan.placed_bytes = core->stream_destination(pipe->connection, &plan.place);
+	if (plan.placed_bytes < settings->zero_copy_bytes && !pipe->expects_bulk)
+		plan.placed_bytes = 0;
+	if (plan.placed_bytes || pipe->expects_bulk)
+		plan.buffered_bytes = min_u64(plan.buffered_bytes, HEADER_READ_BYTES);
+	return plan;
+}
+
+static ssize_t receive(const struct pipe *pipe, const struct plan *plan)
+{
+	struct iovec vectors[] = {{plan->place, plan->placed_bytes},
+				  {pipe->tcp->input, plan->buffered_bytes}};
+
+	if (!plan->placed_bytes)
+		return recv(pipe->fd, pipe->tcp->input, plan->buffered_bytes, 0);
+	return recvmsg(pipe->fd, &(struct msghdr){.msg_iov = vectors, .msg_iovlen = 2}, 0);
+}
+
+static void deliver(struct pipe *pipe, const struct plan *plan, size_t count)
+{
+	struct cci_ctp_connection *connection = pipe->connection;
+	size_t placed = min_u64(count, plan->placed_bytes);
+
+	if (placed)
+		core->stream_input(connection, plan->place, placed);
+	if (count > placed)
+		core->stream_input(connection, pipe->tcp->input, count - placed);
+	if (plan->placed_bytes >= pipe->tcp->settings.zero_copy_bytes)
+		pipe->expects_bulk = true;
+	else if (count == plan->placed_bytes + plan->buffered_bytes)
+		pipe->expects_bulk = false;
+	if (pipe->phase == PIPE_SILENT &&
+	    connection->stats.bytes_received >= SHORTEST_REQUEST_BYTES)
+		pipe_set_phase(pipe, PIPE_OPEN);
+}
+
+enum input_outcome input_read(struct pipe *pipe)
+{
+	size_t total = 0;
+
+	for (int i = 0; i < READS_PER_TURN && total < BYTES_PER_TURN; i++) {
+		struct plan plan = plan_read(pipe);
+
+		/* A segment of small messages is work enough for the program. */
+		if (total >= LEAST_INPUT_BYTES && !plan.placed_bytes)
+			break;
+
+		ssize_t count = receive(pipe, &plan);
+
+		if (count == 0 || (count < 0 && errno != EAGAIN))
+			return INPUT_ENDED;
+		if (count < 0)
+			break;
+		deliver(pipe, &plan, (size_t)count);
+		total += (size_t)count;
+		if ((size_t)count < plan.placed_bytes + plan.buffered_bytes)
+			break;
+	}
+	return total ? INPUT_TAKEN : INPUT_NONE;
+}
