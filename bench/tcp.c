@@ -1,7 +1,8 @@
-/* One kernel TCP stream with the default, autotuned buffers, alone or beside a stream of pings. */
+/* Kernel TCP with the default, autotuned buffers: one stream, pings, or both side by side. */
 #include <err.h>
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -165,6 +166,53 @@ static void source(struct job *job)
 	finish_bulk(&bulk, job);
 }
 
+/* Gives NULL once the peer has closed. */
+static const uint8_t *await_ping(struct stream *pings, enum style style)
+{
+	const uint8_t *ping = NULL;
+
+	while (!ping && !pings->peer_closed) {
+		/* With a timeout as in cci-perf, since the timer has its cost. */
+		if (style == BLOCKING)
+			peer_require(poll(&(struct pollfd){pings->fd, POLLIN, 0}, 1, 1000), "poll");
+		ping = stream_receive(pings);
+	}
+	return ping;
+}
+
+static void echo(struct job *job)
+{
+	struct pattern pattern;
+	struct stream pings = ping_stream_open(accept_from(listen_at(job)), &pattern);
+	const uint8_t *ping = NULL;
+
+	while ((ping = await_ping(&pings, job->style)))
+		while (!stream_send(&pings, ping))
+			continue;
+	free(pings.slots);
+	pattern_free(&pattern);
+}
+
+static void send_pings(struct job *job)
+{
+	struct pattern pattern;
+	struct stream pings = ping_stream_open(connect_to(job), &pattern);
+
+	if (job->workload.size != PING_SIZE)
+		errx(EXIT_FAILURE, "a ping has %d bytes", PING_SIZE);
+	peer_start(job);
+	while (meter_begin(&job->meter)) {
+		while (!stream_send(&pings, pattern_block(&pattern, job->meter.ended)))
+			continue;
+		if (!await_ping(&pings, job->style))
+			errx(EXIT_FAILURE, "the server has closed");
+		meter_end(&job->meter);
+	}
+	peer_report(job);
+	free(pings.slots);
+	pattern_free(&pattern);
+}
+
 static void sink_and_echo(struct job *job)
 {
 	int listener = listen_at(job);
@@ -213,6 +261,8 @@ static void source_and_ping(struct job *job)
 const struct mode peer_modes[] = {
 	{"blocking", TEST_WRITE, BLOCKING, sink, source},
 	{"polled", TEST_WRITE, POLLED, sink, source},
+	{"ping", TEST_LAT, POLLED, echo, send_pings},
+	{"wait", TEST_WAIT, BLOCKING, echo, send_pings},
 	{"mixed", TEST_WRITE, POLLED, sink_and_echo, source_and_ping},
 	{0},
 };

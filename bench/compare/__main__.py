@@ -61,7 +61,8 @@ def measure(route: network.Route, rows: list[Row], options: argparse.Namespace) 
             if run in results.problems:
                 continue
             try:
-                with Trial(client, server, options.seconds, options.build, options.ucx) as trial:
+                with Trial(client, server, run.transport or "sock", options.seconds, options.build,
+                           options.ucx) as trial:
                     with time_limit(2 * options.seconds + GRACE_S):
                         figures = run.probe(trial, *run.arguments)
             except (Failure, Unavailable) as error:

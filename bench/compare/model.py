@@ -12,9 +12,10 @@ class Run:
 
     probe: Callable
     arguments: tuple
+    transport: str = ""  # of the library's programs, if not sock
 
     def __str__(self) -> str:
-        return " ".join(map(str, [self.probe.__name__, *self.arguments]))
+        return " ".join(map(str, [self.transport, self.probe.__name__, *self.arguments])).strip()
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ def run(probe: Callable, *arguments: object) -> Run:
     return Run(probe, arguments)
 
 
+def over(transport: str, probe: Callable, *arguments: object) -> Run:
+    return Run(probe, arguments, transport)
+
+
 def peer(name: str, program: str, size: int, *modes: str) -> Peer:
     return Peer(name, tuple(run(probes.peer, program, mode, size) for mode in modes))
 
@@ -59,6 +63,21 @@ def streams(prefix: str, remark: str, route: Route) -> Iterator[Row]:
                   TCP, at_least(1.5), route)
     yield Row(f"{prefix}write-udp", f"1 MiB RMA write{remark}", BYTES, WRITE,
               peer("unreliable UDP", "udp", MIB, "flood"), None, route)
+
+
+def tcp() -> Iterator[Row]:
+    lat = over("tcp", probes.cci, "lat", 64)
+    work = "tcp: 64 B round trip, polled"
+    yield Row("tcp-lat", work, MEDIAN, lat, peer("bare TCP", "tcp", 64, "ping"), at_most(1.15))
+    yield Row("tcp-lat-ucx", work, MEDIAN, lat, Peer("UCX over TCP", (run(probes.ucx, 64),)), None)
+    yield Row("tcp-wait", "tcp: 64 B round trip, blocking in poll()", MEDIAN,
+              over("tcp", probes.cci, "wait", 64), peer("bare TCP", "tcp", 64, "wait"), None)
+    yield Row("tcp-rate-64", "tcp: 64 B message rate", MESSAGES,
+              over("tcp", probes.cci, "rate", 64), peer("ZeroMQ", "zeromq", 64, "rate"),
+              at_least(1.5))
+    for test in "write", "read":
+        yield Row(f"tcp-{test}", f"tcp: 1 MiB RMA {test}", BYTES,
+                  over("tcp", probes.cci, test, MIB), TCP, at_least(0.9))
 
 
 def idleness() -> Iterator[Row]:
@@ -134,6 +153,7 @@ def bottlenecks() -> Iterator[Row]:
 ROWS = [
     *round_trips(),
     *streams("", "", Route()),
+    *tcp(),
     *idleness(),
     *scale(),
     *streams("nooffload-", ", offload off", Route(offload=False)),

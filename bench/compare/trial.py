@@ -13,8 +13,10 @@ class Unavailable(Exception):
 
 
 class Trial(contextlib.ExitStack):
-    def __init__(self, client: Host, server: Host, seconds: float, build: Path, ucx: Path) -> None:
+    def __init__(self, client: Host, server: Host, transport: str, seconds: float, build: Path,
+                 ucx: Path) -> None:
         super().__init__()
+        self.transport = transport
         self.client = client
         self.server = server
         self.seconds = seconds
@@ -36,7 +38,8 @@ class Trial(contextlib.ExitStack):
 
     def cci_environment(self, host: Host, settings: str = "") -> dict[str, str]:
         config = self.enter_context(tempfile.NamedTemporaryFile("w", suffix=".ini"))
-        print(f"[bench]\ntransport = sock\nip = {host.address}\n{settings}", file=config,
+        place = "" if self.transport == "sm" else f"ip = {host.address}"
+        print(f"[bench]\ntransport = {self.transport}\n{place}\n{settings}", file=config,
               flush=True)
         return {"CCI_CONFIG": config.name}
 
