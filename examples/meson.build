@@ -6,3 +6,5 @@ foreach name : ['echo_server', 'echo_client', 'ev_echo_server', 'ev_echo_client'
     dependencies: name.startswith('ev_') ? [cci_dep, ev_dep] : cci_dep,
   )
 endforeach
+
+subdir('plugin')

@@ -12,6 +12,7 @@ subdir('setup')
 subdir('conformance')
 subdir('programs')
 subdir('network')
+subdir('auto')
 subdir('faults')
 
 # These have one thread, so ThreadSanitizer could find nothing in them.

@@ -47,6 +47,9 @@ static cci_status_t attempt(struct connection *connection)
 	if (link->has_failed)
 		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's %s device has failed",
 				 link->transport->name);
+	/* Only the stream layer would know it for a repeat. */
+	if (dial->has_asked && !link->transport->transmit)
+		return CCI_EAGAIN;
 	connection->link = link;
 	connection->ctp =
 		(struct cci_ctp_connection){.attribute = connection->public.attribute,
@@ -111,6 +114,7 @@ bool dial_reached(struct connection *connection)
 		return dial->state == DIAL_COMMITTED;
 	if (dial->route == 0 || dial->proven_route || now_ns < dial->round_start_ns + FRESH_NS) {
 		dial->state = DIAL_COMMITTED;
+		dial->has_asked = true;
 		dial->due_ns = NEVER;
 		return true;
 	}

@@ -37,6 +37,7 @@ enum dial_state {
 struct dial {
 	struct ways ways;
 	enum dial_state state;
+	bool has_asked; /* a request has left, on a pipe that was then lost */
 	uint32_t route;
 	uint32_t proven_route; /* by which the server was found in this round; 0 if it was not */
 	uint32_t rounds;

@@ -134,7 +134,7 @@ START_TEST(transport_in_use_is_listed_as_available_with_help_for_its_keys)
 	while (*transports && strcmp((*transports)->name, device.transport) != 0)
 		transports++;
 	REQUIRE(*transports, "%s is not listed", device.transport);
-	ck_assert_ptr_nonnull((*transports)->path);
+	ck_assert_int_eq((*transports)->path == NULL, traits.chooses);
 	ck_assert_ptr_null((*transports)->unavailable_reason);
 	ck_assert_str_ne(find_setting((*transports)->settings, "mss")->help, "");
 }

@@ -16,6 +16,11 @@ static const char *host_and_port(const char *port)
 	return text;
 }
 
+static const char *own_scheme(void)
+{
+	return traits.chooses ? "cci" : device.transport;
+}
+
 static const char *uri_of(const char *scheme, const char *rest)
 {
 	static char uri[2 * NODE_URI_BYTES];
@@ -33,7 +38,9 @@ static void expect_invalid_uri(const char *uri)
 
 START_TEST(uri_names_the_transport_host_and_port)
 {
-	ck_assert_str_eq(server.uri, uri_of(device.transport, host_and_port(uri_port(server.uri))));
+	if (traits.chooses)
+		server.uri[strcspn(server.uri, "?")] = '\0';
+	ck_assert_str_eq(server.uri, uri_of(own_scheme(), host_and_port(uri_port(server.uri))));
 	ck_assert_int_gt(strtol(uri_port(server.uri), NULL, 10), 0);
 	ck_assert_str_ne(server.uri, client.uri);
 }
@@ -46,7 +53,7 @@ START_TEST(uri_names_the_transport_host_process_and_endpoint)
 
 	EXPECT_SYSCALL(gethostname(host, sizeof(host)));
 	snprintf(middle, sizeof(middle), "/%s/%d/", host, getpid());
-	ck_assert_ptr_eq(strstr(server.uri, uri_of(device.transport, "")), server.uri);
+	ck_assert_ptr_eq(strstr(server.uri, uri_of(own_scheme(), "")), server.uri);
 	ck_assert_ptr_eq(strstr(server.uri, middle), service_of(&server) - strlen(host) - 2);
 	ck_assert_str_ne(server.uri, client.uri);
 }
@@ -101,9 +108,10 @@ START_TEST(empty_or_foreign_uri_is_refused_by_the_call)
 
 	expect_invalid_uri("");
 	expect_invalid_uri(address);
-	expect_invalid_uri(uri_of(device.transport, ""));
+	expect_invalid_uri(uri_of(own_scheme(), ""));
 	expect_invalid_uri(uri_of("pigeon", address));
-	expect_invalid_uri(uri_of(traits.has_ports ? "sm" : "sock", address));
+	if (!traits.chooses)
+		expect_invalid_uri(uri_of(traits.has_ports ? "sm" : "sock", address));
 	expect_no_event(&client);
 	expect_no_event(&server);
 }
@@ -116,7 +124,7 @@ START_TEST(malformed_host_or_port_is_refused_by_the_call)
 						"[::1]",	   "[::1:5000"};
 
 	for (size_t i = 0; i < COUNT_OF(malformed); i++)
-		expect_invalid_uri(uri_of(device.transport, malformed[i]));
+		expect_invalid_uri(uri_of(own_scheme(), malformed[i]));
 	expect_no_event(&client);
 }
 END_TEST
@@ -161,7 +169,7 @@ START_TEST(uri_may_name_a_host)
 	char address[NODE_URI_BYTES];
 
 	snprintf(address, sizeof(address), "%.200s:%.5s", host_name, uri_port(server.uri));
-	connect_start(&client, uri_of(device.transport, address), CCI_CONN_ATTR_RO, 1, 0);
+	connect_start(&client, uri_of(own_scheme(), address), CCI_CONN_ATTR_RO, 1, 0);
 	expect_delivery(pair_accept(&client, &server, 1).client, &server);
 }
 END_TEST

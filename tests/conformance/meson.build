@@ -14,6 +14,7 @@ tcp_largest = '\n'.join(['send_segment_size = 16 MiB', 'receive_segment_size = 1
   'max_iov = 1024', 'zero_copy_threshold = 1 GiB', 'poll_batch = 1024'])
 # One line a run. A device is a transport, and perhaps an address and a line of its config section.
 conformance_runs = {
+  'auto': {'device': ['auto', '127.0.0.1']},
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
   'sm': {'device': ['sm']},
   'tcp-ipv4': {'device': ['tcp', '127.0.0.1']},
@@ -22,6 +23,7 @@ conformance_runs = {
 if get_option('b_sanitize') != 'thread'
   conformance_runs += {
     'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
+    'tiny': {'device': ['tiny', '127.0.0.1'], 'env': {'CCI_PLUGIN_PATH': example_plugin_dir}},
     'sock-ipv6': {'device': ['sock', '::1']},
     'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
     'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
@@ -34,9 +36,9 @@ foreach name, run : conformance_runs
   test('conformance-' + name, conformance,
     args: run['device'],
     env: run.get('env', {}),
-    depends: plugin_targets,
+    depends: [plugin_targets, example_plugin],
     suite: 'conformance',
     timeout: 300,
-    priority: run.has_key('env') ? priority_long : priority_longest,
+    priority: run.get('env', {}) == only_sizes ? priority_long : priority_longest,
   )
 endforeach

@@ -3,6 +3,7 @@
 static const struct traits table[] = {
 	{"sock", .has_ports = true, .is_udp = true},
 	{"verbs", .has_ports = true, .hardware_rma = true},
+	{"auto", .has_ports = true, .chooses = true},
 	{"sm", .has_ports = false},
 };
 

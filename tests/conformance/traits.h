@@ -6,6 +6,8 @@
 
 struct traits {
 	const char *transport;
+	/* It is built in and chooses among the others. Its URIs are cci://HOST:PORT?QUERY. */
+	bool chooses;
 	/* URIs end in HOST:PORT and a service is a port; otherwise PID/ID stands for both. */
 	bool has_ports;
 	/* It makes its own packets on a UDP port, so it counts them and knows its path. */

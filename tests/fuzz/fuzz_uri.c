@@ -1,4 +1,5 @@
 /* The syntax of URIs and services. No name is looked up. */
+#include "core/auto/query.h"
 #include "core/host.h"
 #include "sys/address.h"
 #include "target.h"
@@ -41,9 +42,22 @@ static void check_uri(const char *uri, const struct host *host, uint16_t port)
 	require(service_port == port && strcmp(service_host.name, host->name) == 0);
 }
 
+/* A query that is written again means the same, less what does not fit. */
+static void check_query(const struct query *query)
+{
+	char uri[CCI_CTP_URI_BYTES] = "";
+	struct query again;
+
+	query_append(uri, query);
+	require(!query_parse(uri + (uri[0] == '?'), &again));
+	require(again.host_id == query->host_id && again.verbs_port == query->verbs_port);
+	require(!again.sm_directory[0] || strcmp(again.sm_directory, query->sm_directory) == 0);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup(size > 0 ? (const char *)data : "", size);
+	struct query query;
 	struct host host;
 	uint16_t port;
 
@@ -53,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_uri(text, &host, port);
 	if (!host_parse_service(text, &host, &port))
 		check_host(&host);
+	if (!query_parse(text, &query))
+		check_query(&query);
 	free(text);
 	return 0;
 }

@@ -75,7 +75,14 @@ void node_close(const struct node *node)
 
 const char *uri_port(const char *uri)
 {
-	return strrchr(uri, ':') + 1;
+	static _Thread_local char port[NODE_URI_BYTES];
+	size_t length = strcspn(uri, "?");
+	const char *start = (const char *)memrchr(uri, ':', length) + 1;
+
+	if (!uri[length])
+		return start;
+	snprintf(port, sizeof(port), "%.*s", (int)(uri + length - start), start);
+	return port;
 }
 
 uint32_t option_get(cci_opt_handle_t *handle, cci_opt_name_t name)
