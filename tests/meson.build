@@ -14,6 +14,7 @@ subdir('programs')
 subdir('network')
 subdir('auto')
 subdir('faults')
+subdir('verbs')
 
 # These have one thread, so ThreadSanitizer could find nothing in them.
 if get_option('b_sanitize') != 'thread'

@@ -53,8 +53,8 @@ void events_fail_device(struct verbs *verbs, const char *reason)
 	core->log(CCI_CTP_LOG_WARN, "verbs: %s has failed: %s", verbs->site.device, reason);
 	verbs->is_dead = true;
 	/* A removed device's descriptors are readable for ever, and the threads would spin. */
-	(void)dup3(verbs->inert_fd, verbs->completions->fd, O_CLOEXEC);
-	(void)dup3(verbs->inert_fd, verbs->context->async_fd, O_CLOEXEC);
+	(void)dup3(verbs->inert_fd, verbs->endpoint->descriptors[FD_COMPLETIONS], O_CLOEXEC);
+	(void)dup3(verbs->inert_fd, verbs->endpoint->descriptors[FD_DEVICE], O_CLOEXEC);
 }
 
 /* Devices differ in whether a queue pair notices, or ever recovers, so all of them end here. */
@@ -69,7 +69,7 @@ static void take_port_error(struct verbs *verbs)
 	}
 }
 
-void events_take_async(struct verbs *verbs, const struct ibv_async_event *event)
+static void take_async(struct verbs *verbs, const struct ibv_async_event *event)
 {
 	const char *name = ibv_event_type_str(event->event_type);
 
@@ -112,7 +112,7 @@ static bool read_async(struct verbs *verbs)
 
 	if (ibv_get_async_event(verbs->context, &event) != 0)
 		return false;
-	events_take_async(verbs, &event);
+	take_async(verbs, &event);
 	ibv_ack_async_event(&event);
 	return !verbs->is_dead;
 }

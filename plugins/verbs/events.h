@@ -9,7 +9,6 @@ cci_status_t events_open(struct verbs *verbs);
 bool events_look(struct verbs *verbs);
 /* An event of the manager's is likely soon, so that a poller should look for it in every turn. */
 void events_expect(struct verbs *verbs);
-void events_take_async(struct verbs *verbs, const struct ibv_async_event *event);
 void events_fail_device(struct verbs *verbs, const char *reason);
 
 #endif

@@ -1,10 +1,9 @@
-/* Making pipes with the connection manager. */
+/* Connecting, and the connection manager's events. */
 #ifndef VERBS_MANAGER_H
 #define VERBS_MANAGER_H
 
 #include "verbs/state.h"
 
-cci_status_t manager_listen(struct verbs *verbs, const struct cci_ctp_binding *binding);
 cci_status_t manager_connect(struct cci_ctp_endpoint *endpoint,
 			     struct cci_ctp_connection *connection,
 			     const union cci_ctp_address *address, const void *data,

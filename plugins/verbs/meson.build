@@ -14,6 +14,7 @@ verbs_sources = verbs_credit_sources + files(
   'events.c',
   'frames.c',
   'groups.c',
+  'listener.c',
   'manager.c',
   'memory.c',
   'peer.c',
@@ -21,4 +22,5 @@ verbs_sources = verbs_credit_sources + files(
   'progress.c',
   'sends.c',
   'site.c',
+  'terms.c',
 )

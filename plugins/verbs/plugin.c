@@ -2,6 +2,7 @@
 #include "verbs/buffers.h"
 #include "verbs/datagrams.h"
 #include "verbs/events.h"
+#include "verbs/listener.h"
 #include "verbs/manager.h"
 #include "verbs/memory.h"
 #include "verbs/peer.h"
@@ -139,7 +140,7 @@ static cci_status_t open_parts(struct verbs *verbs, const struct cci_ctp_binding
 	if (status == CCI_SUCCESS)
 		status = events_open(verbs);
 	if (status == CCI_SUCCESS)
-		status = manager_listen(verbs, binding);
+		status = listener_open(verbs, binding);
 	if (status == CCI_SUCCESS)
 		status = open_queues(verbs);
 	if (status == CCI_SUCCESS)

@@ -121,6 +121,14 @@ static void attend_stirred(struct verbs *verbs)
 	}
 }
 
+/* The completion queue has room for the flushed receives of one restart, not of a series. */
+static void attend_datagrams(struct verbs *verbs)
+{
+	if (verbs->datagrams->is_broken)
+		(void)receive(verbs, verbs->receives.size);
+	datagrams_attend(verbs);
+}
+
 /* An iWARP peer that refuses a key just closes the connection. */
 static void report_loss(struct peer *peer)
 {
@@ -195,7 +203,7 @@ bool progress_run(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, enum cci_c
 			arrived |= sends_poll(verbs);
 		attend_stirred(verbs);
 		if (verbs->datagrams)
-			datagrams_attend(verbs);
+			attend_datagrams(verbs);
 	}
 	if (!verbs->is_dead && next_deadline_ns(verbs) <= now_ns)
 		end_what_is_due(verbs);

@@ -57,6 +57,18 @@ bool address_is_loopback(const union cci_ctp_address *address)
 	return ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+union cci_ctp_address site_stand_in(const struct site *site, const union cci_ctp_address *address)
+{
+	union cci_ctp_address own = site->v4.any.sa_family ? site->v4 : site->v6;
+
+	if (!address_is_loopback(address))
+		return *address;
+	if (address->any.sa_family == AF_INET6 && site->v6.any.sa_family)
+		own = site->v6;
+	address_set_port(&own, address_port(address));
+	return own;
+}
+
 bool site_has(const struct site *site, const struct rdma_cm_id *id)
 {
 	return id->verbs && id->port_num == site->port &&

@@ -10,6 +10,8 @@ cci_status_t site_describe(const struct cci_ctp_binding *binding, struct cci_ctp
 /* RDMA cannot use loopback, for which the host's first address that has a device stands in. */
 cci_status_t site_find(const struct cci_ctp_binding *binding, struct site *site);
 cci_status_t site_open(const struct site *site, struct ibv_context **context);
+/* Replaces a loopback address by the site's, of the same family if it has both. */
+union cci_ctp_address site_stand_in(const struct site *site, const union cci_ctp_address *address);
 /* Whether the connection manager has put the id on the site's device and port. */
 bool site_has(const struct site *site, const struct rdma_cm_id *id);
 

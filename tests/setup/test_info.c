@@ -60,6 +60,18 @@ START_TEST(the_text_says_why_something_cannot_be_used)
 }
 END_TEST
 
+START_TEST(an_installation_without_the_verbs_plugin_says_so)
+{
+	install_stub("sock", "cci", "cci_ctp_sock.so");
+	install_stub("progress", "cci", "cci_progress.so");
+	ck_assert_int_eq(run_program((const char *[]){"cp", LIBCCI, "libcci.so.2", NULL}), 0);
+	setenv("LD_LIBRARY_PATH", ".", 1);
+	ck_assert_int_eq(run_info("[cray]\ntransport = gni\n", NULL), 0);
+	assert_contains(read_text("stdout"),
+			"Transport verbs\n  unavailable         there is no cci_ctp_verbs.so");
+}
+END_TEST
+
 START_TEST(the_json_has_the_same_facts)
 {
 	check_json(TROUBLED_DEVICES LOOPBACK_DEVICE "mss = 1k\n",
@@ -147,6 +159,7 @@ int main(void)
 
 	tcase_add_test(tests, the_text_has_devices_limits_values_and_help);
 	tcase_add_test(tests, the_text_says_why_something_cannot_be_used);
+	tcase_add_test(tests, an_installation_without_the_verbs_plugin_says_so);
 	tcase_add_test(tests, the_json_has_the_same_facts);
 	tcase_add_test(tests, any_bytes_give_valid_json_and_harmless_text);
 	tcase_add_test(tests, it_works_while_a_server_has_the_port);

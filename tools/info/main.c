@@ -33,6 +33,30 @@ static int finish_output(void)
 	return EXIT_FAILURE;
 }
 
+/* It is the one plugin that a build may leave out, and the library lists only what it finds. */
+static cci_transport_t **with_verbs(cci_transport_t *const *found)
+{
+	static cci_setting_t *const no_settings[] = {NULL};
+	static cci_transport_t missing = {
+		.name = "verbs",
+		.unavailable_reason = "there is no cci_ctp_verbs.so; it is built only where "
+				      "rdma-core's development files are installed",
+		.settings = no_settings};
+	bool has_verbs = false;
+	size_t count = 0;
+
+	for (; found[count]; count++)
+		has_verbs |= strcmp(found[count]->name, missing.name) == 0;
+
+	cci_transport_t **all = calloc(count + 2, sizeof(cci_transport_t *));
+
+	if (all) {
+		memcpy(all, found, count * sizeof(cci_transport_t *));
+		all[count] = has_verbs || !count ? NULL : &missing;
+	}
+	return all;
+}
+
 static int report(bool as_json)
 {
 	cci_transport_t *const *transports;
@@ -52,10 +76,14 @@ static int report(bool as_json)
 		cci_finalize();
 		return EXIT_FAILURE;
 	}
+
+	cci_transport_t **all = with_verbs(transports);
+
 	if (as_json)
-		json_report(devices, transports);
+		json_report(devices, all ? all : transports);
 	else
-		text_report(devices, transports);
+		text_report(devices, all ? all : transports);
+	free(all);
 	cci_finalize();
 	return finish_output();
 }
