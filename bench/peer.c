@@ -36,7 +36,7 @@ void peer_start(struct job *job)
 void peer_report(struct job *job)
 {
 	meter_stop(&job->meter);
-	report_json(&job->meter, NULL);
+	report_json(&job->meter, NULL, NULL);
 }
 
 void peer_check(const struct pattern *pattern, uint64_t index, const void *data, size_t length)

@@ -39,7 +39,7 @@ static void measure(const struct job *job, struct port port)
 	peer_ready(NULL);
 	peer_await_start();
 	flow_run(flow, job->seconds);
-	report_json(&flow->meter, &flow->counters);
+	report_json(&flow->meter, flow->transport, &flow->counters);
 	flow_close(flow);
 	site_close();
 }
@@ -76,7 +76,7 @@ static void write_and_ping(struct job *job)
 	}
 	for (size_t i = 0; i < 2; i++) {
 		flow_finish(flows[i]);
-		report_json(&flows[i]->meter, &flows[i]->counters);
+		report_json(&flows[i]->meter, flows[i]->transport, &flows[i]->counters);
 		flow_close(flows[i]);
 	}
 	site_close();

@@ -253,7 +253,7 @@ static void source_and_ping(struct job *job)
 	}
 	meter_stop(&ping_meter);
 	finish_bulk(&bulk, job);
-	report_json(&ping_meter, NULL);
+	report_json(&ping_meter, NULL, NULL);
 	free(pings.slots);
 	pattern_free(&ping_pattern);
 }

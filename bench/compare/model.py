@@ -29,6 +29,7 @@ class Metric:
 class Target:
     text: str
     is_met: Callable[[float], bool]
+    of_difference: bool = False  # ours less the peer's, in place of the ratio
 
 
 @dataclass(frozen=True)

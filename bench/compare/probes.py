@@ -1,6 +1,7 @@
 """The measurements. Each takes a Trial and gives named figures."""
 
 import time
+from dataclasses import replace
 
 from network import INTERFACE
 from process import Failure, Process
@@ -39,6 +40,19 @@ def cci(trial: Trial, test: str, size: int, settings: str = "") -> Figures:
     uri = trial.cci_server(settings)
     return _result(trial.cci_perf(trial.client, "--test", test, "--size", size,
                                   "--seconds", trial.seconds, uri, settings=settings))
+
+
+def path(trial: Trial, carrier: str) -> Figures:
+    """Round trips that the given transport must carry. For sm the ends share a namespace."""
+    uri = trial.cci_server()
+    host = replace(trial.server, core=trial.client.core) if carrier == "sm" else trial.client
+    if carrier == "tcp":
+        uri = "tcp:" + uri.partition(":")[2].partition("?")[0]
+    figures = _result(trial.cci_perf(host, "--test", "lat", "--size", 64,
+                                     "--seconds", trial.seconds, uri))
+    if figures["transport"] != carrier:
+        raise Failure(f"{figures['transport']} carried the connection, not {carrier}")
+    return figures
 
 
 def peer(trial: Trial, program: str, mode: str, size: int) -> Figures:

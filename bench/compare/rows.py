@@ -150,6 +150,16 @@ def bottlenecks() -> Iterator[Row]:
                   Route(bottleneck=True, round_trip_ms=round_trip_ms))
 
 
+def automatic() -> Iterator[Row]:
+    for carrier in "sock", "tcp":
+        yield Row(f"auto-{carrier}", f"auto by {carrier}: 64 B round trip", MEDIAN,
+                  over("auto", probes.path, carrier),
+                  Peer(f"{carrier} alone", (over(carrier, probes.path, carrier),)), at_most(1.1))
+    yield Row("auto-sm", "auto by sm: 64 B round trip", MEDIAN, over("auto", probes.path, "sm"),
+              Peer("sm alone", (over("sm", probes.path, "sm"),)),
+              Target("at most 0.1 us more", lambda excess: excess <= 0.1, of_difference=True))
+
+
 ROWS = [
     *round_trips(),
     *streams("", "", Route()),
@@ -159,4 +169,5 @@ ROWS = [
     *streams("nooffload-", ", offload off", Route(offload=False)),
     *losses(),
     *bottlenecks(),
+    *automatic(),
 ]

@@ -46,7 +46,8 @@ def line(row: Row, results: Results) -> str:
     if troubled:
         verdict = f"{'CCI' if troubled == row.ours else row.peer.name} {results.problems[troubled]}"
     elif row.target:
-        verdict = "met" if row.target.is_met(ratio if row.peer else ours) else "**missed**"
+        value = ours - theirs if row.target.of_difference else ratio if row.peer else ours
+        verdict = "met" if row.target.is_met(value) else "**missed**"
     else:
         verdict = "for reference"
     return _line([row.name, row.work, _figure(ours, metric), row.peer.name if row.peer else "",

@@ -37,6 +37,19 @@ START_TEST(default_run_prints_a_row_for_every_test)
 }
 END_TEST
 
+static const char *const carriers[][2] = {{"auto", "sm"}, {"sm", "sm"}, {"tcp", "tcp"}};
+
+START_TEST(rows_name_the_transport_that_carried_them)
+{
+	char text[64];
+
+	program_run(&client, ARGV(perf, "--json", "--transport", carriers[_i][0], BRIEFLY), 0);
+	snprintf(text, sizeof(text), "\"transport\": \"%s\"", carriers[_i][1]);
+	assert_contains(client.out, text);
+	ck_assert_int_eq(count_lines(client.out), 6);
+}
+END_TEST
+
 START_TEST(json_rows_parse_and_agree_with_themselves)
 {
 	static const char script[] =
@@ -208,6 +221,8 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, default_run_prints_a_row_for_every_test);
 	tcase_add_test(tests, json_rows_parse_and_agree_with_themselves);
+	tcase_add_loop_test(tests, rows_name_the_transport_that_carried_them, 0,
+			    COUNT_OF(carriers));
 	tcase_add_loop_test(tests, size_applies_to_every_test_that_can_take_it, 0, COUNT_OF(sizes));
 	tcase_add_test(tests, server_serves_clients_together_and_in_turn);
 	tcase_add_loop_test(tests, damage_by_the_client_fails_the_run, 0, COUNT_OF(test_names));

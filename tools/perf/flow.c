@@ -70,6 +70,8 @@ static void connect_to(struct flow *flow, const char *uri)
 			     ? "the server's output may say why"
 			     : "is cci-perf --server running there?");
 	flow->connection = event->connect.connection;
+	require(cci_get_opt(flow->connection, CCI_OPT_CONN_TRANSPORT, (void *)&flow->transport),
+		"get the transport");
 	require(cci_return_event(event), "return an event");
 }
 

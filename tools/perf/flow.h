@@ -11,6 +11,7 @@
 struct flow {
 	struct port port;
 	cci_connection_t *connection; /* its context is the flow */
+	const char *transport;
 	struct workload workload;
 	uint32_t window;
 	struct buffers buffers;

@@ -56,21 +56,18 @@ static void run_row(const struct options *options, struct site site, const char 
 
 	flow_run(flow, options->seconds);
 	if (options->json)
-		report_json(&flow->meter, &flow->counters);
+		report_json(&flow->meter, flow->transport, &flow->counters);
 	else
-		report_row(&flow->meter, &flow->counters);
+		report_row(&flow->meter, flow->transport, &flow->counters);
 	flow_close(flow);
 	port_close(port);
 }
 
 static int run_client(const struct options *options, const char *uri, const char *host)
 {
-	char scheme[32];
 	struct workload rows[ROWS_MAX];
-
-	(void)snprintf(scheme, sizeof(scheme), "%.*s", (int)strcspn(uri, ":"), uri);
-
-	struct site site = site_open(options->transport ? options->transport : scheme, host);
+	struct site site =
+		options->transport ? site_open(options->transport, host) : site_open_for(uri, host);
 	size_t count = choose_rows(options, site.device->max_send_size, rows);
 
 	if (count > 0 && !options->json)

@@ -28,7 +28,7 @@ static const char help[] =
 	"  --help            print this text\n"
 	"\n"
 	"Percentiles are of whole round trips, or of the time that an operation is in flight.\n"
-	"After the bar come the counters of the client's connection. Every byte is checked.\n"
+	"After the bar come the connection's counters and transport. Every byte is checked.\n"
 	"The exit status is 1 after a mismatch or another failure, and 2 for a wrong option.";
 
 static enum test parse_test(const char *text)

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "meter.h"
@@ -18,19 +19,59 @@ void fail_with_status(int status, const char *action)
 	     *detail ? ": " : "", detail);
 }
 
-struct site site_open(const char *transport, const char *host)
+static cci_device_t *const *start_library(void)
 {
 	cci_device_t *const *devices = NULL;
 	uint32_t capabilities = 0;
 
 	require(cci_init(CCI_ABI_VERSION, 0, &capabilities), "start the library");
 	require(cci_get_devices(&devices), "list the devices");
-	for (; *devices; devices++)
-		if (!transport || strcasecmp((*devices)->transport, transport) == 0)
-			return (struct site){*devices, host};
-	if (transport)
+	if (!*devices)
+		errx(EXIT_FAILURE, "there is no device; see cci-info");
+	return devices;
+}
+
+static cci_device_t *first_with(cci_device_t *const *devices, const char *transport)
+{
+	while (*devices && strcasecmp((*devices)->transport, transport) != 0)
+		devices++;
+	return *devices;
+}
+
+/* A device with no address, such as sm's, would take the host for a name. */
+static struct site site_on(cci_device_t *device, const char *transport, const char *host)
+{
+	cci_setting_t *const *settings = NULL;
+
+	if (!device)
 		errx(EXIT_FAILURE, "no device has the transport \"%s\"; see cci-info", transport);
-	errx(EXIT_FAILURE, "there is no device; see cci-info");
+	require(cci_get_settings(device, &settings), "list the settings");
+	while (*settings && strcmp((*settings)->key, "ip") != 0)
+		settings++;
+	return (struct site){device, *settings ? host : NULL};
+}
+
+struct site site_open(const char *transport, const char *host)
+{
+	cci_device_t *const *devices = start_library();
+
+	return site_on(transport ? first_with(devices, transport) : devices[0], transport, host);
+}
+
+struct site site_open_for(const char *uri, const char *host)
+{
+	cci_device_t *const *devices = start_library();
+	char scheme[32];
+
+	(void)snprintf(scheme, sizeof(scheme), "%.*s", (int)strcspn(uri, ":"), uri);
+
+	cci_device_t *device = first_with(devices, scheme);
+
+	if (!device)
+		device = first_with(devices, "auto");
+	if (!device && strcasecmp(scheme, "cci") == 0)
+		device = devices[0];
+	return site_on(device, scheme, host);
 }
 
 void site_close(void)

@@ -34,6 +34,8 @@ static inline void require(int status, const char *action)
 
 /* Starts the library, and picks the transport's first device, or the default one for NULL. */
 struct site site_open(const char *transport, const char *host);
+/* The same for a device that can reach the URI. */
+struct site site_open_for(const char *uri, const char *host);
 void site_close(void);
 
 struct port port_open(struct site site, unsigned flags);

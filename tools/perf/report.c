@@ -58,13 +58,13 @@ static void print_size(uint32_t size)
 
 void report_heading(void)
 {
-	printf("%-5s %8s %9s %7s %8s %8s %8s | %6s %7s %7s %4s %5s", "test", "size", "ops/s",
+	printf("%-5s %8s %9s %7s %8s %8s %8s | %6s %7s %7s %4s %5s %s", "test", "size", "ops/s",
 	       "MB/s", "p50 us", "p99 us", "p99.9 us", "resent", "rtt us", "win KiB", "rnr",
-	       "drops");
+	       "drops", "via");
 	end_line();
 }
 
-void report_row(const struct meter *meter, const cci_stats_t *counters)
+void report_row(const struct meter *meter, const char *transport, const cci_stats_t *counters)
 {
 	printf("%-5s ", test_name(meter->workload.test));
 	print_size(meter->workload.size);
@@ -73,6 +73,7 @@ void report_row(const struct meter *meter, const cci_stats_t *counters)
 	printf(" | %6" PRIu64 " %7.1f %7" PRIu64 " %4" PRIu64 " %5" PRIu64,
 	       counters->packets_resent, microseconds(counters->rtt_ns),
 	       counters->window_bytes >> 10, rnr_total(counters), dropped_total(counters));
+	printf(" %s", transport);
 	end_line();
 }
 
@@ -101,7 +102,7 @@ static void print_json_counters(const cci_stats_t *counters)
 	putchar('}');
 }
 
-void report_json(const struct meter *meter, const cci_stats_t *counters)
+void report_json(const struct meter *meter, const char *transport, const cci_stats_t *counters)
 {
 	printf("{\"test\": \"%s\", \"size\": %" PRIu32 ", \"operations\": %" PRIu64,
 	       test_name(meter->workload.test), meter->workload.size, meter->ended);
@@ -112,6 +113,8 @@ void report_json(const struct meter *meter, const cci_stats_t *counters)
 	       percentile_us(meter, 90), percentile_us(meter, 99));
 	printf(", \"p999_us\": %.3f, \"max_us\": %.3f", percentile_us(meter, 99.9),
 	       microseconds(meter->durations.max_ns));
+	if (transport)
+		printf(", \"transport\": \"%s\"", transport);
 	if (counters)
 		print_json_counters(counters);
 	putchar('}');

@@ -7,10 +7,10 @@
 #include "meter.h"
 
 void report_heading(void);
-void report_row(const struct meter *meter, const cci_stats_t *counters);
+void report_row(const struct meter *meter, const char *transport, const cci_stats_t *counters);
 
 /* The counters may be NULL. */
-void report_json(const struct meter *meter, const cci_stats_t *counters);
+void report_json(const struct meter *meter, const char *transport, const cci_stats_t *counters);
 
 /* Tells where a server listens. */
 void report_uri(const char *uri, bool json);
