@@ -104,7 +104,7 @@ bool connection_has_transport(const struct connection *connection)
 void connection_break(struct connection *connection, cci_status_t status)
 {
 	if (connection_has_transport(connection))
-		connection->link->carrier->release(&connection->ctp);
+		link_stir(connection->link)->release(&connection->ctp);
 	connection_end(connection, status);
 }
 

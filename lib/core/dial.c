@@ -62,8 +62,8 @@ static cci_status_t attempt(struct connection *connection)
 		dial->due_ns = endpoint->engine.now_ns +
 			       route->patience_ns /
 				       (dial->route < dial->proven_route ? SECOND_LOOK_DIVISOR : 1);
-	return link->carrier->connect(&link->ctp, &connection->ctp, &route->peer, dial->data,
-				      dial->data_len);
+	return link_stir(link)->connect(&link->ctp, &connection->ctp, &route->peer, dial->data,
+					dial->data_len);
 }
 
 /* Goes on until an attempt is under way or the round is over. Fails if every route did. */
@@ -130,7 +130,7 @@ void dial_review(struct connection *connection)
 	struct dial *dial = connection->dial;
 
 	if (dial->state != DIAL_WAITING) {
-		connection->link->carrier->release(&connection->ctp);
+		link_stir(connection->link)->release(&connection->ctp);
 		wait_for_route(connection, dial->state == DIAL_RETURNING ? 0 : dial->route + 1);
 		if (dial->due_ns > connection->endpoint->engine.now_ns)
 			return;

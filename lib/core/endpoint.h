@@ -115,7 +115,7 @@ static inline void endpoint_unlock_politely(struct endpoint *endpoint)
 /* Tells the transport that the connection has work, a set of cci_ctp_work. Lock held. */
 static inline void connection_notify(struct connection *connection, uint32_t work)
 {
-	connection->link->carrier->send(&connection->ctp, work);
+	link_stir(connection->link)->send(&connection->ctp, work);
 }
 
 #endif

@@ -116,7 +116,10 @@ static void flush_links(struct endpoint *endpoint, bool idle)
 	for (uint32_t i = 0; i < endpoint->link_count; i++) {
 		struct link *link = &endpoint->links[i];
 
+		if (!link->is_stirred)
+			continue;
 		link->carrier->flush(&link->ctp, engine->now_ns, idle);
+		link->is_stirred = !idle;
 		arm(link);
 	}
 }
@@ -130,6 +133,7 @@ static bool catch_up(struct endpoint *endpoint)
 
 		if (link->ctp.postponed) {
 			link->transport->catch_up(&link->ctp);
+			link->is_stirred = true;
 			any = true;
 		}
 	}

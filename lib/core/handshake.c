@@ -135,7 +135,7 @@ static void start_accepting(struct connection *connection)
 		connection->handshake_deadline_ns =
 			endpoint->engine.now_ns + connection->send_timeout_us * MICROSECOND;
 	connection_set_phase(connection, CONNECTION_ACCEPTING);
-	connection->link->carrier->answer(&connection->ctp, true);
+	link_stir(connection->link)->answer(&connection->ctp, true);
 	liveness_schedule(connection);
 }
 
@@ -159,7 +159,7 @@ cci_status_t handshake_answer(struct event *request, bool accept, const void *co
 	} else if (accept) {
 		start_accepting(connection);
 	} else {
-		connection->link->carrier->answer(&connection->ctp, false);
+		link_stir(connection->link)->answer(&connection->ctp, false);
 		connection_end(connection, CCI_ECONNREFUSED);
 	}
 	endpoint->pending_connections--;

@@ -57,6 +57,7 @@ struct link *link_named(struct endpoint *endpoint, const char *name)
 static bool poll_link(struct link *link, enum cci_ctp_haste haste, bool watched)
 {
 	link->ctp.watched = watched;
+	link->is_stirred = true;
 	return link->transport->progress(&link->ctp, link->endpoint->engine.now_ns, haste);
 }
 

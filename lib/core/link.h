@@ -11,10 +11,18 @@ struct link {
 	struct endpoint *endpoint;
 	bool is_optional; /* the endpoint outlives its failure */
 	bool has_failed;
+	bool is_stirred; /* it may have something to flush */
 	uint64_t heard_ns, polled_ns;
 	struct streams streams;
 	struct cci_ctp_binding binding;
 };
+
+/* Every operation of the carrier but flush is called through this. Lock held. */
+static inline const struct cci_ctp *link_stir(struct link *link)
+{
+	link->is_stirred = true;
+	return link->carrier;
+}
 
 /* These are for an endpoint whose threads are not running. */
 cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transport,

@@ -129,7 +129,7 @@ static void review_draining(struct connection *connection)
 	if (connection->outboxes[LANE_REPLY].consumed < connection->replies_owed)
 		return;
 	connection_set_phase(connection, CONNECTION_CLOSING);
-	connection->link->carrier->disconnect(&connection->ctp);
+	link_stir(connection->link)->disconnect(&connection->ctp);
 }
 
 static cci_status_t reason_to_break(const struct connection *connection, uint64_t now_ns)
