@@ -56,7 +56,7 @@ static cci_status_t add_shelf(struct verbs *verbs, uint32_t receives, uint32_t s
 	if (!shelf)
 		return core->fail(CCI_ENOMEM, "out of memory for the endpoint's buffers");
 
-	cci_status_t status = slab_open(verbs, count * verbs->segment_bytes, &shelf->slab);
+	cci_status_t status = slab_open(verbs, count * verbs->segment_bytes, 0, &shelf->slab);
 
 	if (status != CCI_SUCCESS) {
 		free(shelf);

@@ -102,8 +102,8 @@ static cci_status_t open_parts(struct verbs *verbs)
 	datagrams->bytes = mtu_bytes(port.active_mtu);
 
 	size_t count = DATAGRAM_SENDS + verbs->datagram_receives;
-	cci_status_t status =
-		slab_open(verbs, count * (ROUTE_HEADER_BYTES + datagrams->bytes), &datagrams->slab);
+	cci_status_t status = slab_open(verbs, count * (ROUTE_HEADER_BYTES + datagrams->bytes), 0,
+					&datagrams->slab);
 
 	if (status != CCI_SUCCESS)
 		return status;

@@ -24,7 +24,8 @@ static cci_status_t fail_to_register(uint64_t length, const char *purpose, int e
 	return fail_to(action, error);
 }
 
-cci_status_t slab_open(const struct verbs *verbs, size_t length, struct slab *slab)
+cci_status_t slab_open(const struct verbs *verbs, size_t length, unsigned remote_rights,
+		       struct slab *slab)
 {
 	void *bytes =
 		mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -34,7 +35,8 @@ cci_status_t slab_open(const struct verbs *verbs, size_t length, struct slab *sl
 	/* A fork would copy pinned pages at once. */
 	(void)madvise(bytes, length, MADV_DONTFORK);
 
-	struct ibv_mr *region = ibv_reg_mr(verbs->domain, bytes, length, IBV_ACCESS_LOCAL_WRITE);
+	struct ibv_mr *region = ibv_reg_mr_iova2(verbs->domain, bytes, length, (uintptr_t)bytes,
+						 IBV_ACCESS_LOCAL_WRITE | remote_rights);
 
 	if (!region) {
 		int error = errno;

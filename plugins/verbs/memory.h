@@ -10,7 +10,9 @@ struct pinned {
 	struct ibv_mr *sink; /* for our own reads, if they cannot use the region; or NULL */
 };
 
-cci_status_t slab_open(const struct verbs *verbs, size_t length, struct slab *slab);
+/* The device may write it. Remote rights are ibv_access_flags. */
+cci_status_t slab_open(const struct verbs *verbs, size_t length, unsigned remote_rights,
+		       struct slab *slab);
 /* Does nothing to a zeroed slab. */
 void slab_close(const struct slab *slab);
 

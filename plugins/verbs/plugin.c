@@ -66,6 +66,7 @@ static void verbs_close(struct cci_ctp_endpoint *endpoint)
 	if (verbs->completions)
 		(void)ibv_destroy_comp_channel(verbs->completions);
 	buffers_close(verbs);
+	slab_close(&verbs->scratch);
 	if (verbs->domain)
 		(void)ibv_dealloc_pd(verbs->domain);
 	if (verbs->context)
@@ -145,6 +146,9 @@ static cci_status_t open_parts(struct verbs *verbs, const struct cci_ctp_binding
 		status = open_queues(verbs);
 	if (status == CCI_SUCCESS)
 		status = buffers_open(verbs, (uint32_t)binding->values[KEY_SEND_SEGMENTS].number);
+	if (status == CCI_SUCCESS)
+		status = slab_open(verbs, 1, IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE,
+				   &verbs->scratch);
 	return status;
 }
 

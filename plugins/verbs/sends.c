@@ -7,9 +7,7 @@
 enum {
 	/* The longest message in default segments, with room to spare. */
 	MAX_CHAIN = 64,
-	MAX_UNSIGNALLED = 32,
-	/* A request of no bytes is not checked, but some devices take key 0 for special. */
-	ANY_KEY = 1
+	MAX_UNSIGNALLED = 32
 };
 
 /* The requests of one post. */
@@ -30,13 +28,14 @@ static void chain_init(struct chain *chain)
 
 /*
  * Any request can leave a completion if its queue pair fails, so their number is bounded. Past the
- * shared ones, a connection gets one turn of its own whenever it has nothing to wait for.
+ * shared ones, a connection gets one turn of its own whenever it has nothing to wait for. One slot
+ * stays empty, since Soft-iWARP looks at the slot before a post to see whether its queue is idle.
  */
 static bool has_slots(const struct peer *peer, uint32_t chained)
 {
 	const struct send_queue *queue = &peer->queue;
 
-	return queue->posted - queue->retired + OWN_REQUESTS <= peer->verbs->queue_depth &&
+	return queue->posted - queue->retired + OWN_REQUESTS < peer->verbs->queue_depth &&
 	       (peer->verbs->requests + OWN_REQUESTS <= SHARED_REQUESTS ||
 		(!queue->awaited && !chained));
 }
@@ -57,7 +56,7 @@ static struct ibv_send_wr *add(struct peer *peer, struct chain *chain, enum ibv_
 					.sg_list = &chain->pieces[chain->count],
 					.num_sge = 1,
 					.opcode = opcode};
-	if (opcode != IBV_WR_RDMA_READ && piece.length && piece.length <= peer->inline_bytes)
+	if (opcode != IBV_WR_RDMA_READ && piece.length <= peer->inline_bytes)
 		request->send_flags = IBV_SEND_INLINE;
 	chain->count++;
 	peer->verbs->requests++;
@@ -98,21 +97,17 @@ static void add_segment(struct peer *peer, struct chain *chain, struct buffer *b
 }
 
 /*
- * A request of no bytes, which completes when all before it is in place at the peer. An iWARP
- * write or send completes when it has left, so only a read shows that.
+ * A read completes when all before it is in place at the peer, whereas an iWARP write or send
+ * completes when it has left. Reads of no bytes now and then break a Soft-iWARP connection.
  */
-static void add_marker(struct peer *peer, struct chain *chain, struct ibv_sge piece,
-		       uint64_t remote_address, uint32_t remote_key)
+static void add_marker(struct peer *peer, struct chain *chain)
 {
-	bool is_iwarp = peer->verbs->is_iwarp;
-	struct ibv_send_wr *request =
-		add(peer, chain, is_iwarp ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE,
-		    (struct ibv_sge){piece.addr, 0, piece.lkey});
+	const struct slab *scratch = &peer->verbs->scratch;
+	struct ibv_sge piece = {(uintptr_t)scratch->bytes, 1, scratch->region->lkey};
+	struct ibv_send_wr *request = add(peer, chain, IBV_WR_RDMA_READ, piece);
 
-	/* On InfiniBand a piece of length 0 can mean 2 GiB. */
-	request->num_sge = is_iwarp;
-	request->wr.rdma.remote_addr = remote_address;
-	request->wr.rdma.rkey = remote_key;
+	request->wr.rdma.remote_addr = peer->scratch_address;
+	request->wr.rdma.rkey = peer->scratch_key;
 }
 
 static void add_rma(struct peer *peer, struct chain *chain, const struct cci_ctp_rma *rma)
@@ -126,7 +121,7 @@ static void add_rma(struct peer *peer, struct chain *chain, const struct cci_ctp
 	request->wr.rdma.remote_addr = rma->remote_address;
 	request->wr.rdma.rkey = rma->remote_key;
 	if (peer->verbs->is_iwarp && !rma->is_read)
-		add_marker(peer, chain, piece, rma->remote_address, rma->remote_key);
+		add_marker(peer, chain);
 	signal_last(peer, chain);
 	chain->requests[chain->count - 1].wr_id |= MARK_ENDS_RMA;
 	peer->queue.rmas++;
@@ -240,7 +235,7 @@ void sends_finish(struct peer *peer)
 	} else if (!queue->is_sealed && has_slots(peer, 0)) {
 		queue->is_sealed = true;
 		chain_init(&chain);
-		add_marker(peer, &chain, (struct ibv_sge){.lkey = ANY_KEY}, 0, ANY_KEY);
+		add_marker(peer, &chain);
 		signal_last(peer, &chain);
 		post(peer, &chain);
 	}

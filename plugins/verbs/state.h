@@ -103,6 +103,7 @@ struct verbs {
 	int inert_fd;
 	uint64_t next_look_ns, eager_until_ns; /* at the descriptors, while nobody watches them */
 
+	struct slab scratch; /* what markers read, and where they put it; its value means nothing */
 	struct buffers buffers;
 	struct credit_pool credits;
 	struct arrivals arrivals;
@@ -170,6 +171,8 @@ struct peer {
 	struct rdma_cm_id *id;
 	struct list member, stirred, in_state;
 	uint64_t deadline_ns;
+	uint64_t scratch_address;
+	uint32_t scratch_key;
 	uint32_t path_mtu;
 	bool is_cut_off; /* by its own port */
 	bool is_group;

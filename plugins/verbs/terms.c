@@ -9,7 +9,9 @@ enum {
 
 struct rdma_conn_param terms_propose(const struct peer *peer, uint8_t bytes[OFFER_BYTES])
 {
-	struct offer offer = {.segment_bytes = peer->verbs->segment_bytes};
+	struct offer offer = {.segment_bytes = peer->verbs->segment_bytes,
+			      .scratch_address = (uintptr_t)peer->verbs->scratch.bytes,
+			      .scratch_key = peer->verbs->scratch.region->rkey};
 
 	datagrams_offer(peer, &offer);
 	offer_write(bytes, &offer);
@@ -32,6 +34,8 @@ enum offer_reading terms_read(const struct rdma_cm_event *event, struct offer *o
 void terms_agree(struct peer *peer, const struct offer *theirs)
 {
 	peer->segment_bytes = min_u32(peer->verbs->segment_bytes, theirs->segment_bytes);
+	peer->scratch_address = theirs->scratch_address;
+	peer->scratch_key = theirs->scratch_key;
 	datagrams_agree(peer, theirs);
 }
 

@@ -7,7 +7,7 @@
 enum {
 	WIRE_MAGIC = 'C' << 16 | 'C' << 8 | 'V',
 	WIRE_VERSION = 1,
-	OFFER_BYTES = 24,
+	OFFER_BYTES = 36,
 	HEADER_BYTES = 8,
 	DATAGRAM_HEADER_BYTES = 8,
 	MIN_SEGMENT_BYTES = 256,
@@ -21,6 +21,8 @@ struct offer {
 	uint32_t datagram_bytes; /* 0 if the connection has no datagrams */
 	uint32_t datagram_queue_pair;
 	uint64_t datagram_id;
+	uint64_t scratch_address; /* of a byte that the peer may read, to mark its progress */
+	uint32_t scratch_key;
 };
 
 enum offer_reading {
@@ -51,6 +53,8 @@ static inline void offer_write(uint8_t bytes[OFFER_BYTES], const struct offer *o
 	write_u32(&writer, offer->datagram_bytes);
 	write_u32(&writer, offer->datagram_queue_pair);
 	write_u64(&writer, offer->datagram_id);
+	write_u64(&writer, offer->scratch_address);
+	write_u32(&writer, offer->scratch_key);
 }
 
 /* InfiniBand pads private data, so more bytes than an offer has are no fault. */
@@ -65,6 +69,8 @@ static inline enum offer_reading offer_read(const void *bytes, size_t length, st
 	offer->datagram_bytes = read_u32(&reader);
 	offer->datagram_queue_pair = read_u32(&reader);
 	offer->datagram_id = read_u64(&reader);
+	offer->scratch_address = read_u64(&reader);
+	offer->scratch_key = read_u32(&reader);
 
 	/* Queue pairs 0 and 1 manage the fabric. */
 	bool datagrams_are_valid = offer->datagram_bytes >= MIN_DATAGRAM_BYTES &&

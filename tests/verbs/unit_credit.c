@@ -284,20 +284,26 @@ END_TEST
 
 START_TEST(offer_survives_padding_and_nothing_else)
 {
-	const struct offer sent = {2048, 1024, 17, UINT64_C(0x0102030405060708)};
-	const struct offer unusable[] = {{MIN_SEGMENT_BYTES - 1, 0, 0, 0},
-					 {2048, 12, 17, 0},
-					 {2048, 1024, 1, 0},
-					 {2048, 1024, 0xffffff, 0}};
+	const struct offer sent = {2048, 1024, 17, UINT64_C(0x0102030405060708), 9, 10};
+	const struct offer unusable[] = {
+		{.segment_bytes = MIN_SEGMENT_BYTES - 1},
+		{2048, .datagram_bytes = 12, .datagram_queue_pair = 17},
+		{2048, .datagram_bytes = 1024, .datagram_queue_pair = 1},
+		{2048, .datagram_bytes = 1024, .datagram_queue_pair = 0xffffff},
+	};
 	uint8_t bytes[56] = {0};
 	struct offer got;
 
 	ck_assert_int_eq(offer_read(bytes, sizeof(bytes), &got), OFFER_FOREIGN);
 	offer_write(bytes, &sent);
-	ck_assert_mem_eq(bytes, "CCV\1\0\0\10\0\0\0\4\0\0\0\0\21\1\2\3\4\5\6\7\10", OFFER_BYTES);
+	ck_assert_mem_eq(bytes,
+			 "CCV\1\0\0\10\0\0\0\4\0\0\0\0\21\1\2\3\4\5\6\7\10"
+			 "\0\0\0\0\0\0\0\11\0\0\0\12",
+			 OFFER_BYTES);
 	ck_assert_int_eq(offer_read(bytes, sizeof(bytes), &got), OFFER_VALID);
 	ck_assert(got.segment_bytes == 2048 && got.datagram_bytes == 1024 &&
-		  got.datagram_queue_pair == 17 && got.datagram_id == sent.datagram_id);
+		  got.datagram_queue_pair == 17 && got.datagram_id == sent.datagram_id &&
+		  got.scratch_address == 9 && got.scratch_key == 10);
 	for (size_t length = 0; length < OFFER_BYTES; length++)
 		ck_assert_int_ne(offer_read(bytes, length, &got), OFFER_VALID);
 	bytes[3]++;
