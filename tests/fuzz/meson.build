@@ -1,5 +1,6 @@
 fuzz_lib = '../../lib/'
-fuzz_host_sources = files(fuzz_lib / 'core/host.c', fuzz_lib / 'sys/address.c')
+fuzz_host_sources = files(fuzz_lib / 'core/auto/query.c', fuzz_lib / 'core/host.c',
+  fuzz_lib / 'sys/address.c')
 fuzz_stage_dep = declare_dependency(sources: 'stage.c', link_args: '-Wl,--wrap=_exit',
   dependencies: sim_dep)
 
