@@ -18,6 +18,7 @@ sock_protocol_sources = files(
   'sock/input.c',
   'sock/mtu.c',
   'sock/output.c',
+  'sock/packet.c',
   'sock/peer.c',
   'sock/plugin.c',
   'sock/receiver.c',

@@ -1,7 +1,7 @@
 #include "sock/input.h"
 
 #include "sock/handshake.h"
-#include "sock/output.h"
+#include "sock/packet.h"
 
 enum {
 	TURN_BYTES = 240 << 10,
@@ -83,7 +83,7 @@ static void owe_ack(struct peer *peer, uint8_t flags, const struct wire_packet *
 	else
 		receiver_owe(receiver, need);
 	if (receiver_is_overflowing(receiver))
-		output_control(peer, 0);
+		packet_send_control(peer, 0);
 	if (receiver->need == ACK_THIS_TURN)
 		peer_make_ready(peer);
 	else if (receiver->need == ACK_WITH_REPLY && !list_is_linked(&peer->lagging))

@@ -2,6 +2,7 @@
 #include "sock/handshake.h"
 #include "sock/input.h"
 #include "sock/output.h"
+#include "sock/packet.h"
 
 #define FULL_SOCKET_RETRY_NS (100 * MICROSECOND)
 
@@ -150,7 +151,7 @@ static void sock_release(struct cci_ctp_connection *connection)
 	if (peer->state == PEER_REQUESTING)
 		handshake_reset(peer->sock, &peer->path, peer->by_local_id.key);
 	else if (peer->state >= PEER_ACCEPTING && !peer_is_multicast(peer))
-		output_control(peer, WIRE_CLOSE);
+		packet_send_control(peer, WIRE_CLOSE);
 	peer_free(peer);
 }
 
