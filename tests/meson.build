@@ -20,5 +20,6 @@ subdir('verbs')
 if get_option('b_sanitize') != 'thread'
   subdir('unit')
   subdir('sim')
+  subdir('stream')
   subdir('fuzz')
 endif

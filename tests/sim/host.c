@@ -1,7 +1,7 @@
 #include "host.h"
 
 #include "core/catalog.h"
-#include "lanes.h"
+#include "medium.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -24,7 +24,7 @@ static struct host *opening, *sleeper;
 cci_status_t catalog_load(const struct cci_ctp_core *core, struct catalog **catalog)
 {
 	*catalog = (struct catalog *)devices;
-	return cci_ctp_plugin.probe(lanes_intercept(core));
+	return cci_ctp_plugin.probe(medium.intercept ? medium.intercept(core) : core);
 }
 
 void catalog_free(struct catalog *catalog)
@@ -43,11 +43,6 @@ cci_transport_t *const *catalog_transports(const struct catalog *catalog)
 
 	(void)catalog;
 	return none;
-}
-
-static bool has_input(const struct host *host)
-{
-	return host->received.head || host->bounces.head;
 }
 
 /* Puts the appointment off if the host is paused. */
@@ -71,7 +66,7 @@ static void wake_reader(struct appointment *reader)
 {
 	struct host *host = CONTAINER_OF(reader, struct host, reader);
 
-	if (!host->listening || !has_input(host) || must_wait(host, reader))
+	if (!host->listening || !medium.has_input(host) || must_wait(host, reader))
 		return;
 	host->client.on_readable(host->client.context);
 	host_notice_input(host);
@@ -79,7 +74,8 @@ static void wake_reader(struct appointment *reader)
 
 void host_notice_input(struct host *host)
 {
-	if (host->listening && has_input(host) && timer_deadline_ns(&host->reader.timer) == NEVER)
+	if (host->listening && medium.has_input(host) &&
+	    timer_deadline_ns(&host->reader.timer) == NEVER)
 		world_schedule(&host->reader, world.now_ns + random_between(1, WAKE_UP_NS));
 }
 
@@ -155,7 +151,7 @@ int __wrap_ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeou
 	REQUIRE(!sleeper, "two programs sleep in the library at once");
 	sleeper = host;
 	host->woken = false;
-	while (!host->woken && !has_input(host))
+	while (!host->woken && !medium.has_input(host))
 		if (!world_step(end_ns))
 			break;
 	REQUIRE(timeout || world.now_ns < end_ns, "a call on host %u hangs", host->index);
@@ -190,8 +186,9 @@ struct host *hosts_create(uint32_t count)
 			(struct sockaddr_in){.sin_family = AF_INET,
 					     .sin_port = htons(PORT),
 					     .sin_addr = {htonl(address)}};
-		snprintf(hosts[i].uri, sizeof(hosts[i].uri), "sock://10.%u.%u.%u:%d",
-			 address >> 16 & 255, address >> 8 & 255, address & 255, PORT);
+		snprintf(hosts[i].uri, sizeof(hosts[i].uri), "%s://10.%u.%u.%u:%d",
+			 cci_ctp_plugin.name, address >> 16 & 255, address >> 8 & 255,
+			 address & 255, PORT);
 		devices[i] = &hosts[i].device.public;
 	}
 	REQUIRE(cci_init(CCI_ABI_VERSION, 0, &caps) == CCI_SUCCESS, "%s", cci_last_error());
@@ -208,6 +205,8 @@ void hosts_destroy(void)
 	/* Datagrams that are still on their way free themselves on arrival. */
 	while (world.agenda.root)
 		world_step(NEVER - 1);
+	if (medium.clear)
+		medium.clear();
 	world_free(hosts);
 	world_free(devices);
 }
@@ -226,15 +225,16 @@ struct host *host_opening(void)
 
 cci_status_t host_open(struct host *host)
 {
-	static const struct cci_ctp_value values[] = {{"on", 1}, {"on", 1}};
 	struct device *device = &host->device;
 
-	REQUIRE(cci_ctp_plugin.key_count == sizeof(values) / sizeof(*values), "sock has new keys");
-	device->public = (struct cci_device){
-		.name = host->uri, .transport = "sock", .up = 1, .max_send_size = 65536};
+	REQUIRE(cci_ctp_plugin.key_count == medium.value_count, "the transport has new keys");
+	device->public = (struct cci_device){.name = host->uri,
+					     .transport = cci_ctp_plugin.name,
+					     .up = 1,
+					     .max_send_size = 65536};
 	device->transport = &cci_ctp_plugin;
 	device->binding.mtu = host->mtu;
-	device->binding.values = values;
+	device->binding.values = medium.values;
 	device->advertised = device->binding.address;
 	device->limits = (struct device_limits){1 << 20, host->max_pending, host->reassembly_bytes};
 	opening = host;

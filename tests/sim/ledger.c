@@ -1,5 +1,8 @@
 #include "ledger.h"
 
+/* How long a deregistration waits for hardware before it breaks the connection. */
+#define DRAIN_NS (5 * SECOND)
+
 struct ledger ledger;
 
 static uint64_t word_for(uint32_t tag, uint64_t at)
@@ -58,13 +61,18 @@ struct pair *ledger_add_pair(struct host *client, struct host *server,
 	return pair;
 }
 
-/* The memory is freed at once, so that the sanitizer sees any later touch. */
+/* The memory is spoilt and freed at once, so that a later read shows, or any touch under ASan. */
 void buffer_deregister(struct buffer *buffer)
 {
+	uint64_t start_ns = world.now_ns;
+
 	if (buffer->registered)
 		REQUIRE(cci_rma_deregister(buffer->host->endpoint, &buffer->handle) == CCI_SUCCESS,
 			"%s", cci_last_error());
+	ledger.all_may_fail |= world.now_ns >= start_ns + DRAIN_NS;
 	buffer->registered = false;
+	if (buffer->bytes)
+		memset(buffer->bytes, 0xdd, buffer->length);
 	world_free(buffer->bytes);
 	buffer->bytes = NULL;
 }
@@ -180,13 +188,49 @@ static struct deed *find_message(const struct side *sender, const uint8_t *bytes
 
 		return index < sender->deed_count ? sender->deeds[index] : NULL;
 	}
+
+	/* Empty messages are all alike, so one that may never have started is the last resort. */
+	struct deed *doubtful = NULL;
+
 	for (uint32_t i = 0; i < sender->deed_count; i++) {
 		struct deed *deed = sender->deeds[i];
 
-		if (deed->has_message && !deed->message_length && !deed->delivered)
+		if (!deed->has_message || deed->message_length || deed->delivered)
+			continue;
+		if (!deed->may_be_refused)
 			return deed;
+		doubtful = deed;
 	}
-	return NULL;
+	return doubtful;
+}
+
+/* The regions of one that has failed are gone, though its frames may be on their way. */
+static bool may_not_happen(const struct deed *deed)
+{
+	return deed->must_be_refused || deed->may_be_refused ||
+	       (deed->kind != DEED_SEND && deed->status != CCI_SUCCESS);
+}
+
+static bool has_begun_in_order(const struct deed *deed)
+{
+	const struct buffer *destination = deed->kind == DEED_WRITE ? &deed->remote : &deed->local;
+
+	return (deed->side->pair->attribute == CCI_CONN_ATTR_RO || deed->flags & CCI_FLAG_FENCE) &&
+	       destination->bytes && !is_zero(destination->bytes, min_u64(deed->rma_length, 16));
+}
+
+void ledger_check_rma_order(struct side *side)
+{
+	uint32_t latest = side->deed_count;
+
+	while (latest > side->next_moved && !has_begun_in_order(side->deeds[latest - 1]))
+		latest--;
+	for (; side->next_moved + 1 < latest; side->next_moved++) {
+		const struct deed *earlier = side->deeds[side->next_moved];
+
+		if (earlier->kind != DEED_SEND && !may_not_happen(earlier))
+			check_moved(earlier);
+	}
 }
 
 static void check_delivery_order(const struct deed *deed)
@@ -197,10 +241,7 @@ static void check_delivery_order(const struct deed *deed)
 	for (; sender->next_delivery < deed->index; sender->next_delivery++) {
 		const struct deed *earlier = sender->deeds[sender->next_delivery];
 
-		/* The regions of one that has failed are gone, though its frames may be on their
-		 * way. */
-		if (earlier->must_be_refused || earlier->may_be_refused ||
-		    (earlier->kind != DEED_SEND && earlier->status != CCI_SUCCESS))
+		if (may_not_happen(earlier))
 			continue;
 		REQUIRE(!earlier->has_message || earlier->delivered, "message %u overtook another",
 			deed_tag(deed));

@@ -18,6 +18,7 @@ enum deed_kind {
 struct buffer {
 	struct host *host;
 	uint8_t *bytes;
+	uint64_t length;
 	struct cci_rma_handle handle;
 	bool registered;
 };
@@ -51,7 +52,7 @@ struct side {
 	bool broken;
 	bool keepalive_fired;
 	uint32_t deed_count;
-	uint32_t next_completion, next_delivery;
+	uint32_t next_completion, next_delivery, next_moved;
 	struct deed *deeds[MAX_DEEDS];
 };
 
@@ -89,6 +90,8 @@ struct pair *ledger_on_request(const struct host *host, const cci_event_connect_
 void ledger_on_outcome(struct side *side, cci_status_t status, cci_connection_t *connection);
 void ledger_on_completion(struct deed *deed, cci_status_t status);
 void ledger_on_message(struct side *side, const uint8_t *bytes, uint32_t length);
+/* Memory may have changed: an RMA that has begun must not have passed one that it waits for. */
+void ledger_check_rma_order(struct side *side);
 /* Call it before the endpoint is destroyed, and again after. */
 void ledger_on_host_gone(const struct host *host);
 

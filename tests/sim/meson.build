@@ -10,13 +10,18 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'free']
   sim_args += '-D@0@=sim_@0@'.format(name)
 endforeach
 
-# The real library and sock, on simulated hosts.
-sim_sources = [engine_sources, address_sources, util_sources, sock_protocol_sources,
-  files('host.c', 'lanes.c', 'memory.c', 'network.c', 'socket.c', 'trace.c', 'world.c')]
-sim_library = static_library('sim', sim_sources, 'flow.c', 'ledger.c', 'program.c', 'scenario.c',
+# The real library on simulated hosts, which needs a medium.
+sim_library = static_library('sim', engine_sources, address_sources, util_sources,
+  'host.c', 'ledger.c', 'memory.c', 'program.c', 'scenario.c', 'world.c',
   include_directories: sim_inc, c_args: sim_args)
-sim_dep = declare_dependency(link_with: sim_library, include_directories: sim_inc,
+sim_hosts_dep = declare_dependency(link_with: sim_library, include_directories: sim_inc,
   compile_args: sim_args, link_args: sim_link_args, dependencies: threads_dep)
+
+# With sock and a network of datagrams.
+sim_dep = declare_dependency(dependencies: sim_hosts_dep,
+  link_with: static_library('sim_sock', sock_protocol_sources,
+    'flow.c', 'lanes.c', 'medium.c', 'network.c', 'socket.c', 'trace.c',
+    include_directories: sim_inc, c_args: sim_args))
 
 executable('cci-soak', 'soak.c', dependencies: sim_dep)
 crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
@@ -35,6 +40,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 # The planted copy comes before the archive, so the linker takes it in place of the original.
+plant = find_program('plant.py')
 mutants = []
 foreach bug, source : {
   'dropped-resend': 'plugins/sock/sender.c',
@@ -45,8 +51,8 @@ foreach bug, source : {
   'write-passes-read': 'lib/proto/transfer.c',
 }
   planted = custom_target(input: meson.project_source_root() / source, output: bug + '.c',
-    command: [find_program('plant.py'), bug, '@INPUT@', '@OUTPUT@'])
+    command: [plant, bug, '@INPUT@', '@OUTPUT@'])
   mutants += executable(bug, 'soak.c', planted, dependencies: sim_dep)
 endforeach
-test('sim-mutants', executable('test-mutants', 'test_mutants.c',
-  dependencies: support_dep), args: mutants, timeout: 300)
+test_mutants = executable('test-mutants', 'test_mutants.c', dependencies: support_dep)
+test('sim-mutants', test_mutants, args: mutants, timeout: 300)

@@ -19,6 +19,12 @@ BUGS = {
         "operation->connection->ctp.queued[operation->lane];",
     ),
     "write-passes-read": ("return !state->active_reads ||", "return state->active_reads < 1000 ||"),
+    # These need a stream transport.
+    "read-passes-hardware": ("if (!transfer->is_native && state->active_reads &&", "if (false &&"),
+    "unfenced-hardware": ("(awaits_replies || state->native.head)", "awaits_replies"),
+    "forgotten-recall": ("if (transport->recall)", "if (!transport->recall)"),
+    "repeated-request": ("requests->ids[requests->next] = connect_id;", "(void)connect_id;"),
+    "unreported-resume": ("if (work & CCI_CTP_WORK_REPORT)", "if (false)"),
 }
 
 bug, source, output = sys.argv[1:]

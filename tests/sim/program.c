@@ -1,5 +1,7 @@
 #include "program.h"
 
+#include "medium.h"
+
 static bool is_planned_failure(int status)
 {
 	return status == CCI_ENOMEM && world.failing_allocation && *cci_last_error();
@@ -86,7 +88,7 @@ static bool make_buffer(struct buffer *buffer, struct host *host, uint64_t lengt
 {
 	cci_rma_handle_t *handle = NULL;
 
-	*buffer = (struct buffer){.host = host, .bytes = world_alloc(length)};
+	*buffer = (struct buffer){.host = host, .bytes = world_alloc(length), .length = length};
 
 	int status = cci_rma_register(host->endpoint, buffer->bytes, length, rights, &handle);
 
@@ -107,6 +109,8 @@ static int start_rma(const struct program *program, struct deed *deed, const uin
 	deed->rma_length = random_chance(0.1) && program->largest_rma > MIB
 				   ? MIB * random_between(1, 2) + random_between(0, 2) - 1
 				   : random_scale(1, program->largest_rma);
+	if (random_chance(program->lending))
+		deed->rma_length = max_u64(deed->rma_length, random_scale(2 * KIB, 32 * KIB));
 	deed->must_be_refused = flaw < 3;
 	if (!make_buffer(&deed->local, side->host, deed->rma_length, 0) ||
 	    !make_buffer(&deed->remote, side->other->host, deed->rma_length,
@@ -119,6 +123,8 @@ static int start_rma(const struct program *program, struct deed *deed, const uin
 
 	struct cci_rma_handle remote = deed->remote.handle;
 
+	if (medium.vary_handle)
+		medium.vary_handle(&remote);
 	return cci_rma(side->connection, deed->has_message ? message : NULL, deed->message_length,
 		       &deed->local.handle, 0, &remote, flaw == 2, deed->rma_length, deed,
 		       deed->flags);
@@ -148,6 +154,8 @@ static struct deed *plan_deed(const struct program *program, struct side *side)
 	deed->kind = can_rma && random_chance(0.3)
 			     ? (enum deed_kind)random_between(DEED_WRITE, DEED_READ)
 			     : DEED_SEND;
+	if (can_rma && random_chance(program->reading))
+		deed->kind = DEED_READ;
 	deed->has_message = deed->kind == DEED_SEND || random_chance(0.4);
 	if (deed->has_message && (deed->kind != DEED_SEND || !random_chance(0.05)))
 		deed->message_length =
@@ -155,6 +163,11 @@ static struct deed *plan_deed(const struct program *program, struct side *side)
 				? limit
 				: (uint32_t)random_scale(4, random_chance(0.1) ? limit : 400);
 	deed->flags = choose_flags(program, deed);
+	if (deed->kind == DEED_SEND && random_chance(program->lending)) {
+		deed->message_length = (uint32_t)random_scale(2 * KIB, 32 * KIB);
+		deed->flags |=
+			deed->flags & (CCI_FLAG_SILENT | CCI_FLAG_BLOCKING) ? 0 : CCI_FLAG_NO_COPY;
+	}
 	return deed;
 }
 
@@ -170,6 +183,14 @@ static bool was_refused(const struct side *side, const struct deed *deed, int st
 			 (side->pair->may_fail || ledger.all_may_fail)),
 		"an operation was refused: %s", cci_last_error());
 	return true;
+}
+
+/* The call sleeps while hardware finishes with a local region. */
+static void withdraw_region(struct deed *deed)
+{
+	deed->may_be_refused = true;
+	buffer_deregister(random_chance(0.5) && !hosts_have_sleeper() ? &deed->local
+								      : &deed->remote);
 }
 
 void program_operate(struct program *program)
@@ -201,6 +222,8 @@ void program_operate(struct program *program)
 		world_free(side->deeds[--side->deed_count]);
 	} else if (deed->flags & CCI_FLAG_BLOCKING) {
 		ledger_on_completion(deed, (cci_status_t)status);
+	} else if (deed->kind != DEED_SEND && random_chance(program->withdrawing)) {
+		withdraw_region(deed);
 	}
 }
 
@@ -223,8 +246,7 @@ void program_deregister_early(struct program *program)
 		struct deed *deed = side->deeds[i];
 
 		if (deed->kind != DEED_SEND && !deed->completed) {
-			deed->may_be_refused = true;
-			buffer_deregister(random_chance(0.5) ? &deed->local : &deed->remote);
+			withdraw_region(deed);
 			return;
 		}
 	}

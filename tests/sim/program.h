@@ -15,6 +15,9 @@ struct program {
 	uint32_t receive_buffers, send_buffers; /* 0 for the default */
 	double holding;				/* the chance that it keeps an event for a while */
 	double rejecting;
+	double withdrawing; /* the chance that it deregisters as soon as an RMA has started */
+	double lending; /* a further chance that an operation is long enough to be read in place */
+	double reading; /* a further chance that an operation is a read */
 	uint64_t largest_rma;
 	uint32_t held_count;
 	cci_event_t *held[MAX_HELD_EVENTS];

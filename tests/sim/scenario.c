@@ -1,7 +1,6 @@
 #include "scenario.h"
 
-#include "lanes.h"
-#include "network.h"
+#include "medium.h"
 #include "program.h"
 
 #include <inttypes.h>
@@ -28,43 +27,7 @@ static uint32_t actor_count;
 static double upheaval; /* the chance of each kind of disruption at a step */
 static uint64_t longest_outage_ns;
 static uint64_t rest_ns;
-
-static double maybe(double chance, double most)
-{
-	return random_chance(chance) ? most * (double)random_scale(1, 128) / 128 : 0;
-}
-
-static void draw_network(void)
-{
-	network = (struct network){.loss = maybe(0.7, 0.5),
-				   .duplication = maybe(0.4, 0.3),
-				   .corruption = maybe(0.3, 0.1),
-				   .reordering = maybe(0.4, 0.5),
-				   .full_socket = maybe(0.1, 0.3),
-				   .refused_send = maybe(0.1, 0.1)};
-	network.delay_ns = random_scale(MICROSECOND, 30 * MILLISECOND);
-	network.disorder_ns = random_scale(MICROSECOND, 20 * network.delay_ns);
-	network.bounces = random_chance(0.5);
-	if (random_chance(0.3)) {
-		network.burst_end = 1 / (double)random_between(2, 20);
-		network.burst_start = maybe(1, network.burst_end);
-		network.loss /= 8;
-	}
-	if (random_chance(0.3)) {
-		network.bytes_per_second = random_scale(MIB, 1024 * MIB);
-		network.queue_ns = random_scale(3000, MIB) * SECOND / network.bytes_per_second;
-		network.marking_ns = random_chance(0.3) ? network.queue_ns / 4 : 0;
-	}
-}
-
-/* Some runs start at 0, as real connections do. */
-static void draw_lane_starts(void)
-{
-	if (random_chance(0.25))
-		return;
-	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
-		world.lane_starts[lane] = LANES_BOUNDARY - random_scale(1, 128 * KIB);
-}
+static struct transit transit;
 
 static void disrupt(struct actor *actor)
 {
@@ -77,8 +40,7 @@ static void disrupt(struct actor *actor)
 		program_deregister_early(&actor->program);
 	if (random_chance(upheaval))
 		*(random_chance(0.5) ? &host->deaf_until_ns : &host->mute_until_ns) = until_ns;
-	if (random_chance(upheaval / 2))
-		network.mtu = random_chance(0.3) ? 0 : (uint32_t)random_between(576, 1500);
+	medium.disrupt(host, upheaval);
 	if (random_chance(upheaval / 2))
 		program_stop(&actor->program, hosts_have_sleeper() || random_chance(0.6));
 	else if (random_chance(upheaval))
@@ -149,12 +111,14 @@ static void draw_actor(struct actor *actor, struct host *host, bool impatient)
 	program->keepalive_us = random_chance(0.1) ? (uint32_t)random_scale(500000, 10000000) : 0;
 	program->receive_buffers = random_chance(0.4) ? (uint32_t)random_scale(1, 32) : 0;
 	program->send_buffers = random_chance(0.2) ? (uint32_t)random_scale(1, 64) : 0;
-	program->holding = maybe(0.4, 1);
-	program->rejecting = maybe(0.3, 0.5);
+	program->holding = random_rate(0.4, 1);
+	program->rejecting = random_rate(0.3, 0.5);
 	program->largest_rma = random_chance(0.004) ? 3 * MIB : random_scale(KIB, 128 * KIB);
+	if (medium.adjust)
+		medium.adjust(program);
 	actor->steps_left = (uint32_t)random_between(10, 60);
 	actor->pace_ns =
-		max_u64(random_scale(10 * MICROSECOND, 5 * MILLISECOND), 40 * network.delay_ns);
+		max_u64(random_scale(10 * MICROSECOND, 5 * MILLISECOND), 40 * transit.usual_ns);
 	/* Some start late, so that connects wait for them. */
 	world_schedule(&actor->step, world.now_ns + random_scale(1, actor->pace_ns));
 }
@@ -170,8 +134,7 @@ static bool some_actor_is_active(void)
 /* After a total cut, every operation must fail within its timeout of the last delivery. */
 static uint64_t cut_network(void)
 {
-	uint64_t deadline_ns = world.now_ns + longest_outage_ns + network.queue_ns +
-			       network.delay_ns + network.disorder_ns;
+	uint64_t deadline_ns = world.now_ns + longest_outage_ns + transit.longest_ns;
 	uint64_t timeout_us = 0;
 
 	for (uint32_t i = 0; i < actor_count; i++) {
@@ -228,12 +191,11 @@ struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation)
 {
 	world_reset(seed);
 	world.failing_allocation = failing_allocation;
-	draw_network();
-	draw_lane_starts();
+	transit = medium.draw();
 	actor_count = (uint32_t)random_between(2, random_chance(0.05) ? MAX_ACTORS : 3);
-	upheaval = maybe(0.6, 0.05);
+	upheaval = random_rate(0.6, 0.05);
 	longest_outage_ns = random_scale(MILLISECOND, 3 * SECOND);
-	rest_ns = MILLISECOND + 4 * network.delay_ns;
+	rest_ns = MILLISECOND + 4 * transit.usual_ns;
 
 	struct host *hosts = hosts_create(actor_count);
 	bool impatient = random_chance(0.3);

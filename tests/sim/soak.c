@@ -1,6 +1,6 @@
 /* cci-soak [FIRST_SEED [COUNT]]: runs scenarios until one fails. A lone seed is traced. */
 #include "scenario.h"
-#include "trace.h"
+#include "world.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

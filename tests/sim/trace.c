@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-bool tracing;
-
 static void print_ack(const struct wire_ack *ack)
 {
 	for (uint32_t i = 0; i < ack->range_count; i++)

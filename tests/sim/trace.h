@@ -4,8 +4,6 @@
 
 #include "host.h"
 
-extern bool tracing;
-
 void trace_datagram(const struct datagram *datagram, bool lost);
 
 #endif

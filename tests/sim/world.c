@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include "medium.h"
 #include "sys/clock.h"
 #include "sys/entropy.h"
 
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 struct world world;
+bool tracing;
 
 void world_reset(uint64_t seed)
 {
@@ -74,6 +76,11 @@ bool random_chance(double probability)
 	return probability > 0 && (double)(random_u64() >> 11) * 0x1p-53 < probability;
 }
 
+double random_rate(double chance, double most)
+{
+	return random_chance(chance) ? most * (double)random_scale(1, 128) / 128 : 0;
+}
+
 void world_fail(const char *format, ...)
 {
 	va_list arguments;
@@ -84,7 +91,7 @@ void world_fail(const char *format, ...)
 	va_end(arguments);
 	if (world.failing_allocation)
 		fprintf(stderr, " (with allocation %" PRIu64 " failing)", world.failing_allocation);
-	fprintf(stderr, "\nreplay it with: cci-soak %" PRIu64 " 1\n", world.seed);
+	fprintf(stderr, "\nreplay it with: %s %" PRIu64 " 1\n", medium.soak_name, world.seed);
 	_exit(1);
 }
 

@@ -31,6 +31,8 @@ struct world {
 };
 
 extern struct world world;
+/* Whether the medium prints what it carries. */
+extern bool tracing;
 
 void world_reset(uint64_t seed);
 void world_schedule(struct appointment *appointment, uint64_t time_ns);
@@ -43,6 +45,8 @@ uint64_t random_between(uint64_t low, uint64_t high);
 /* Each order of magnitude is as likely as any other. */
 uint64_t random_scale(uint64_t low, uint64_t high);
 bool random_chance(double probability);
+/* With that chance, a rate up to the most; otherwise 0. */
+double random_rate(double chance, double most);
 
 /* Zeroed memory that is neither counted nor made to fail. */
 void *world_alloc(size_t size);
