@@ -306,7 +306,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	scene = (struct scene){0};
 	stage_open(data, size, overhear);
 	establish((cci_conn_attribute_t)(script_byte() % (CCI_CONN_ATTR_UU + 1)));
-	stage_play(steps, sizeof(steps) / sizeof(*steps));
+	script_play(steps, sizeof(steps) / sizeof(*steps));
 	check_outcome();
 	stage_close();
 	for (size_t i = 0; i < AREA_COUNT; i++)

@@ -194,7 +194,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	stage_open(data, size, overhear);
 	stage_cut_off_peer(true);
 	step_connect();
-	stage_play(steps, sizeof(steps) / sizeof(*steps));
+	script_play(steps, sizeof(steps) / sizeof(*steps));
 	world_run_for(CONNECT_TIMEOUT_S * SECOND + MILLISECOND);
 	stage_poll(stage.target, on_event);
 	REQUIRE(scene.outcomes == scene.connects, "a connect outlived its timeout");

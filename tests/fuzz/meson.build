@@ -1,8 +1,8 @@
 fuzz_lib = '../../lib/'
 fuzz_host_sources = files(fuzz_lib / 'core/auto/query.c', fuzz_lib / 'core/host.c',
   fuzz_lib / 'sys/address.c')
-fuzz_stage_dep = declare_dependency(sources: 'stage.c', link_args: '-Wl,--wrap=_exit',
-  dependencies: sim_dep)
+fuzz_script_dep = declare_dependency(sources: 'script.c', link_args: '-Wl,--wrap=_exit')
+fuzz_stage_dep = declare_dependency(sources: 'stage.c', dependencies: [fuzz_script_dep, sim_dep])
 
 fuzz_targets = {
   'config': declare_dependency(sources: fuzz_host_sources + files(
@@ -10,6 +10,7 @@ fuzz_targets = {
     fuzz_lib / 'core/value.c', fuzz_lib / 'sys/error.c', fuzz_lib / 'util/arena.c')),
   'connection': fuzz_stage_dep,
   'listener': fuzz_stage_dep,
+  'stream': declare_dependency(dependencies: [fuzz_script_dep, stream_dep]),
   'uri': declare_dependency(sources: fuzz_host_sources),
 }
 

@@ -2,22 +2,12 @@
 
 #include "util/crc32c.h"
 
-#include <stdlib.h>
-
 enum {
-	MAX_STEPS = 400,
 	RECEIVE_BUFFERS = 4
 };
 
 struct stage stage;
 static stage_listener *overhear;
-
-/* The simulator reports a broken promise with _exit, for which libFuzzer would keep no input. */
-_Noreturn void __wrap__exit(int status)
-{
-	(void)status;
-	abort();
-}
 
 static bool tap(const struct datagram *datagram)
 {
@@ -40,22 +30,14 @@ void stage_open(const uint8_t *script, size_t size, stage_listener *listener)
 
 	struct host *hosts = hosts_create(3);
 
-	stage = (struct stage){.target = &hosts[0],
-			       .peer = &hosts[1],
-			       .stranger = &hosts[2],
-			       .script = reader_of(script, size)};
+	stage = (struct stage){.target = &hosts[0], .peer = &hosts[1], .stranger = &hosts[2]};
+	script_open(script, size);
 	stage.target->reassembly_bytes = 256 * KIB;
 	stage.target->max_pending = 3;
 	REQUIRE(host_open(stage.target) == CCI_SUCCESS && host_open(stage.peer) == CCI_SUCCESS &&
 			cci_set_opt(stage.target->endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT,
 				    &buffers) == CCI_SUCCESS,
 		"%s", cci_last_error());
-}
-
-void stage_play(void (*const *steps)(void), size_t count)
-{
-	for (int i = 0; i < MAX_STEPS && stage.script.left && !stage.script.overrun; i++)
-		steps[script_byte() % count]();
 }
 
 void stage_close(void)
@@ -112,30 +94,6 @@ void stage_touch(const void *bytes, size_t length)
 {
 	if (length)
 		(void)crc32c(bytes, length);
-}
-
-uint8_t script_byte(void)
-{
-	return read_u8(&stage.script);
-}
-
-uint64_t script_near(uint64_t live)
-{
-	uint8_t choice = script_byte();
-
-	if (choice < 192)
-		return live;
-	if (choice < 240)
-		return live + choice - 216;
-	if (choice < 255)
-		return live + ((uint64_t)(int16_t)read_u16(&stage.script) << (choice - 240));
-	return read_u64(&stage.script);
-}
-
-void script_copy(struct writer *writer)
-{
-	for (uint8_t left = script_byte(); left && stage.script.left; left--)
-		write_u8(writer, script_byte());
 }
 
 void forgery_begin(struct forgery *forgery, struct wire_header header)

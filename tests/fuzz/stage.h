@@ -1,11 +1,12 @@
 /*
  * What the datagram targets share: a simulated host under test, a real peer in whose name
- * datagrams are forged, and a fuzzer's input read as a script of steps.
+ * datagrams are forged.
  */
 #ifndef FUZZ_STAGE_H
 #define FUZZ_STAGE_H
 
 #include "network.h"
+#include "script.h"
 #include "sock/wire.h"
 
 enum {
@@ -14,7 +15,6 @@ enum {
 
 struct stage {
 	struct host *target, *peer, *stranger; /* the last has no endpoint */
-	struct reader script;
 	cci_event_t *held[8];
 	uint32_t held_count;
 };
@@ -32,8 +32,6 @@ extern struct stage stage;
 
 /* Opens the target and the peer, with limits that a short script can reach. */
 void stage_open(const uint8_t *script, size_t size, stage_listener *listener);
-/* Lets the script choose steps until it ends. */
-void stage_play(void (*const *steps)(void), size_t count);
 /* Requires that nothing has leaked. */
 void stage_close(void);
 
@@ -44,13 +42,6 @@ void stage_poll_or_hold(void (*handle)(cci_event_t *event));
 void stage_cut_off_peer(bool cut_off);
 /* Reads every byte, for the sanitizer to check. */
 void stage_touch(const void *bytes, size_t length);
-
-/* These take from the script, which gives zeros once it has run out. */
-uint8_t script_byte(void);
-/* Mostly the live value or one close to it, but it can be any. */
-uint64_t script_near(uint64_t live);
-/* Appends up to 255 bytes. */
-void script_copy(struct writer *writer);
 
 void forgery_begin(struct forgery *forgery, struct wire_header header);
 /* Appends as many bytes of filler as fit. */
