@@ -7,6 +7,7 @@
 #define FIRST_RETRY_NS (4 * MILLISECOND)
 /* A server that is found later than this may have started after the better routes were tried. */
 #define FRESH_NS (3 * MILLISECOND)
+#define LONGEST_PATIENCE_NS (2 * SECOND)
 
 enum {
 	MAX_BACKOFF = 6,
@@ -35,6 +36,18 @@ void dial_again_later(struct connection *connection)
 	liveness_schedule(connection);
 }
 
+/* It grows with the rounds, for a peer that is further away than the first allows for. */
+static uint64_t patience_ns(const struct dial *dial)
+{
+	uint64_t first_ns = dial->ways.routes[dial->route].patience_ns;
+
+	if (dial->ways.count == 1)
+		return NEVER;
+	if (dial->route < dial->proven_route)
+		return first_ns / SECOND_LOOK_DIVISOR;
+	return min_u64(first_ns << min_u32(dial->rounds, MAX_BACKOFF), LONGEST_PATIENCE_NS);
+}
+
 static cci_status_t attempt(struct connection *connection)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -57,11 +70,7 @@ static cci_status_t attempt(struct connection *connection)
 					    .peer_name = dial->ways.peer_name,
 					    .attempts = dial->rounds};
 	dial->state = DIAL_TRYING;
-	dial->due_ns = NEVER;
-	if (dial->ways.count > 1)
-		dial->due_ns = endpoint->engine.now_ns +
-			       route->patience_ns /
-				       (dial->route < dial->proven_route ? SECOND_LOOK_DIVISOR : 1);
+	dial->due_ns = saturating_add(endpoint->engine.now_ns, patience_ns(dial));
 	return link_stir(link)->connect(&link->ctp, &connection->ctp, &route->peer, dial->data,
 					dial->data_len);
 }
@@ -141,8 +150,8 @@ void dial_review(struct connection *connection)
 	cci_status_t status = try_routes(connection);
 
 	error_restore(&earlier);
-	/* Descriptors and memory may come back before the timeout. */
-	if (status != CCI_SUCCESS && status != CCI_ENOMEM && status != CCI_ENOBUFS)
+	/* Whatever else is lacking may come back before the timeout. */
+	if (status == CCI_ECONNREFUSED || status == CCI_ETIMEDOUT || status == CCI_ERR_DEVICE_DEAD)
 		connection_condemn(connection, status);
 }
 

@@ -95,7 +95,9 @@ static bool is_watched(const struct endpoint *endpoint)
 static void arm(struct link *link)
 {
 	link->ctp.watched = is_watched(link->endpoint);
-	if (link->ctp.watched && link->transport->arm && !link->transport->arm(&link->ctp))
+	link->hides_input =
+		link->ctp.watched && link->transport->arm && !link->transport->arm(&link->ctp);
+	if (link->hides_input)
 		link->ctp.deadline_ns = link->endpoint->engine.now_ns;
 }
 

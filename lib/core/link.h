@@ -11,7 +11,8 @@ struct link {
 	struct endpoint *endpoint;
 	bool is_optional; /* the endpoint outlives its failure */
 	bool has_failed;
-	bool is_stirred; /* it may have something to flush */
+	bool is_stirred;  /* it may have something to flush */
+	bool hides_input; /* its last arm found some that its descriptors do not show */
 	uint64_t heard_ns, polled_ns;
 	struct streams streams;
 	struct cci_ctp_binding binding;

@@ -81,13 +81,21 @@ void waiters_raise_handle(struct endpoint *endpoint)
 		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised, true);
 }
 
+static bool has_work(const struct endpoint *endpoint)
+{
+	for (uint32_t i = 0; i < endpoint->link_count; i++)
+		if (endpoint->links[i].hides_input)
+			return true;
+	return endpoint->events.queue.head != NULL;
+}
+
 void waiters_publish(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
 
 	if (waiters->handle_fd >= 0)
 		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised,
-			     endpoint->events.queue.head != NULL);
+			     has_work(endpoint));
 	if (!waiters->news)
 		return;
 	waiters->news = false;

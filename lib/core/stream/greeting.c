@@ -105,7 +105,8 @@ static void take_request(struct stream *stream)
 	const struct stream_greeting *theirs = &stream->theirs;
 
 	if (theirs->verdict != VERDICT_REQUEST || theirs->attribute > CCI_CONN_ATTR_UU ||
-	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message || !theirs->connect_id) {
+	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message || !theirs->connect_id ||
+	    (stream->connection->ctp.own_datagrams && theirs->attribute != CCI_CONN_ATTR_UU)) {
 		stream_refuse_input(stream, "an invalid request");
 	} else if (!theirs->data_len) {
 		raise_request(stream);
