@@ -1,4 +1,5 @@
 /* How the handshake on a pipe treats text, silence, other versions and crowds. */
+#include "core/endpoint.h"
 #include "raw.h"
 #include "support/runner.h"
 
@@ -132,6 +133,19 @@ START_TEST(an_invalid_request_never_reaches_the_program)
 }
 END_TEST
 
+START_TEST(a_pipe_with_datagrams_beside_it_cannot_become_reliable)
+{
+	struct end *end = raw_connect(stranger, server);
+	const struct list *connections = &((const struct endpoint *)server->endpoint)->connections;
+
+	world_run_for(MOMENT_NS);
+	CONTAINER_OF(connections->next, struct connection, member)->ctp.own_datagrams = true;
+	raw_greet(end, &(struct stream_greeting){.max_message = MAX_MESSAGE, .connect_id = 1});
+	expect_no_event(server);
+	ck_assert(raw_has_ended(end));
+}
+END_TEST
+
 START_TEST(neither_silence_nor_a_dribble_outlasts_the_greetings_timeout)
 {
 	uint64_t blocks = world.live_blocks;
@@ -262,6 +276,7 @@ int main(void)
 	tcase_add_test(topic, text_gets_no_answer_and_leaves_nothing_behind);
 	tcase_add_loop_test(topic, an_invalid_request_never_reaches_the_program, 0,
 			    sizeof(invalid_requests) / sizeof(*invalid_requests));
+	tcase_add_test(topic, a_pipe_with_datagrams_beside_it_cannot_become_reliable);
 	tcase_add_test(topic, neither_silence_nor_a_dribble_outlasts_the_greetings_timeout);
 	tcase_add_test(topic, a_silent_crowd_loses_its_oldest_and_keeps_no_client_out);
 	tcase_add_test(topic, a_client_that_is_turned_away_unanswered_tries_again);
