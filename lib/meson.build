@@ -21,6 +21,7 @@ engine_sources = files(
   'api/send.c',
   'api/stats.c',
   'core/auto/links.c',
+  'core/affinity.c',
   'core/connection.c',
   'core/dial.c',
   'core/endpoint.c',
@@ -48,7 +49,6 @@ engine_sources = files(
   'proto/protocol.c',
   'proto/rma_target.c',
   'proto/transfer.c',
-  'sys/error.c',
   'sys/identity.c',
 )
 

@@ -15,6 +15,7 @@ subdir('network')
 subdir('auto')
 subdir('faults')
 subdir('verbs')
+subdir('system')
 
 # These have one thread, so ThreadSanitizer could find nothing in them.
 if get_option('b_sanitize') != 'thread'

@@ -81,6 +81,10 @@ struct cci_ctp_facts {
 	uint64_t bits_per_second;			 /* 0 if unknown */
 	uint32_t pci_domain, pci_bus, pci_dev, pci_func; /* all ones if none */
 	char remark[96];				 /* added to the device's info */
+	/* These start as 0; see cci_device_facts. The core caps the bandwidth at the link's. */
+	uint64_t capabilities;
+	uint64_t latency_ns;
+	uint64_t bytes_per_second;
 };
 
 /* One transport's part of an endpoint. The core owns the struct; open fills it in. */
@@ -189,6 +193,15 @@ enum cci_ctp_log_class {
 	CCI_CTP_LOG_FUNC = 1 << 9
 };
 
+/* What a system call was taking, where its errno does not tell which limit it hit. */
+enum cci_ctp_resource {
+	CCI_CTP_ANY_RESOURCE,
+	CCI_CTP_LOCKED_MEMORY,
+	CCI_CTP_MEMBERSHIPS, /* of multicast groups */
+	CCI_CTP_THREADS,
+	CCI_CTP_WATCHES /* in epoll sets */
+};
+
 /* The upcalls. */
 struct cci_ctp_core {
 	void (*log)(enum cci_ctp_log_class log_class, const char *format, ...)
@@ -198,8 +211,12 @@ struct cci_ctp_core {
 		__attribute__((format(printf, 2, 3)));
 	/* The same for a failed system call, as "WHAT: CAUSE", naming the limit if it hit one. */
 	cci_status_t (*fail_errno)(int error, const char *what);
+	cci_status_t (*fail_resource)(int error, enum cci_ctp_resource resource, const char *what);
 	/* That sentence, for the log when there is no call to fail. */
 	const char *(*last_error)(void);
+	/* From open: what getsockopt gives after asking for the binding's socket buffers. */
+	void (*buffers_granted)(struct cci_ctp_endpoint *endpoint, uint32_t receive_bytes,
+				uint32_t send_bytes);
 	uint64_t (*random)(struct cci_ctp_endpoint *endpoint);
 	/* Reads the clock afresh. */
 	uint64_t (*now_ns)(struct cci_ctp_endpoint *endpoint);

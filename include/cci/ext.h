@@ -62,6 +62,29 @@ typedef const struct cci_transport {
 int cci_get_transports(cci_transport_t *const **transports);
 int cci_get_settings(cci_device_t *device, cci_setting_t *const **settings);
 
+/* What a device can do beyond messages and RMA, and what it cannot. */
+#define CCI_DEVICE_MULTICAST (UINT64_C(1) << 0)
+/* An RDMA device moves the data of an RMA, with no work by the peer's process. */
+#define CCI_DEVICE_HARDWARE_RMA (UINT64_C(1) << 1)
+/* Large RMA is copied once, from one process's memory to the other's, if the peer allows it. */
+#define CCI_DEVICE_ONE_COPY_RMA (UINT64_C(1) << 2)
+#define CCI_DEVICE_SAME_HOST_ONLY (UINT64_C(1) << 3)
+
+/*
+ * An auto device gives what it can use between hosts, and one that is down gives zeros and "". The
+ * estimates are for comparing devices: they come from figures built into each transport and from
+ * the link's speed, measure nothing and leave out the network. They are 0 if unknown.
+ */
+typedef struct cci_device_facts {
+	uint64_t capabilities;	   /* CCI_DEVICE_ flags */
+	uint64_t latency_ns;	   /* of a small message, one way, to a peer that polls */
+	uint64_t bytes_per_second; /* of large RMA on one connection */
+	const char *transports;	   /* as "sm,sock,tcp", best first; lasts as the device does */
+} cci_device_facts_t;
+
+/* A NULL device is the default. Pass sizeof(*facts). Members that this library lacks become 0. */
+int cci_get_device_facts(cci_device_t *device, cci_device_facts_t *facts, size_t size);
+
 /* Totals since the endpoint or connection was made. An endpoint's include closed connections. */
 typedef struct cci_stats {
 	uint64_t packets_sent;

@@ -11,6 +11,9 @@ CCI_EXPORT int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, con
 	struct connect_call call = {
 		.data = data_ptr, .data_len = data_len, .attribute = attribute, .context = context};
 
+	TRACE_CALL("cci_connect: endpoint %p, to %.300s, attribute %d, context %p",
+		   (const void *)endpoint, server_uri ? server_uri : "NULL", (int)attribute,
+		   context);
 	(void)flags;
 	if (!self)
 		return CCI_EINVAL;
@@ -42,6 +45,7 @@ static int answer(cci_event_t *conn_req, bool accept, const void *context)
 {
 	struct event *request = event_from(conn_req);
 
+	TRACE_CALL("%s: event %p", accept ? "cci_accept" : "cci_reject", (const void *)conn_req);
 	if (!request)
 		return CCI_EINVAL;
 
@@ -69,6 +73,7 @@ CCI_EXPORT int cci_disconnect(cci_connection_t *connection)
 {
 	struct connection *self = connection_from(connection);
 
+	TRACE_CALL("cci_disconnect: connection %p", (const void *)connection);
 	if (!self)
 		return CCI_EINVAL;
 

@@ -4,11 +4,14 @@
 
 #include "core/endpoint.h"
 #include "sys/error.h"
+#include "sys/log.h"
 
 /* The interface returns statuses as int, and compilers make an enum with no negatives unsigned. */
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
 #define CCI_EXPORT __attribute__((visibility("default")))
+
+#define TRACE_CALL(...) LOG_TRACE(CCI_CTP_LOG_FUNC, __VA_ARGS__)
 
 static inline cci_status_t null_argument(const char *name)
 {

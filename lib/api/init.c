@@ -18,6 +18,7 @@ CCI_EXPORT int cci_init(uint32_t abi_ver, uint32_t flags, uint32_t *caps)
 
 CCI_EXPORT int cci_finalize(void)
 {
+	TRACE_CALL("cci_finalize");
 	return library_finalize();
 }
 
@@ -57,6 +58,8 @@ static int create(cci_device_t *device, const char *service, cci_endpoint_t **en
 {
 	struct endpoint *made = NULL;
 
+	TRACE_CALL("cci_create_endpoint: device %p, service %.80s, %s handle", (const void *)device,
+		   service ? service : "any", fd ? "with a" : "no");
 	if (!endpoint)
 		return null_argument("endpoint");
 
@@ -87,6 +90,7 @@ CCI_EXPORT int cci_create_endpoint_at(cci_device_t *device, const char *service,
 
 CCI_EXPORT int cci_destroy_endpoint(cci_endpoint_t *endpoint)
 {
+	TRACE_CALL("cci_destroy_endpoint: endpoint %p", (const void *)endpoint);
 	if (!endpoint)
 		return null_argument("the endpoint");
 	return library_close_endpoint((const struct endpoint *)endpoint);

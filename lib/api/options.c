@@ -72,6 +72,7 @@ CCI_EXPORT int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const 
 	uint32_t number = 0;
 	cci_status_t status = find_option(handle, name, val, &option);
 
+	TRACE_CALL("cci_set_opt: handle %p, option %d", (const void *)handle, (int)name);
 	if (status != CCI_SUCCESS)
 		return status;
 	if (!option.number)

@@ -2,6 +2,8 @@
 #include "api/handles.h"
 #include "proto/transfer.h"
 
+#include <inttypes.h>
+
 static cci_status_t too_long(const struct connection *connection)
 {
 	return error_set(CCI_EMSGSIZE, "the message is over the connection's limit of %u bytes",
@@ -15,6 +17,8 @@ static inline cci_status_t send_parts(cci_connection_t *handle, const struct iov
 	struct connection *connection = connection_from(handle);
 	struct message message = {.parts = parts, .part_count = part_count};
 
+	TRACE_CALL("cci_send: connection %p, %u parts, context %p, flags %#x", (const void *)handle,
+		   part_count, context, (unsigned)flags);
 	if (!connection)
 		return CCI_EINVAL;
 	if (part_count && !parts)
@@ -60,6 +64,8 @@ CCI_EXPORT int cci_rma_register(cci_endpoint_t *endpoint, void *start, uint64_t 
 {
 	struct endpoint *self = endpoint_from(endpoint);
 
+	TRACE_CALL("cci_rma_register: endpoint %p, %" PRIu64 " bytes at %p, flags %#x",
+		   (const void *)endpoint, length, start, (unsigned)flags);
 	if (!self)
 		return CCI_EINVAL;
 	if (!start || !rma_handle)
@@ -74,6 +80,8 @@ CCI_EXPORT int cci_rma_deregister(cci_endpoint_t *endpoint, cci_rma_handle_t *rm
 {
 	struct endpoint *self = endpoint_from(endpoint);
 
+	TRACE_CALL("cci_rma_deregister: endpoint %p, handle %p", (const void *)endpoint,
+		   (const void *)rma_handle);
 	if (!self)
 		return CCI_EINVAL;
 	if (!rma_handle)
@@ -95,6 +103,10 @@ CCI_EXPORT int cci_rma(cci_connection_t *connection, const void *msg_ptr, uint32
 	struct iovec part = {(void *)msg_ptr, msg_len};
 	struct message message = {&part, 1, msg_len};
 
+	TRACE_CALL("cci_rma: connection %p, %" PRIu64 " bytes, offsets %" PRIu64
+		   " here and %" PRIu64 " there, context %p, flags %#x",
+		   (const void *)connection, data_len, local_offset, remote_offset, context,
+		   (unsigned)flags);
 	if (!self)
 		return CCI_EINVAL;
 	if (!local_handle || !remote_handle)

@@ -1,13 +1,28 @@
-/* Counters of endpoints and connections. */
+/* Facts of devices, and counters of endpoints and connections. */
 #include "api/handles.h"
+#include "core/library.h"
+
+/* The program's struct may be older or newer than ours. */
+static int copy_out(const void *ours, size_t our_size, void *theirs, size_t size)
+{
+	memset(theirs, 0, size);
+	memcpy(theirs, ours, min_u64(size, our_size));
+	return CCI_SUCCESS;
+}
 
 static int hand_over(const cci_stats_t *ours, cci_stats_t *stats, size_t size)
 {
-	if (!stats)
-		return null_argument("stats");
-	memset(stats, 0, size);
-	memcpy(stats, ours, min_u64(size, sizeof(*ours)));
-	return CCI_SUCCESS;
+	return stats ? copy_out(ours, sizeof(*ours), stats, size) : (int)null_argument("stats");
+}
+
+CCI_EXPORT int cci_get_device_facts(cci_device_t *device, cci_device_facts_t *facts, size_t size)
+{
+	const struct device *found = NULL;
+	cci_status_t status = facts ? library_find_device(device, &found) : null_argument("facts");
+
+	if (status != CCI_SUCCESS)
+		return status;
+	return copy_out(&found->facts, sizeof(found->facts), facts, size);
 }
 
 CCI_EXPORT int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *stats, size_t size)

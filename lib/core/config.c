@@ -1,6 +1,7 @@
 #include "core/config.h"
 
 #include "core/value.h"
+#include "sys/cpus.h"
 #include "sys/error.h"
 #include "sys/log.h"
 #include "util/ascii.h"
@@ -108,12 +109,21 @@ cci_status_t config_section_transport(struct arena *arena, const struct ini_sect
 		section->path, section->line, section->name);
 }
 
+static cci_status_t check_cpus(const char *text)
+{
+	struct cpus cpus;
+	const char *problem = cpus_parse(text, &cpus);
+
+	return problem ? error_set(CCI_EINVAL, "%s", problem) : CCI_SUCCESS;
+}
+
 static cci_status_t set_value(struct config *config, size_t index, const char *text,
 			      const char *origin)
 {
 	const struct cci_ctp_key *key = keys_at(config->transport, index);
 
-	if (value_parse(key, text, &config->values[index]) != CCI_SUCCESS)
+	if (value_parse(key, text, &config->values[index]) != CCI_SUCCESS ||
+	    (index == KEY_PROGRESS_CPUS && check_cpus(text) != CCI_SUCCESS))
 		return error_set(CCI_EINVAL, "%s: %s = %.80s %s", origin, key->name, text,
 				 error_last());
 	config->origins[index] = origin;

@@ -24,6 +24,10 @@ struct device {
 	struct cci_ctp_binding binding;
 	union cci_ctp_address advertised; /* the host in its URIs; never a wildcard */
 	bool mtu_is_configured;
+	bool bufsize_is_configured;
+	const char *progress_cpus; /* a valid list, or NULL */
+	const char *progress_cpus_origin;
+	cci_device_facts_t facts;
 	uint64_t connect_timeout_ns; /* 0 means for ever */
 	struct device_limits limits;
 	cci_setting_t *const *settings;

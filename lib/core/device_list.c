@@ -1,6 +1,7 @@
 #include "core/device_list.h"
 
 #include "core/auto/settings.h"
+#include "core/facts.h"
 #include "core/place.h"
 #include "core/value.h"
 #include "sys/address.h"
@@ -97,6 +98,9 @@ static void fill_from_config(struct device *device, const struct config *config)
 	if (values[KEY_MTU].text)
 		device->binding.mtu = (uint32_t)values[KEY_MTU].number;
 	device->binding.socket_buffer_bytes = (uint32_t)values[KEY_BUFSIZE].number;
+	device->bufsize_is_configured = config->origins[KEY_BUFSIZE] != NULL;
+	device->progress_cpus = values[KEY_PROGRESS_CPUS].text;
+	device->progress_cpus_origin = config->origins[KEY_PROGRESS_CPUS];
 	device->binding.values = values + CORE_KEY_COUNT;
 	device->connect_timeout_ns = values[KEY_CONNECT_TIMEOUT].number;
 	device->limits.max_connections = (uint32_t)values[KEY_MAX_CONNECTIONS].number;
@@ -111,36 +115,6 @@ static void fill_from_place(struct device *device, const struct place *place)
 	device->binding.interface_index = place->interface ? place->interface->index : 0;
 	device->binding.mtu = place->mtu;
 	device->advertised = place->advertised;
-}
-
-/* The interface's facts, as the transport corrects them. It may find that it cannot work there. */
-static cci_status_t describe(struct device *device, struct arena *arena,
-			     const struct interfaces *interfaces, const struct place *place)
-{
-	struct interface_hardware hardware = interfaces_hardware(interfaces, place->interface);
-	struct cci_ctp_facts facts = {hardware.bits_per_second,
-				      hardware.domain,
-				      hardware.bus,
-				      hardware.dev,
-				      hardware.func,
-				      ""};
-	cci_status_t status = CCI_SUCCESS;
-
-	if (device->public.up && device->transport->describe)
-		status = device->transport->describe(&device->binding, &facts);
-	if (status != CCI_SUCCESS) {
-		device->public.up = false;
-		device->public.info = arena_printf(arena, "%s", error_last());
-	} else if (facts.remark[0]) {
-		device->public.info = arena_printf(arena, "%s, %.*s", device->public.info,
-						   (int)sizeof(facts.remark), facts.remark);
-	}
-	device->public.rate = facts.bits_per_second;
-	device->public.pci.domain = facts.pci_domain;
-	device->public.pci.bus = facts.pci_bus;
-	device->public.pci.dev = facts.pci_dev;
-	device->public.pci.func = facts.pci_func;
-	return status;
 }
 
 /* Valid addresses for a device that has none, and on which no endpoint is made. */
@@ -185,9 +159,11 @@ static cci_status_t build(struct device *device, struct config *config,
 		return CCI_ENOMEM;
 	fill_from_place(device, &place);
 	fill_from_config(device, config);
-	if (describe(device, config->arena, interfaces, &place) == CCI_ENOMEM)
-		return CCI_ENOMEM;
-	return device->settings ? auto_fill_device(device, config) : CCI_ENOMEM;
+	status = device->settings ? auto_fill_device(device, config) : CCI_ENOMEM;
+
+	struct interface_hardware hardware = interfaces_hardware(interfaces, place.interface);
+
+	return status == CCI_SUCCESS ? facts_gather(device, config->arena, &hardware) : status;
 }
 
 /* The first device that asks is the default; any other keeps its place by priority. */

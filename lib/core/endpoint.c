@@ -75,6 +75,9 @@ void endpoint_free(struct endpoint *endpoint)
 	events_destroy(endpoint);
 	LIST_FOR_EACH (node, &endpoint->connections)
 		connection_free(CONTAINER_OF(node, struct connection, member));
+	log_write(CCI_CTP_LOG_MEM,
+		  "endpoint %p frees its buffers: %zu bytes of heap and %zu for huge pages",
+		  (void *)endpoint, endpoint->pool.heap_bytes, endpoint->pool.huge_bytes);
 	pool_destroy(&endpoint->pool);
 	waiters_close(&endpoint->waiters);
 	pthread_mutex_destroy(&endpoint->engine.lock);

@@ -1,8 +1,8 @@
 #include "core/engine.h"
 
+#include "core/affinity.h"
 #include "core/endpoint.h"
 #include "sys/clock.h"
-#include "sys/error.h"
 
 #define LEASE_NS MILLISECOND
 #define HOLD_NS (200 * MICROSECOND)
@@ -358,10 +358,11 @@ cci_status_t engine_start(struct endpoint *endpoint)
 	engine->flush_due_ns = NEVER;
 	engine_arm(endpoint);
 
-	int error = engine->threads->start(&client, &engine->progress);
+	cci_status_t status = affinity_start_threads(endpoint->device, engine->threads, client,
+						     &engine->progress);
 
 	endpoint_unlock(endpoint);
-	return error ? error_set_errno(error, "cannot start the endpoint's threads") : CCI_SUCCESS;
+	return status;
 }
 
 void engine_stop(struct endpoint *endpoint)

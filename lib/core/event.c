@@ -2,6 +2,7 @@
 
 #include "core/endpoint.h"
 #include "sys/error.h"
+#include "sys/log.h"
 
 enum {
 	SLAB_EVENTS = 255,
@@ -21,6 +22,8 @@ static bool add_slab(struct endpoint *endpoint)
 
 	if (!slab)
 		return false;
+	log_write(CCI_CTP_LOG_MEM, "endpoint %p takes %zu bytes for %d more events",
+		  (void *)endpoint, sizeof(*slab), SLAB_EVENTS);
 	slab->next = events->slabs;
 	events->slabs = slab;
 	for (size_t i = SLAB_EVENTS; i-- > 0;) {

@@ -260,6 +260,10 @@ cci_status_t ini_parse(struct arena *arena, const char *path, const char *bytes,
 
 static cci_status_t fail_to_read(const char *path)
 {
+	if (errno == EMFILE || errno == ENFILE) {
+		error_set_errno(errno, "cannot read the config file");
+		return error_set(CCI_ERROR, "%s: %s", path, error_last());
+	}
 	return error_set(errno == ENOENT || errno == ENOTDIR ? CCI_ERR_NOT_FOUND : CCI_ERROR,
 			 "%s: cannot read the config file: %s; correct CCI_CONFIG, or unset it to "
 			 "discover the devices",

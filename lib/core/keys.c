@@ -38,6 +38,8 @@ static const struct cci_ctp_key core_keys[CORE_KEY_COUNT] = {
 	[KEY_REASSEMBLY_MEMORY] =
 		{"reassembly_memory", CCI_CTP_KEY_SIZE, MIB, MIB << 20, "64 MiB",
 		 "The most that one endpoint holds of data that came out of order"},
+	[KEY_PROGRESS_CPUS] = {"progress_cpus", CCI_CTP_KEY_TEXT, 0, 0, NULL,
+			       "The CPUs for the background threads, such as 0-3,8"},
 };
 
 size_t keys_count(const struct cci_ctp *transport)

@@ -3,6 +3,7 @@
 #include "core/endpoint.h"
 #include "core/upcalls.h"
 #include "sys/error.h"
+#include "sys/limit.h"
 #include "sys/log.h"
 
 /* A parent's catalog, kept because the child may still hold pointers into it. */
@@ -35,10 +36,12 @@ static void before_fork(void)
 	pthread_mutex_lock(&lock);
 	LIST_FOR_EACH (node, &endpoints)
 		endpoint_lock(endpoint_at(node));
+	log_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
+	log_after_fork(false);
 	LIST_FOR_EACH (node, &endpoints)
 		pthread_mutex_unlock(&endpoint_at(node)->engine.lock);
 	pthread_mutex_unlock(&lock);
@@ -47,6 +50,7 @@ static void after_fork_in_parent(void)
 /* The child keeps the parent's devices, as a program that turns into a daemon expects. */
 static void after_fork_in_child(void)
 {
+	log_after_fork(true);
 	LIST_FOR_EACH (node, &endpoints) {
 		pthread_mutex_unlock(&endpoint_at(node)->engine.lock);
 		endpoint_abandon(endpoint_at(node));
@@ -99,11 +103,14 @@ static cci_status_t load(void)
 		return error_set(CCI_ENOMEM, "out of memory for the library");
 	}
 	log_configure();
+	limits_remember();
 
 	cci_status_t status = catalog_load(&core_upcalls, &catalog);
 
 	if (status != CCI_SUCCESS) {
 		free(heirloom);
+		if (!init_count)
+			log_close();
 		return status;
 	}
 	if (heirloom) {
@@ -152,6 +159,8 @@ static void unload(void)
 	init_is_inherited = heirloom != NULL;
 	heirlooms = heirloom ? heirloom->next : NULL;
 	free(heirloom);
+	if (!init_count)
+		log_close();
 }
 
 cci_status_t library_finalize(void)

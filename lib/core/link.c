@@ -2,6 +2,7 @@
 
 #include "core/dial.h"
 #include "core/endpoint.h"
+#include "sys/limit.h"
 #include "sys/log.h"
 #include "util/ascii.h"
 
@@ -33,6 +34,27 @@ cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transpor
 	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
 		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
 	return CCI_SUCCESS;
+}
+
+/* The kernel shows twice what it has granted. */
+static void note_buffer(const struct device *device, const char *key, uint32_t shown_bytes)
+{
+	uint32_t wanted_bytes = device->binding.socket_buffer_bytes;
+	char wanted[LIMIT_BYTES_TEXT];
+	char cap[LIMIT_BYTES_TEXT];
+
+	if (shown_bytes / 2 + 1 < wanted_bytes)
+		log_write(device->bufsize_is_configured ? CCI_CTP_LOG_WARN : CCI_CTP_LOG_INFO,
+			  "device %.80s: bufsize is %s, but the socket buffer limit is %s; raise "
+			  "it with sysctl -w net.core.%s=%u",
+			  device->public.name, limit_format_bytes(wanted_bytes, wanted),
+			  limit_format_bytes(shown_bytes / 2, cap), key, wanted_bytes);
+}
+
+void link_note_buffers(const struct link *link, uint32_t receive_bytes, uint32_t send_bytes)
+{
+	note_buffer(link->endpoint->device, "rmem_max", receive_bytes);
+	note_buffer(link->endpoint->device, "wmem_max", send_bytes);
 }
 
 /* Backwards, so that whoever gets the port next finds the names that follow from it free. */

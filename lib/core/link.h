@@ -38,4 +38,7 @@ bool links_receive(struct endpoint *endpoint, enum cci_ctp_haste haste, bool wat
 /* Lock held. The upcall device_failed. */
 void link_fail(struct link *link);
 
+/* Logs if the host gave smaller socket buffers than the device asks for. */
+void link_note_buffers(const struct link *link, uint32_t receive_bytes, uint32_t send_bytes);
+
 #endif

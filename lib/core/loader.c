@@ -101,10 +101,10 @@ static cci_status_t scan(struct loader *loader, const char *given, const char **
 	if (!directory) {
 		if (errno == ENOMEM)
 			return CCI_ENOMEM;
-		if (errno == EMFILE || errno == ENFILE)
-			return error_set(CCI_ERROR,
-					 "cannot search %s for plugins: %s; see ulimit -n", given,
-					 strerror(errno));
+		if (errno == EMFILE || errno == ENFILE) {
+			error_set_errno(errno, "cannot search for plugins");
+			return CCI_ERROR;
+		}
 		log_write(CCI_CTP_LOG_INFO, "no plugins in %s: %s", given, strerror(errno));
 		return CCI_SUCCESS;
 	}

@@ -1,9 +1,10 @@
-# Logging, and what turns URIs and services into addresses.
-address_sources = files(
-  '../sys/address.c',
-  '../sys/interfaces.c',
-  '../sys/log.c',
-  '../sys/routes.c',
+error_sources = files('../sys/error.c', '../sys/limit.c', '../sys/tunables.c')
+log_sources = files('../sys/log.c', '../sys/log_file.c', '../sys/log_repeats.c')
+interface_sources = files('../sys/address.c', '../sys/interfaces.c', '../sys/routes.c')
+
+# Errors and logging, and what turns URIs and services into addresses.
+address_sources = error_sources + log_sources + interface_sources + files(
+  '../sys/cpus.c',
   'auto/query.c',
   'host.c',
   'place.c',
@@ -19,6 +20,7 @@ catalog_sources = files(
   'config.c',
   'device_list.c',
   'discovery.c',
+  'facts.c',
   'ini.c',
   'keys.c',
   'loader.c',

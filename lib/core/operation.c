@@ -2,6 +2,9 @@
 
 #include "core/endpoint.h"
 #include "sys/error.h"
+#include "sys/log.h"
+
+#include <inttypes.h>
 
 enum {
 	RESERVE_DIVISOR = 32,
@@ -128,6 +131,8 @@ cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes)
 	struct endpoint *endpoint = connection->endpoint;
 	bool follows_others = connection->operations.head != NULL;
 
+	LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p queues %" PRIu64 " bytes, context %p",
+		  (void *)connection, bytes, operation->public.send.context);
 	connection->send_slots++;
 	endpoint->events.sends++;
 	event_list_append(&connection->operations, operation);
@@ -144,6 +149,9 @@ cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes)
 
 static void complete(struct event *operation)
 {
+	LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p completes context %p with status %d",
+		  (void *)operation->connection, operation->public.send.context,
+		  (int)operation->public.send.status);
 	if (operation->blocking) {
 		operation->finished = true;
 		operation_free_slot(operation->connection);

@@ -2,15 +2,19 @@
 #ifndef CORE_PROGRESS_H
 #define CORE_PROGRESS_H
 
+#include "sys/cpus.h"
+
 #include <cci/ctp.h>
 
-#define PROGRESS_ABI_VERSION 1
+#define PROGRESS_ABI_VERSION 2
 
 struct progress;
 
 struct progress_client {
 	const int *descriptors;
 	uint32_t descriptor_count;
+	/* NULL for the caller's. Only start uses it, and leaves in it those that it got. */
+	struct cpus *cpus;
 	void *context;
 	void (*on_alarm)(void *context);    /* on the progress thread */
 	void (*on_readable)(void *context); /* on the receive thread */

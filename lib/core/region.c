@@ -4,6 +4,8 @@
 #include "sys/error.h"
 #include "sys/log.h"
 
+#include <inttypes.h>
+
 /* Hardware that takes longer to finish with a region has lost its peer. */
 #define DRAIN_NS (5 * SECOND)
 
@@ -103,6 +105,8 @@ static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted
 					     .owner = regions->owner,
 					     .rights = region->rights});
 	*handle = &region->handle;
+	LOG_TRACE(CCI_CTP_LOG_MEM, "registered %" PRIu64 " bytes at %p%s", region->length,
+		  (void *)region->start, region->pinned_by ? ", pinned" : "");
 	return CCI_SUCCESS;
 }
 
@@ -157,6 +161,8 @@ cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *hand
 
 	if (!region)
 		return error_set(CCI_EINVAL, "the handle is not registered on this endpoint");
+	LOG_TRACE(CCI_CTP_LOG_MEM, "deregistered %" PRIu64 " bytes at %p", region->length,
+		  (void *)region->start);
 	region->key = 0;
 	outbox_recall(&region->loans);
 	if (region->pinned_by)

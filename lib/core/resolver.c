@@ -46,10 +46,13 @@ cci_status_t resolver_look_up(const struct host *host, struct resolved *resolved
 	if (host->literal.any.sa_family != AF_UNSPEC)
 		return take_literal(host, resolved);
 	failure = getaddrinfo(host->name, NULL, &hints, &answers);
+	if (failure == EAI_SYSTEM) {
+		error_set_errno(errno, host->name);
+		return error_set(CCI_EADDRNOTAVAIL, "cannot resolve %s", error_last());
+	}
 	if (failure)
 		return error_set(failure == EAI_MEMORY ? CCI_ENOMEM : CCI_EADDRNOTAVAIL,
-				 "cannot resolve %s: %s", host->name,
-				 failure == EAI_SYSTEM ? strerror(errno) : gai_strerror(failure));
+				 "cannot resolve %s: %s", host->name, gai_strerror(failure));
 	for (const struct addrinfo *answer = answers;
 	     answer && resolved->count < RESOLVER_MAX_ADDRESSES; answer = answer->ai_next)
 		if (address_from_sockaddr(answer->ai_addr, &resolved->addresses[resolved->count]))

@@ -146,11 +146,19 @@ static void on_rma_done(struct cci_ctp_connection *ctp, bool granted)
 	connection->endpoint->protocol->native_done(connection, granted);
 }
 
+static void on_buffers_granted(struct cci_ctp_endpoint *ctp, uint32_t receive_bytes,
+			       uint32_t send_bytes)
+{
+	link_note_buffers(CONTAINER_OF(ctp, struct link, ctp), receive_bytes, send_bytes);
+}
+
 const struct cci_ctp_core core_upcalls = {
 	.log = log_write,
 	.fail = error_set,
 	.fail_errno = error_set_errno,
+	.fail_resource = error_set_resource,
 	.last_error = error_last,
+	.buffers_granted = on_buffers_granted,
 	.random = give_random,
 	.now_ns = give_time,
 	.requested = on_requested,

@@ -48,7 +48,8 @@ cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle)
 {
 	endpoint->waiters.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (endpoint->waiters.wake_fd < 0 || (with_handle && !open_handle(endpoint)))
-		return error_set_errno(errno, "cannot make the endpoint's descriptors");
+		return error_set_resource(errno, CCI_CTP_WATCHES,
+					  "cannot make the endpoint's descriptors");
 	return CCI_SUCCESS;
 }
 

@@ -1,5 +1,7 @@
 #include "proto/message.h"
 
+#include "sys/log.h"
+
 void message_gather(const struct message *message, uint8_t *destination)
 {
 	for (uint32_t i = 0; i < message->part_count; i++) {
@@ -76,6 +78,8 @@ void message_end(struct connection *connection, enum lane lane)
 
 	(void)lane;
 	if (state->message && connection->held_by_program) {
+		LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p receives %u bytes", (void *)connection,
+			  state->message->public.recv.len);
 		event_queue(state->message);
 		state->message = NULL;
 	}

@@ -49,6 +49,13 @@ bool address_is_wildcard(const union cci_ctp_address *address)
 	return address->v4.sin_addr.s_addr == htonl(INADDR_ANY);
 }
 
+bool address_is_loopback(const union cci_ctp_address *address)
+{
+	if (address->any.sa_family == AF_INET6)
+		return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
+	return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
 bool address_is_link_local(const union cci_ctp_address *address)
 {
 	return address->any.sa_family == AF_INET6 &&

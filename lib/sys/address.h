@@ -15,6 +15,7 @@ union cci_ctp_address address_unmapped(const union cci_ctp_address *address);
 union cci_ctp_address address_mapped(const union cci_ctp_address *v4);
 
 bool address_is_wildcard(const union cci_ctp_address *address);
+bool address_is_loopback(const union cci_ctp_address *address);
 /* Whether it is an IPv6 address that means nothing without a scope id. */
 bool address_is_link_local(const union cci_ctp_address *address);
 /* Ignores ports, and scope ids unless both have one. */

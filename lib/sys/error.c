@@ -1,5 +1,8 @@
 #include "sys/error.h"
 
+#include "sys/limit.h"
+#include "sys/log.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
@@ -15,14 +18,26 @@ cci_status_t error_set(cci_status_t status, const char *format, ...)
 	(void)vsnprintf(sentence, sizeof(sentence), format, arguments);
 	va_end(arguments);
 	memcpy(last_sentence, sentence, sizeof(sentence));
+	log_write(CCI_CTP_LOG_FUNC, "status %d: %s", (int)status, sentence);
 	return status;
+}
+
+cci_status_t error_set_resource(int error, enum cci_ctp_resource resource, const char *what)
+{
+	bool exhausted = error == ENOMEM || error == ENOBUFS || error == EMFILE || error == EAGAIN;
+	char limit[LIMIT_SENTENCE_BYTES];
+	int saved_errno = errno;
+	bool has_limit = limit_explain(error, resource, limit);
+
+	errno = saved_errno;
+	if (has_limit)
+		return error_set(CCI_ENOMEM, "%s: %s; %s", what, strerror(error), limit);
+	return error_set(exhausted ? CCI_ENOMEM : CCI_ERROR, "%s: %s", what, strerror(error));
 }
 
 cci_status_t error_set_errno(int error, const char *what)
 {
-	bool exhausted = error == ENOMEM || error == EMFILE || error == ENFILE || error == EAGAIN;
-
-	return error_set(exhausted ? CCI_ENOMEM : CCI_ERROR, "%s: %s", what, strerror(error));
+	return error_set_resource(error, CCI_CTP_ANY_RESOURCE, what);
 }
 
 const char *error_last(void)

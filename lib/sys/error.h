@@ -2,7 +2,7 @@
 #ifndef SYS_ERROR_H
 #define SYS_ERROR_H
 
-#include <cci.h>
+#include <cci/ctp.h>
 
 enum {
 	SENTENCE_BYTES = 1024
@@ -16,8 +16,12 @@ struct error_memo {
 cci_status_t error_set(cci_status_t status, const char *format, ...)
 	__attribute__((format(printf, 2, 3), cold));
 
-/* For a failed system call: records "WHAT: CAUSE" and returns the nearest status. */
+/*
+ * For a failed system call: records "WHAT: CAUSE", with the limit if it hit one. Returns ENOMEM if
+ * something ran out, and ERROR otherwise.
+ */
 cci_status_t error_set_errno(int error, const char *what);
+cci_status_t error_set_resource(int error, enum cci_ctp_resource resource, const char *what);
 
 const char *error_last(void);
 

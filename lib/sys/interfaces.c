@@ -87,7 +87,7 @@ static cci_status_t fail_to_read(struct interfaces *interfaces)
 {
 	cci_status_t status = errno == ENOMEM || errno == ENOBUFS ? CCI_ENOMEM : CCI_ERROR;
 
-	error_set(status, "cannot list the network interfaces: %s", strerror(errno));
+	error_set_errno(errno, "cannot list the network interfaces");
 	interfaces_free(interfaces);
 	return status;
 }
@@ -198,7 +198,7 @@ const struct interface *interfaces_find_default(const struct interfaces *interfa
 	return can_serve(loopback, family) ? loopback : NULL;
 }
 
-static bool ask_driver(const struct interfaces *interfaces, const char *name, void *command)
+bool interfaces_ask_driver(const struct interfaces *interfaces, const char *name, void *command)
 {
 	struct ifreq request = {.ifr_data = command};
 
@@ -234,13 +234,13 @@ struct interface_hardware interfaces_hardware(const struct interfaces *interface
 
 	if (!interface)
 		return hardware;
-	if (ask_driver(interfaces, interface->name, &link)) {
+	if (interfaces_ask_driver(interfaces, interface->name, &link)) {
 		uint32_t megabits = (uint32_t)link.speed_hi << 16 | link.speed;
 
 		if (megabits != (uint32_t)SPEED_UNKNOWN)
 			hardware.bits_per_second = megabits * UINT64_C(1000000);
 	}
-	if (ask_driver(interfaces, interface->name, &driver)) {
+	if (interfaces_ask_driver(interfaces, interface->name, &driver)) {
 		driver.bus_info[sizeof(driver.bus_info) - 1] = '\0';
 		parse_pci(driver.bus_info, &hardware);
 	}

@@ -43,6 +43,9 @@ const struct interface *interfaces_find_default(const struct interfaces *interfa
 const union cci_ctp_address *interface_address(const struct interface *interface,
 					       sa_family_t family);
 
+/* Runs an ethtool command. */
+bool interfaces_ask_driver(const struct interfaces *interfaces, const char *name, void *command);
+
 /* A NULL interface has no hardware. */
 struct interface_hardware interfaces_hardware(const struct interfaces *interfaces,
 					      const struct interface *interface);

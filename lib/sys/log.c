@@ -1,14 +1,19 @@
 #include "sys/log.h"
 
-#include <signal.h>
+#include "sys/log_file.h"
+#include "sys/log_repeats.h"
+
+#include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
 	ALWAYS_SHOWN = CCI_CTP_LOG_ERR | CCI_CTP_LOG_WARN,
+	/* In a trace, each line counts. */
+	NEVER_SUPPRESSED = CCI_CTP_LOG_MSG | CCI_CTP_LOG_FUNC,
 	TEXT_BYTES = 1200,
 	ESCAPE_BYTES = 4,
 	LINE_BYTES = 4096 /* PIPE_BUF, so that lines of several processes never mix */
@@ -34,7 +39,11 @@ static const struct log_class {
 
 #define CLASS_COUNT (sizeof(classes) / sizeof(classes[0]))
 
-static atomic_uint shown = ALWAYS_SHOWN;
+static void tell_suppressed(const char *label, const char *quote, uint64_t suppressed);
+
+atomic_uint log_shown = ALWAYS_SHOWN;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct repeats repeats = {.tell = tell_suppressed};
 
 static unsigned class_bits(const char *name, size_t length)
 {
@@ -49,7 +58,7 @@ static unsigned class_bits(const char *name, size_t length)
 	return 0;
 }
 
-void log_configure(void)
+static void choose_classes(void)
 {
 	const char *list = secure_getenv("CCI_DEBUG");
 	unsigned bits = ALWAYS_SHOWN;
@@ -61,7 +70,7 @@ void log_configure(void)
 			bits |= class_bits(list, length);
 		list += length + strspn(list + length, ", ");
 	}
-	atomic_store_explicit(&shown, bits, memory_order_relaxed);
+	atomic_store_explicit(&log_shown, bits, memory_order_relaxed);
 }
 
 static const char *class_label(unsigned bits)
@@ -93,49 +102,138 @@ static size_t append_escaped(char line[LINE_BYTES], size_t length, const unsigne
 	return length;
 }
 
-/* stderr may be a pipe that nobody reads any more, and the library never raises SIGPIPE. */
-static void write_without_signal(const char *line, size_t length)
+static uint64_t read_clock(clockid_t clock)
 {
-	sigset_t pipe_only;
-	sigset_t before;
-	sigset_t pending;
-	ssize_t written;
+	struct timespec now = {0};
 
-	sigemptyset(&pipe_only);
-	sigaddset(&pipe_only, SIGPIPE);
-	pthread_sigmask(SIG_BLOCK, &pipe_only, &before);
-	sigpending(&pending);
-	do
-		written = write(STDERR_FILENO, line, length);
-	while (written < 0 && errno == EINTR);
-	if (written < 0 && errno == EPIPE && !sigismember(&pending, SIGPIPE))
-		sigtimedwait(&pipe_only, NULL, &(struct timespec){0});
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	(void)clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-__attribute__((format(printf, 2, 0))) static void write_line(const char *label, const char *format,
-							     va_list arguments)
+/* A file outlasts the run and may be shared, so its lines say when and who. */
+static bool try_line(const char *label, const char *text)
 {
-	int saved_errno = errno;
-	char text[TEXT_BYTES] = "";
+	uint64_t now_ns = read_clock(CLOCK_REALTIME);
 	char line[LINE_BYTES];
-	size_t length;
+	size_t length = 0;
 
-	(void)vsnprintf(text, sizeof(text), format, arguments);
-	length = (size_t)snprintf(line, sizeof(line), "cci: %s: ", label);
+	if (log_file_is_path())
+		length = (size_t)snprintf(line, sizeof(line), "%" PRIu64 ".%06" PRIu64 " [%d] ",
+					  now_ns / SECOND, now_ns % SECOND / MICROSECOND,
+					  (int)getpid());
+	length += (size_t)snprintf(line + length, sizeof(line) - length, "cci: %s: ", label);
 	length = append_escaped(line, length, (const unsigned char *)text);
 	line[length++] = '\n';
-	write_without_signal(line, length);
-	errno = saved_errno;
+	return log_file_write(line, length);
+}
+
+static void tell_problem(void)
+{
+	char text[TEXT_BYTES] = "";
+
+	(void)snprintf(text, sizeof(text), "CCI_LOG_FILE: %s; logging to stderr",
+		       log_file_problem());
+	(void)try_line(class_label(CCI_CTP_LOG_WARN), text);
+}
+
+static void put_line(const char *label, const char *text)
+{
+	if (try_line(label, text))
+		return;
+	tell_problem();
+	(void)try_line(label, text);
+}
+
+static void tell_suppressed(const char *label, const char *quote, uint64_t suppressed)
+{
+	char text[TEXT_BYTES] = "";
+
+	(void)snprintf(text, sizeof(text), "suppressed %" PRIu64 " more of: %s", suppressed, quote);
+	put_line(label, text);
+}
+
+/* Writing is a cancellation point. Returns the state for leave. */
+static int enter(void)
+{
+	int cancel_state = 0;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	pthread_mutex_lock(&lock);
+	return cancel_state;
+}
+
+static void leave(int cancel_state)
+{
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(cancel_state, NULL);
 }
 
 void log_write(enum cci_ctp_log_class log_class, const char *format, ...)
 {
+	if (!log_shows(log_class))
+		return;
+
+	const char *label = class_label((unsigned)log_class);
+	int saved_errno = errno;
+	char text[TEXT_BYTES] = "";
 	va_list arguments;
 
-	if (!(atomic_load_explicit(&shown, memory_order_relaxed) & (unsigned)log_class))
-		return;
 	va_start(arguments, format);
-	write_line(class_label((unsigned)log_class), format, arguments);
+	(void)vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
+
+	int cancel_state = enter();
+	uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
+
+	repeats_expire(&repeats, now_ns);
+	if ((unsigned)log_class & NEVER_SUPPRESSED || repeats_admit(&repeats, label, text, now_ns))
+		put_line(label, text);
+	leave(cancel_state);
+	errno = saved_errno;
+}
+
+void log_configure(void)
+{
+	const char *name = secure_getenv("CCI_LOG_FILE");
+	int cancel_state = enter();
+
+	repeats_expire(&repeats, NEVER);
+	if (!log_file_open(name ? name : ""))
+		tell_problem();
+	leave(cancel_state);
+	choose_classes();
+}
+
+void log_close(void)
+{
+	int cancel_state = enter();
+
+	atomic_store_explicit(&log_shown, ALWAYS_SHOWN, memory_order_relaxed);
+	repeats_expire(&repeats, NEVER);
+	log_file_close();
+	leave(cancel_state);
+}
+
+/* For a program that never finalizes. It may exit while a thread is stuck writing. */
+__attribute__((destructor)) static void tell_at_exit(void)
+{
+	if (pthread_mutex_trylock(&lock) != 0)
+		return;
+	repeats_expire(&repeats, NEVER);
+	pthread_mutex_unlock(&lock);
+}
+
+void log_before_fork(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void log_after_fork(bool in_child)
+{
+	if (in_child) {
+		/* The counts are the parent's to tell. */
+		memset(repeats.slots, 0, sizeof(repeats.slots));
+		log_file_forget();
+	}
+	pthread_mutex_unlock(&lock);
 }

@@ -125,7 +125,7 @@ static void *worker_run(void *argument)
 	return NULL;
 }
 
-static int worker_start(struct worker *worker, const char *name)
+static int worker_start(struct worker *worker, const pthread_attr_t *attributes, const char *name)
 {
 	sigset_t all;
 	sigset_t previous;
@@ -133,7 +133,7 @@ static int worker_start(struct worker *worker, const char *name)
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 
-	int error = pthread_create(&worker->thread, NULL, worker_run, worker);
+	int error = pthread_create(&worker->thread, attributes, worker_run, worker);
 
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	worker->running = !error;
@@ -198,6 +198,26 @@ static int open_loops(struct progress *progress)
 	return 0;
 }
 
+/* The receive thread comes last: once it runs, a failure could not join it under the lock. */
+static int start_workers(struct progress *progress, struct cpus *cpus)
+{
+	pthread_attr_t attributes;
+	int error = pthread_attr_init(&attributes);
+
+	if (error)
+		return error;
+	if (cpus)
+		error = pthread_attr_setaffinity_np(&attributes, sizeof(*cpus), cpus->sets);
+	if (!error)
+		error = worker_start(&progress->timer, &attributes, "cci-progress");
+	if (!error && cpus)
+		error = pthread_getaffinity_np(progress->timer.thread, sizeof(*cpus), cpus->sets);
+	if (!error)
+		error = worker_start(&progress->receiver, &attributes, "cci-receive");
+	(void)pthread_attr_destroy(&attributes);
+	return error;
+}
+
 static int start(const struct progress_client *client, struct progress **started)
 {
 	struct progress *progress =
@@ -212,12 +232,8 @@ static int start(const struct progress_client *client, struct progress **started
 
 	int error = open_loops(progress);
 
-	/* The receive thread comes last: once it runs, a failure could not join it under the lock.
-	 */
 	if (!error)
-		error = worker_start(&progress->timer, "cci-progress");
-	if (!error)
-		error = worker_start(&progress->receiver, "cci-receive");
+		error = start_workers(progress, client->cpus);
 	if (error)
 		stop(progress);
 	else

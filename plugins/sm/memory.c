@@ -3,7 +3,6 @@
 #include "sm/sm.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -24,10 +23,7 @@ cci_status_t memory_create(const char *name, size_t bytes, int *fd)
 
 	/* Going over it would raise SIGXFSZ. */
 	if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < bytes)
-		return core->fail(CCI_ENOMEM,
-				  "cannot make %zu bytes of shared memory: the file size limit is "
-				  "%" PRIu64 " bytes; raise it with ulimit -f",
-				  bytes, (uint64_t)file_size.rlim_cur);
+		return core->fail_errno(EFBIG, "cannot make shared memory");
 	*fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (*fd >= 0 && ftruncate(*fd, (off_t)bytes) == 0 && fcntl(*fd, F_ADD_SEALS, SEALS) == 0)
 		return CCI_SUCCESS;

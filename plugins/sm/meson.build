@@ -1,4 +1,5 @@
 sm_sources = files(
+  '../../lib/sys/tunables.c',
   'attention.c',
   'fetch.c',
   'hello.c',

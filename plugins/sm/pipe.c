@@ -171,7 +171,7 @@ cci_status_t pipe_connect(struct sm *sm, struct cci_ctp_connection *connection)
 	struct pipe *pipe = fd < 0 ? NULL : pipe_new(sm, fd);
 
 	if (!pipe)
-		return core->fail_errno(errno, "cannot open a Unix socket");
+		return core->fail_resource(errno, CCI_CTP_WATCHES, "cannot open a Unix socket");
 	pipe->connection = connection;
 	pipe->is_client = true;
 	status = reach(pipe, &place);
@@ -210,7 +210,8 @@ void pipes_accept(struct sm *sm, uint64_t now_ns)
 		if (!pipe && errno == EAGAIN)
 			return;
 		if (!pipe) {
-			(void)core->fail_errno(errno, "cannot accept on a Unix socket");
+			(void)core->fail_resource(errno, CCI_CTP_WATCHES,
+						  "cannot accept on a Unix socket");
 			report_shortage(sm);
 			sm->accept_again_ns = now_ns + ACCEPT_PAUSE_NS;
 			watch_listener(sm, 0);

@@ -4,6 +4,7 @@
 #include "sm/memory.h"
 #include "sm/pipe.h"
 #include "sm/traffic.h"
+#include "sys/tunables.h"
 
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -40,6 +41,21 @@ const struct cci_ctp_core *core;
 static cci_status_t sm_probe(const struct cci_ctp_core *upcalls)
 {
 	core = upcalls;
+	return CCI_SUCCESS;
+}
+
+/* Rounded from what was measured between two cores. */
+static cci_status_t sm_describe(const struct cci_ctp_binding *binding, struct cci_ctp_facts *facts)
+{
+	uint64_t ptrace_scope = 0;
+
+	(void)tunable_number("/proc/sys/kernel/yama/ptrace_scope", &ptrace_scope);
+
+	bool one_copy = binding->values[KEY_ONE_COPY].number && ptrace_scope == 0;
+
+	facts->capabilities = CCI_DEVICE_SAME_HOST_ONLY | (one_copy ? CCI_DEVICE_ONE_COPY_RMA : 0);
+	facts->latency_ns = 700;
+	facts->bytes_per_second = 5000000000;
 	return CCI_SUCCESS;
 }
 
@@ -125,7 +141,7 @@ static cci_status_t open_parts(struct sm *sm, const struct cci_ctp_binding *bind
 		return status;
 	sm->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (sm->epoll_fd < 0 || epoll_ctl(sm->epoll_fd, EPOLL_CTL_ADD, sm->listener.fd, &interest))
-		return core->fail_errno(errno, "cannot make an epoll set");
+		return core->fail_resource(errno, CCI_CTP_WATCHES, "cannot make an epoll set");
 	return CCI_SUCCESS;
 }
 
@@ -211,6 +227,7 @@ const struct cci_ctp cci_ctp_plugin = {
 	.progress = attention_progress,
 	.flush = sm_flush,
 	.transmit = traffic_transmit,
+	.describe = sm_describe,
 	.arm = attention_arm,
 	.fetch = sm_fetch,
 	.recall = sm_recall,

@@ -122,6 +122,17 @@ void handshake_on_timer(struct peer *peer)
 		peer_make_ready(peer);
 }
 
+static cci_status_t join_failure(int error)
+{
+	cci_status_t status =
+		core->fail_resource(error, error == ENOSPC ? CCI_CTP_WATCHES : CCI_CTP_MEMBERSHIPS,
+				    "cannot join the multicast group");
+
+	if (error == ENODEV || error == EADDRNOTAVAIL)
+		return CCI_EADDRNOTAVAIL;
+	return error == EADDRINUSE ? CCI_EBUSY : status;
+}
+
 static cci_status_t join_group(struct peer *peer)
 {
 	int error = peer->connection->attribute == CCI_CONN_ATTR_UU_MC_RX
@@ -129,10 +140,7 @@ static cci_status_t join_group(struct peer *peer)
 			    : 0;
 
 	if (error)
-		return core->fail(error == EADDRINUSE			      ? CCI_EBUSY
-				  : error == ENODEV || error == EADDRNOTAVAIL ? CCI_EADDRNOTAVAIL
-									      : CCI_ENOMEM,
-				  "cannot join the multicast group: %s", strerror(error));
+		return join_failure(error);
 	peer->state = PEER_JOINING;
 	peer_agree(peer, own_limits(peer));
 	return CCI_SUCCESS;

@@ -31,6 +31,16 @@ static cci_status_t sock_probe(const struct cci_ctp_core *upcalls)
 	return CCI_SUCCESS;
 }
 
+/* Rounded from what was measured between two namespaces of one host. */
+static cci_status_t sock_describe(const struct cci_ctp_binding *binding,
+				  struct cci_ctp_facts *facts)
+{
+	facts->capabilities = CCI_DEVICE_MULTICAST;
+	facts->latency_ns = 6 * MICROSECOND;
+	facts->bytes_per_second = binding->values[KEY_OFFLOAD].number ? 3000000000 : 800000000;
+	return CCI_SUCCESS;
+}
+
 static void sock_close(struct cci_ctp_endpoint *endpoint)
 {
 	struct sock *sock = endpoint->state;
@@ -64,13 +74,8 @@ static cci_status_t open_failure(int error, const struct cci_ctp_binding *bindin
 	case EAFNOSUPPORT:
 		return core->fail(CCI_EADDRNOTAVAIL,
 				  "this host does not have the device's address");
-	case ENOMEM:
-	case ENOBUFS:
-	case EMFILE:
-	case ENFILE:
-		return core->fail(CCI_ENOMEM, "cannot open a UDP socket: %s", strerror(error));
 	default:
-		return core->fail(CCI_ERROR, "cannot open a UDP socket: %s", strerror(error));
+		return core->fail_errno(error, "cannot open a UDP socket");
 	}
 }
 
@@ -96,6 +101,7 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 		sock_close(endpoint);
 		return open_failure(error, binding);
 	}
+	core->buffers_granted(endpoint, facts.receive_buffer_bytes, facts.send_buffer_bytes);
 	sock->endpoint = endpoint;
 	sock->mtu = binding->mtu;
 	/* The kernel charges each datagram for more than its bytes. */
@@ -255,6 +261,7 @@ const struct cci_ctp cci_ctp_plugin = {
 	.send = sock_send,
 	.flush = sock_flush,
 	.progress = sock_progress,
+	.describe = sock_describe,
 	.catch_up = sock_catch_up,
 	.measure = sock_measure,
 };

@@ -31,6 +31,7 @@ struct udp_options {
 struct udp_facts {
 	uint16_t port;
 	uint32_t receive_buffer_bytes;
+	uint32_t send_buffer_bytes;
 	uint32_t descriptor_count;
 	int descriptors[CCI_CTP_MAX_DESCRIPTORS];
 };

@@ -85,11 +85,8 @@ cci_status_t dial_start(struct tcp *tcp, struct cci_ctp_connection *connection,
 
 	struct pipe *pipe = pipe_new(tcp, fd, PIPE_CONNECTING);
 
-	if (!pipe && errno == ENOSPC)
-		return core->fail(CCI_ENOMEM,
-				  "cannot watch a TCP socket; raise fs.epoll.max_user_watches");
 	if (!pipe)
-		return core->fail_errno(errno, "cannot watch a TCP socket");
+		return core->fail_resource(errno, CCI_CTP_WATCHES, "cannot watch a TCP socket");
 	pipe->connection = connection;
 	connection->state = pipe;
 	return CCI_SUCCESS;

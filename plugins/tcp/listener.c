@@ -33,7 +33,7 @@ static cci_status_t open_failure(int error, unsigned port)
 	if (error == EADDRNOTAVAIL || error == EAFNOSUPPORT)
 		return core->fail(CCI_EADDRNOTAVAIL,
 				  "this host does not have the device's address");
-	return core->fail_errno(error, "cannot listen on a TCP socket");
+	return core->fail_resource(error, CCI_CTP_WATCHES, "cannot listen on a TCP socket");
 }
 
 cci_status_t listener_open(struct tcp *tcp, const union cci_ctp_address *address)
@@ -88,6 +88,8 @@ static void admit(struct tcp *tcp, int fd)
 	struct pipe *pipe = pipe_new(tcp, fd, PIPE_SILENT);
 
 	if (!pipe) {
+		(void)core->fail_resource(errno, CCI_CTP_WATCHES, "a TCP client is turned away");
+		core->log(CCI_CTP_LOG_WARN, "%s", core->last_error());
 		tcp->endpoint->stats->dropped_no_room++;
 		return;
 	}

@@ -18,6 +18,15 @@ static cci_status_t tcp_probe(const struct cci_ctp_core *upcalls)
 	return CCI_SUCCESS;
 }
 
+/* Rounded from what was measured on one host. */
+static cci_status_t tcp_describe(const struct cci_ctp_binding *binding, struct cci_ctp_facts *facts)
+{
+	(void)binding;
+	facts->latency_ns = 7 * MICROSECOND;
+	facts->bytes_per_second = 4000000000;
+	return CCI_SUCCESS;
+}
+
 static void close_if_open(int fd)
 {
 	if (fd >= 0)
@@ -144,5 +153,6 @@ const struct cci_ctp cci_ctp_plugin = {
 	.progress = progress_run,
 	.flush = progress_set_deadline,
 	.transmit = output_transmit,
+	.describe = tcp_describe,
 	.measure = tcp_measure,
 };

@@ -39,7 +39,8 @@ static int buffer_bytes(const struct cci_ctp_binding *binding, int option, const
 		return wanted;
 	if (granted)
 		core->log(CCI_CTP_LOG_WARN,
-			  "bufsize = %d is above %s = %d, so the kernel tunes that TCP buffer",
+			  "bufsize = %d is above %s = %d, so the kernel tunes that TCP buffer; "
+			  "raise the limit with sysctl",
 			  wanted, limit, granted);
 	return 0;
 }

@@ -97,7 +97,7 @@ static cci_status_t open_parts(struct verbs *verbs)
 		datagrams->queue_pair = ibv_create_qp(verbs->domain, &wanted);
 	}
 	if (!datagrams->queue_pair)
-		return fail_to("make a datagram queue pair", errno);
+		return fail_to_pin("make a datagram queue pair", errno);
 	datagrams->inline_bytes = min_u32(wanted.cap.max_inline_data, verbs->inline_bytes);
 	datagrams->bytes = mtu_bytes(port.active_mtu);
 

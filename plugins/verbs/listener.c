@@ -104,7 +104,8 @@ void listener_take_request(struct verbs *verbs, const struct rdma_cm_event *even
 			status == CCI_EAGAIN ? "a connection has yet to close" : core->last_error();
 	}
 	if (!peer) {
-		core->log(CCI_CTP_LOG_PEER, "verbs: turned a client away: %s", reason);
+		core->log(status == CCI_ENOMEM ? CCI_CTP_LOG_WARN : CCI_CTP_LOG_PEER,
+			  "verbs: turned a client away: %s", reason);
 		reject(verbs, event->id, status != CCI_EAGAIN);
 		(void)rdma_destroy_id(event->id);
 		return;
@@ -114,7 +115,11 @@ void listener_take_request(struct verbs *verbs, const struct rdma_cm_event *even
 
 	int error = peer_make_queue_pair(peer);
 
-	stats->dropped_no_room += error != 0;
+	if (error) {
+		stats->dropped_no_room++;
+		(void)fail_to_pin("make a queue pair", error);
+		core->log(CCI_CTP_LOG_WARN, "verbs: turned a client away: %s", core->last_error());
+	}
 	if (error || !accept_pipe(peer, event, &theirs)) {
 		reject(verbs, event->id, error != 0);
 		peer_free(peer);

@@ -78,7 +78,7 @@ static int request(struct peer *peer)
 	int error = peer_make_queue_pair(peer);
 
 	if (error) {
-		peer->verdict = fail_to("make a queue pair", error);
+		peer->verdict = fail_to_pin("make a queue pair", error);
 		core->log(CCI_CTP_LOG_WARN, "verbs: %s", core->last_error());
 		return error;
 	}

@@ -1,5 +1,6 @@
 #include "verbs/memory.h"
 
+#include "util/huge.h"
 #include "verbs/site.h"
 
 #include <inttypes.h>
@@ -21,17 +22,17 @@ static cci_status_t fail_to_register(uint64_t length, const char *purpose, int e
 		return core->fail(CCI_EINVAL,
 				  "cannot %s: the memory is not all mapped with those rights",
 				  action);
-	return fail_to(action, error);
+	return fail_to_pin(action, error);
 }
 
 cci_status_t slab_open(const struct verbs *verbs, size_t length, unsigned remote_rights,
 		       struct slab *slab)
 {
-	void *bytes =
-		mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	/* A device needs one translation for a huge page, and all of it is pinned anyway. */
+	void *bytes = huge_map(length);
 
-	if (bytes == MAP_FAILED)
-		return core->fail(CCI_ENOMEM, "out of memory for the endpoint's buffers");
+	if (!bytes)
+		return core->fail_errno(errno, "cannot map the endpoint's buffers");
 	/* A fork would copy pinned pages at once. */
 	(void)madvise(bytes, length, MADV_DONTFORK);
 

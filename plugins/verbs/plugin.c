@@ -124,7 +124,7 @@ static cci_status_t open_queues(struct verbs *verbs)
 	if (verbs->domain && open_completion_queue(verbs, &verbs->sends) &&
 	    open_completion_queue(verbs, &verbs->receives))
 		verbs->shared_queue = ibv_create_srq(verbs->domain, &shared);
-	return verbs->shared_queue ? CCI_SUCCESS : fail_to("make the endpoint's queues", errno);
+	return verbs->shared_queue ? CCI_SUCCESS : fail_to_pin("make the endpoint's queues", errno);
 }
 
 static cci_status_t open_parts(struct verbs *verbs, const struct cci_ctp_binding *binding)

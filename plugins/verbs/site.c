@@ -6,25 +6,29 @@
 #include <limits.h>
 #include <net/if.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+
+/* The vendor ids of the kernel's emulations. */
+enum {
+	VENDOR_RXE = 0xffffff,
+	VENDOR_SIW = 0x626d74
+};
+
+static cci_status_t fail_for(enum cci_ctp_resource resource, const char *action, int error)
+{
+	char what[128];
+
+	(void)snprintf(what, sizeof(what), "cannot %s", action);
+	return core->fail_resource(error, resource, what);
+}
 
 cci_status_t fail_to(const char *action, int error)
 {
-	struct rlimit limit;
-	char what[128];
+	return fail_for(CCI_CTP_ANY_RESOURCE, action, error);
+}
 
-	if ((error == ENOMEM || error == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
-	    limit.rlim_cur != RLIM_INFINITY) {
-		bool in_mib = limit.rlim_cur && limit.rlim_cur % MIB == 0;
-
-		return core->fail(CCI_ENOMEM,
-				  "cannot %s: the locked-memory limit is %llu %s; raise it with "
-				  "ulimit -l",
-				  action, (unsigned long long)limit.rlim_cur / (in_mib ? MIB : KIB),
-				  in_mib ? "MiB" : "KiB");
-	}
-	(void)snprintf(what, sizeof(what), "cannot %s", action);
-	return core->fail_errno(error, what);
+cci_status_t fail_to_pin(const char *action, int error)
+{
+	return fail_for(CCI_CTP_LOCKED_MEMORY, action, error);
 }
 
 cci_status_t site_probe(void)
@@ -40,6 +44,10 @@ cci_status_t site_probe(void)
 
 	struct rdma_event_channel *channel = rdma_create_event_channel();
 
+	if (!channel && (errno == EMFILE || errno == ENFILE)) {
+		(void)fail_to("open the connection manager", errno);
+		return CCI_ENODEV;
+	}
 	if (!channel)
 		return core->fail(CCI_ENODEV, "cannot open /dev/infiniband/rdma_cm; check its "
 					      "permissions, and that rdma_ucm is loaded");
@@ -48,13 +56,6 @@ cci_status_t site_probe(void)
 		core->log(CCI_CTP_LOG_WARN, "verbs: memory was registered before cci_init, so a "
 					    "fork is unsafe on this kernel; set RDMAV_FORK_SAFE");
 	return CCI_SUCCESS;
-}
-
-bool address_is_loopback(const union cci_ctp_address *address)
-{
-	if (address->any.sa_family == AF_INET6)
-		return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
-	return ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
 union cci_ctp_address site_stand_in(const struct site *site, const union cci_ctp_address *address)
@@ -98,7 +99,7 @@ static int adopt(struct rdma_event_channel *channel, union cci_ctp_address addre
 	if (!error && site_has(site, id))
 		*own = address;
 	(void)rdma_destroy_id(id);
-	return error == ENOMEM || error == EMFILE ? error : 0;
+	return error == ENOMEM || error == EMFILE || error == ENFILE ? error : 0;
 }
 
 /* Index 0 stands for every interface. */
@@ -200,6 +201,24 @@ static void find_pci_address(const struct ibv_device *device, struct cci_ctp_fac
 	facts->pci_func = fields[3];
 }
 
+/* The estimates are nominal, for hardware that keeps up with its link. An emulation gets none. */
+static void describe_abilities(struct ibv_context *context, const struct cci_ctp_binding *binding,
+			       struct cci_ctp_facts *facts)
+{
+	struct ibv_device_attr device = {0};
+
+	facts->capabilities = CCI_DEVICE_HARDWARE_RMA;
+	if (ibv_query_device(context, &device) != 0)
+		return;
+	if (context->device->transport_type != IBV_TRANSPORT_IWARP && device.max_mcast_grp > 0 &&
+	    binding->values[KEY_DATAGRAM_RECEIVES].number)
+		facts->capabilities |= CCI_DEVICE_MULTICAST;
+	if (device.vendor_id == VENDOR_RXE || device.vendor_id == VENDOR_SIW)
+		return;
+	facts->latency_ns = 2 * MICROSECOND;
+	facts->bytes_per_second = facts->bits_per_second / CHAR_BIT;
+}
+
 static cci_status_t describe_port(struct ibv_context *context, const struct site *site,
 				  struct cci_ctp_facts *facts)
 {
@@ -237,6 +256,7 @@ cci_status_t site_describe(const struct cci_ctp_binding *binding, struct cci_ctp
 		status = site_open(&site, &context);
 	if (context) {
 		status = describe_port(context, &site, facts);
+		describe_abilities(context, binding, facts);
 		(void)ibv_close_device(context);
 	}
 	return status;

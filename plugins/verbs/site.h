@@ -15,9 +15,9 @@ union cci_ctp_address site_stand_in(const struct site *site, const union cci_ctp
 /* Whether the connection manager has put the id on the site's device and port. */
 bool site_has(const struct site *site, const struct rdma_cm_id *id);
 
-bool address_is_loopback(const union cci_ctp_address *address);
-
 /* Says that an action failed with this errno. */
 cci_status_t fail_to(const char *action, int error);
+/* The same for one that locks memory, as registering and making a queue do. */
+cci_status_t fail_to_pin(const char *action, int error);
 
 #endif

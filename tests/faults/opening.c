@@ -3,6 +3,9 @@
 #include "heap.h"
 #include "support/usage.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const struct {
 	enum call call;
 	int error;
@@ -95,6 +98,26 @@ START_TEST(each_failed_allocation_gives_enomem)
 }
 END_TEST
 
+START_TEST(a_capped_bufsize_that_nobody_set_is_only_information)
+{
+	int log = memfd_create("log", MFD_CLOEXEC);
+	struct node node = {0};
+	char text[8192] = "";
+
+	snprintf(text, sizeof(text), "/proc/self/fd/%d", log);
+	setenv("CCI_LOG_FILE", text, 1);
+	setenv("CCI_DEBUG", "info", 1);
+	/* The socket keeps the system's size. */
+	fault_impose(CALL_SETSOCKOPT, ENOPROTOOPT);
+	EXPECT_OK(try_to_open(&node));
+	fault_lift(CALL_SETSOCKOPT);
+	EXPECT_OK(cci_finalize());
+	EXPECT_SYSCALL(read(log, text, sizeof(text) - 1));
+	close(log);
+	REQUIRE(strstr(text, "info: device test: bufsize is 4 MiB, but"), "the log is %s", text);
+}
+END_TEST
+
 void add_opening_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "opening", scenario_setup, scenario_teardown);
@@ -102,4 +125,5 @@ void add_opening_tests(Suite *suite)
 	tcase_add_loop_test(topic, each_failed_call_is_explained_or_survived, 0,
 			    COUNT_OF(failures));
 	tcase_add_test(topic, each_failed_allocation_gives_enomem);
+	tcase_add_test(topic, a_capped_bufsize_that_nobody_set_is_only_information);
 }

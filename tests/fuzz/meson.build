@@ -5,9 +5,9 @@ fuzz_script_dep = declare_dependency(sources: 'script.c', link_args: '-Wl,--wrap
 fuzz_stage_dep = declare_dependency(sources: 'stage.c', dependencies: [fuzz_script_dep, sim_dep])
 
 fuzz_targets = {
-  'config': declare_dependency(sources: fuzz_host_sources + files(
+  'config': declare_dependency(sources: fuzz_host_sources + error_sources + files(
     fuzz_lib / 'core/config.c', fuzz_lib / 'core/ini.c', fuzz_lib / 'core/keys.c',
-    fuzz_lib / 'core/value.c', fuzz_lib / 'sys/error.c', fuzz_lib / 'util/arena.c')),
+    fuzz_lib / 'core/value.c', fuzz_lib / 'sys/cpus.c', fuzz_lib / 'util/arena.c')),
   'connection': fuzz_stage_dep,
   'listener': fuzz_stage_dep,
   'stream': declare_dependency(dependencies: [fuzz_script_dep, stream_dep]),

@@ -21,10 +21,10 @@ setup_args = [
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
 ]
 setup_support = static_library('setup_support',
-  'fixture.c', 'load.c', 'namespace.c', '../../lib/sys/error.c', address_sources, catalog_sources,
+  'fixture.c', 'load.c', 'namespace.c', address_sources, catalog_sources,
   include_directories: internal_inc, c_args: setup_args, dependencies: check_dep)
 
-foreach name : ['config', 'discovery', 'loader', 'log', 'memory', 'places', 'syntax', 'uri', 'value']
+foreach name : ['config', 'cpus', 'discovery', 'limit', 'loader', 'log', 'memory', 'places', 'syntax', 'uri', 'value']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name),
       include_directories: internal_inc, c_args: setup_args, link_with: setup_support,
@@ -34,10 +34,10 @@ foreach name : ['config', 'discovery', 'loader', 'log', 'memory', 'places', 'syn
 endforeach
 
 # These run the real library and plugins.
-foreach name : ['info', 'layout']
+foreach name : ['info', 'info_system', 'layout']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name),
-      include_directories: public_inc, link_with: setup_support,
+      include_directories: internal_inc, link_with: setup_support,
       c_args: setup_args + [
         '-DCCI_INFO="@0@"'.format(cci_info.full_path()),
         '-DLIBCCI="@0@"'.format(libcci.full_path()),

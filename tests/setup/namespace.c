@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,6 +57,12 @@ int namespace_run(const char *name, const TTest *const *tests, int count)
 	for (int i = 0; i < count; i++)
 		tcase_add_test(test_case, tests[i]);
 	return fixture_run(name, test_case);
+}
+
+void cover_directory(const char *path, const char *name)
+{
+	ck_assert_int_eq(mkdir(name, 0755), 0);
+	ck_assert_int_eq(mount(name, path, "none", MS_BIND, NULL), 0);
 }
 
 void ip(const char *commands)

@@ -7,6 +7,9 @@
 /* Like fixture_run, with each test in new namespaces; or says that it skips them. */
 int namespace_run(const char *name, const TTest *const *tests, int count);
 
+/* Covers a directory of /proc or /sys, for this test only, with a new one of the given name. */
+void cover_directory(const char *path, const char *name);
+
 /* Runs lines for ip -batch. */
 void ip(const char *commands);
 

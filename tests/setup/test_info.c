@@ -36,11 +36,16 @@ START_TEST(the_text_has_devices_limits_values_and_help)
 	const char *text;
 
 	ck_assert_int_eq(run_info(read_text(SOURCE_ROOT "/config.ini.sample"), NULL), 0);
-	ck_assert_str_eq(read_text("stderr"), "");
+	/* Many hosts cap the sample's bufsize. */
+	for (text = read_text("stderr"); *text; text = strchr(text, '\n') + 1)
+		ck_assert_ptr_eq(strstr(text, "cci: warning: device tuned: bufsize"), text);
 	text = read_text("stdout");
 	assert_contains(text, "Device local (sock, the default)\n");
 	assert_contains(text, "Device tuned (sock)\n");
 	assert_contains(text, "  largest message     8192 bytes\n");
+	assert_contains(text, "  capabilities        multicast, this host only\n");
+	assert_contains(text, " us one way (an estimate)\n");
+	assert_contains(text, " MB/s (an estimate)\n");
 	assert_contains(text, "  send buffers        16384\n");
 	assert_contains(text, "  send timeout        64 s\n");
 	assert_contains(text, "  bufsize             2 MiB             test.ini:");
@@ -79,6 +84,10 @@ START_TEST(the_json_has_the_same_facts)
 		   "assert local['default'] and local['up'] and local['pci'] is None\n"
 		   "assert local['max_send_size'] == 1024\n"
 		   "assert local['endpoint']['receive_buffers'] == 32768\n"
+		   "assert local['transports'] == 'sock' and local['capabilities']['multicast']\n"
+		   "assert not local['capabilities']['hardware_rma']\n"
+		   "assert local['estimated_latency_ns'] and local['estimated_bytes_per_second']\n"
+		   "assert gone['estimated_latency_ns'] is None\n"
 		   "assert local['conf_argv'][-1] == 'mss=1k'\n"
 		   "assert local['settings']['mss']['value'] == '1 KiB'\n"
 		   "assert local['settings']['mss']['origin'] == 'test.ini:9'\n"

@@ -5,6 +5,8 @@ foreach name : ['eventfd', 'eventfd_write', 'ppoll']
 endforeach
 # Fortified builds call ppoll by another name.
 sim_args = ['-U_FORTIFY_SOURCE']
+# Every block of a pool is then an allocation that is counted, and that can fail.
+sim_args += '-DPOOL_HUGE_BYTES=0'
 # Not --wrap, which would count Check's allocations too.
 foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'free']
   sim_args += '-D@0@=sim_@0@'.format(name)

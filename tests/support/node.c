@@ -22,6 +22,11 @@ static int config_file(void)
 	return file;
 }
 
+void config_create(void)
+{
+	(void)config_file();
+}
+
 void config_add(const char *name, const struct device_spec *device, const char *lines)
 {
 	int file = config_file();

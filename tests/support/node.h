@@ -30,6 +30,8 @@ struct pair {
 	cci_connection_t *server;
 };
 
+/* Opens the file now, for a test that counts descriptors. */
+void config_create(void);
 /* Adds a device to the file that CCI_CONFIG names. The lines, if not NULL, end its section. */
 void config_add(const char *name, const struct device_spec *device, const char *lines);
 void library_init(void);

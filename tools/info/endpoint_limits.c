@@ -2,6 +2,8 @@
 
 #include <cci/ext.h>
 #include <stdbool.h>
+#include <string.h>
+#include <unistd.h>
 
 static int read_options(cci_endpoint_t *endpoint, struct endpoint_limits *limits)
 {
@@ -21,11 +23,27 @@ static int read_options(cci_endpoint_t *endpoint, struct endpoint_limits *limits
 	return status;
 }
 
+static bool has_ports(cci_device_t *device)
+{
+	cci_setting_t *const *settings = NULL;
+
+	cci_get_settings(device, &settings);
+	for (; settings && *settings; settings++)
+		if (strcmp((*settings)->key, "port") == 0)
+			return true;
+	return false;
+}
+
 void endpoint_limits_read(cci_device_t *device, struct endpoint_limits *limits)
 {
 	cci_endpoint_t *endpoint = NULL;
-	/* Any port: the device's own belongs to a server that may be running or starting. */
-	int status = cci_create_endpoint_at(device, "0", 0, &endpoint, NULL);
+	char service[32] = "0";
+
+	/* The device's own port or name belongs to a server that may be running or starting. */
+	if (!has_ports(device))
+		snprintf(service, sizeof(service), "cci-info-%d", (int)getpid());
+
+	int status = cci_create_endpoint_at(device, service, 0, &endpoint, NULL);
 	bool opened = status == CCI_SUCCESS;
 
 	*limits = (struct endpoint_limits){0};

@@ -1,83 +1,6 @@
 #include "endpoint_limits.h"
+#include "json_writer.h"
 #include "report.h"
-#include "utf8.h"
-
-#include <inttypes.h>
-
-struct json {
-	int depth;
-	bool after_value; /* so the next one needs a comma */
-};
-
-static void put_string(const char *text)
-{
-	putchar('"');
-	while (*text) {
-		uint32_t code_point;
-		size_t length = utf8_decode(text, &code_point);
-
-		if (code_point == UTF8_INVALID)
-			fputs("\\ufffd", stdout);
-		else if (utf8_is_control(code_point))
-			printf("\\u%04" PRIx32, code_point);
-		else if (*text == '"' || *text == '\\')
-			printf("\\%c", *text);
-		else
-			fwrite(text, 1, length, stdout);
-		text += length;
-	}
-	putchar('"');
-}
-
-/* The key is NULL within an array. */
-static void start_value(struct json *json, const char *key)
-{
-	if (json->depth > 0)
-		printf("%s\n%*s", json->after_value ? "," : "", 2 * json->depth, "");
-	if (key) {
-		put_string(key);
-		fputs(": ", stdout);
-	}
-	json->after_value = true;
-}
-
-static void json_open(struct json *json, const char *key, char bracket)
-{
-	start_value(json, key);
-	putchar(bracket);
-	json->depth++;
-	json->after_value = false;
-}
-
-static void json_close(struct json *json, char bracket)
-{
-	json->depth--;
-	if (json->after_value)
-		printf("\n%*s", 2 * json->depth, "");
-	putchar(bracket);
-	json->after_value = true;
-}
-
-static void json_string(struct json *json, const char *key, const char *text)
-{
-	start_value(json, key);
-	if (text)
-		put_string(text);
-	else
-		fputs("null", stdout);
-}
-
-static void json_number(struct json *json, const char *key, uint64_t number)
-{
-	start_value(json, key);
-	printf("%" PRIu64, number);
-}
-
-static void json_boolean(struct json *json, const char *key, bool value)
-{
-	start_value(json, key);
-	fputs(value ? "true" : "false", stdout);
-}
 
 static void put_settings(struct json *json, cci_setting_t *const *settings)
 {
@@ -113,6 +36,20 @@ static void put_endpoint_limits(struct json *json, cci_device_t *device)
 	json_close(json, '}');
 }
 
+static void put_facts(struct json *json, cci_device_t *device)
+{
+	cci_device_facts_t facts = {0};
+
+	cci_get_device_facts(device, &facts, sizeof(facts));
+	json_string(json, "transports", facts.transports);
+	json_open(json, "capabilities", '{');
+	for (const struct capability *one = capabilities; one->key; one++)
+		json_boolean(json, one->key, facts.capabilities & one->flag);
+	json_close(json, '}');
+	json_optional(json, "estimated_latency_ns", facts.latency_ns, 0);
+	json_optional(json, "estimated_bytes_per_second", facts.bytes_per_second, 0);
+}
+
 static void put_device(struct json *json, cci_device_t *device, bool is_default)
 {
 	cci_setting_t *const *settings = NULL;
@@ -127,6 +64,7 @@ static void put_device(struct json *json, cci_device_t *device, bool is_default)
 	json_number(json, "max_send_size", device->max_send_size);
 	json_number(json, "rate", device->rate);
 	json_string(json, "pci", text_pci_address(device, pci));
+	put_facts(json, device);
 	put_endpoint_limits(json, device);
 	json_open(json, "conf_argv", '[');
 	for (const char *const *argument = device->conf_argv; *argument; argument++)

@@ -1,5 +1,7 @@
 /* cci-info: shows what cci_init finds on this host. */
 #include "report.h"
+#include "sys/error.h"
+#include "system/report.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -10,10 +12,11 @@ enum {
 };
 
 static const char usage[] =
-	"Usage: cci-info [--json]\n"
+	"Usage: cci-info [--system] [--json]\n"
 	"Shows the devices with their limits and settings, then each transport with its\n"
 	"config keys or the reason why it is unavailable. It sends nothing.\n"
 	"\n"
+	"  --system    show the host in their place, and the settings that cost speed\n"
 	"  --json      write one JSON object\n"
 	"  --help      show this text\n"
 	"  --version   show the version\n"
@@ -23,7 +26,8 @@ static const char usage[] =
 	"  CCI_<TRANSPORT>_<KEY>  overrides a key, as in CCI_SOCK_MTU=1400\n"
 	"  CCI_CTP                the transports to load, or after ^ those to skip\n"
 	"  CCI_PLUGIN_PATH        directories to search for plugins first\n"
-	"  CCI_DEBUG              what else to log, such as info or all\n";
+	"  CCI_DEBUG              what else to log, such as info or all\n"
+	"  CCI_LOG_FILE           stderr, stdout, or a path with %h for host and %p for pid\n";
 
 static int finish_output(void)
 {
@@ -61,8 +65,8 @@ static int report(bool as_json)
 {
 	cci_transport_t *const *transports;
 	cci_device_t *const *devices;
-	uint32_t capabilities;
-	int status = cci_init(CCI_ABI_VERSION, 0, &capabilities);
+	uint32_t caps;
+	int status = cci_init(CCI_ABI_VERSION, 0, &caps);
 
 	/* The library has written the cause to stderr. */
 	if (status != CCI_SUCCESS) {
@@ -88,9 +92,26 @@ static int report(bool as_json)
 	return finish_output();
 }
 
+static int report_system(bool as_json)
+{
+	struct host host;
+
+	if (host_survey(&host) != CCI_SUCCESS) {
+		fprintf(stderr, "cci-info: %s\n", error_last());
+		return EXIT_FAILURE;
+	}
+	if (as_json)
+		system_json_report(&host);
+	else
+		system_text_report(&host);
+	host_free(&host);
+	return finish_output();
+}
+
 int main(int argc, char **argv)
 {
 	bool as_json = false;
+	bool of_system = false;
 
 	for (int i = 1; i < argc; i++) {
 		if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
@@ -101,13 +122,16 @@ int main(int argc, char **argv)
 			puts("cci-info " CCI_VERSION);
 			return finish_output();
 		}
-		if (strcmp(argv[i], "--json") != 0) {
+		if (strcmp(argv[i], "--json") == 0) {
+			as_json = true;
+		} else if (strcmp(argv[i], "--system") == 0) {
+			of_system = true;
+		} else {
 			fprintf(stderr, "cci-info: %s is not an option; %s\n", argv[i],
 				argv[i][0] == '-' ? "see cci-info --help"
 						  : "name a config file in CCI_CONFIG");
 			return EXIT_USAGE;
 		}
-		as_json = true;
 	}
-	return report(as_json);
+	return of_system ? report_system(as_json) : report(as_json);
 }

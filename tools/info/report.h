@@ -8,6 +8,14 @@ enum {
 	PCI_TEXT_BYTES = 40
 };
 
+struct capability {
+	uint64_t flag;
+	const char *key; /* NULL ends the list */
+	const char *phrase;
+};
+
+extern const struct capability capabilities[];
+
 void text_report(cci_device_t *const *devices, cci_transport_t *const *transports);
 void json_report(cci_device_t *const *devices, cci_transport_t *const *transports);
 

@@ -1,59 +1,21 @@
 #include "endpoint_limits.h"
 #include "report.h"
-#include "utf8.h"
+#include "text_writer.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 
 enum {
-	LABEL_COLUMNS = 20,
 	VALUE_COLUMNS = 18
 };
 
-/* Keeps a terminal from obeying the text. Returns about how many columns it took. */
-static int put_escaped(const char *text)
-{
-	int columns = 0;
-
-	while (*text) {
-		uint32_t code_point;
-		size_t length = utf8_decode(text, &code_point);
-
-		if (code_point == UTF8_INVALID || utf8_is_control(code_point)) {
-			columns += printf("\\x%02x", (unsigned char)*text++);
-		} else {
-			fwrite(text, 1, length, stdout);
-			text += length;
-			columns++;
-		}
-	}
-	return columns;
-}
-
-static void put_cell(const char *text, int columns)
-{
-	int taken = put_escaped(text);
-
-	printf("%*s", taken < columns ? columns - taken : 1, "");
-}
-
-static void put_label(const char *label)
-{
-	fputs("  ", stdout);
-	put_cell(label, LABEL_COLUMNS);
-}
-
-static void put_row(const char *label, const char *text)
-{
-	put_label(label);
-	put_escaped(text);
-	putchar('\n');
-}
-
-static void put_count(const char *label, uint64_t count, const char *unit)
-{
-	put_label(label);
-	printf("%" PRIu64 "%s\n", count, unit);
-}
+const struct capability capabilities[] = {
+	{CCI_DEVICE_MULTICAST, "multicast", "multicast"},
+	{CCI_DEVICE_HARDWARE_RMA, "hardware_rma", "RMA by hardware"},
+	{CCI_DEVICE_ONE_COPY_RMA, "one_copy_rma", "RMA with one copy"},
+	{CCI_DEVICE_SAME_HOST_ONLY, "same_host_only", "this host only"},
+	{0, NULL, NULL},
+};
 
 static void put_timeout(const char *label, uint32_t microseconds)
 {
@@ -106,6 +68,32 @@ static void put_values(cci_device_t *device)
 	}
 }
 
+static void put_facts(cci_device_t *device)
+{
+	cci_device_facts_t facts = {0};
+	const char *separator = "";
+
+	if (cci_get_device_facts(device, &facts, sizeof(facts)) != CCI_SUCCESS)
+		return;
+	put_row("transports", facts.transports);
+	put_label("capabilities");
+	for (const struct capability *one = capabilities; one->key; one++) {
+		if (facts.capabilities & one->flag) {
+			printf("%s%s", separator, one->phrase);
+			separator = ", ";
+		}
+	}
+	puts(*separator ? "" : "messages and RMA only");
+	if (facts.latency_ns) {
+		put_label("latency");
+		printf("about %g us one way (an estimate)\n", (double)facts.latency_ns / 1e3);
+	}
+	if (facts.bytes_per_second) {
+		put_label("bandwidth");
+		printf("about %g MB/s (an estimate)\n", (double)facts.bytes_per_second / 1e6);
+	}
+}
+
 static void put_device(cci_device_t *device, bool is_default)
 {
 	char pci[PCI_TEXT_BYTES];
@@ -119,8 +107,10 @@ static void put_device(cci_device_t *device, bool is_default)
 	if (text_pci_address(device, pci))
 		put_row("PCI address", pci);
 	put_count("largest message", device->max_send_size, " bytes");
-	if (device->up)
+	if (device->up) {
+		put_facts(device);
 		put_endpoint_limits(device);
+	}
 	put_values(device);
 	putchar('\n');
 }

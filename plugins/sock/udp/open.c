@@ -83,8 +83,9 @@ static int open_descriptors(struct udp *udp, const struct udp_options *options,
 {
 	union cci_ctp_address named = udp->bound;
 	socklen_t length = sizeof(named);
-	int buffer_bytes = 0;
-	socklen_t option_length = sizeof(buffer_bytes);
+	int receive_bytes = 0;
+	int send_bytes = 0;
+	socklen_t option_length = sizeof(int);
 	int fd = udp_new_socket(udp->bound.any.sa_family, udp->buffer_bytes);
 
 	if (fd < 0)
@@ -93,7 +94,8 @@ static int open_descriptors(struct udp *udp, const struct udp_options *options,
 	tune(udp, fd, options);
 	if (bind(fd, &udp->bound.any, length_of(&udp->bound)) != 0 ||
 	    getsockname(fd, &named.any, &length) != 0 ||
-	    getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer_bytes, &option_length) != 0)
+	    getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &receive_bytes, &option_length) != 0 ||
+	    getsockopt(fd, SOL_SOCKET, SO_SNDBUF, &send_bytes, &option_length) != 0)
 		return errno;
 	udp->groups_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (udp->groups_fd < 0)
@@ -102,7 +104,8 @@ static int open_descriptors(struct udp *udp, const struct udp_options *options,
 	if (options->offload && !udp->is_wildcard)
 		open_express(udp, options, named);
 	*facts = (struct udp_facts){.port = ntohs(named.v4.sin_port),
-				    .receive_buffer_bytes = (uint32_t)buffer_bytes,
+				    .receive_buffer_bytes = (uint32_t)receive_bytes,
+				    .send_buffer_bytes = (uint32_t)send_bytes,
 				    .descriptor_count = udp->express.fd < 0 ? 2 : 3,
 				    .descriptors = {fd, udp->groups_fd, udp->express.fd}};
 	return 0;

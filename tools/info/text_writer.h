@@ -1,0 +1,14 @@
+/* Writes labelled rows to stdout. */
+#ifndef INFO_TEXT_WRITER_H
+#define INFO_TEXT_WRITER_H
+
+#include <stdint.h>
+
+/* Keeps a terminal from obeying the text. Returns about how many columns it took. */
+int put_escaped(const char *text);
+void put_cell(const char *text, int columns);
+void put_label(const char *label);
+void put_row(const char *label, const char *text);
+void put_count(const char *label, uint64_t count, const char *unit);
+
+#endif
