@@ -39,6 +39,7 @@ cci_status_t groups_join(struct peer *peer, union cci_ctp_address *source,
 	    rdma_bind_addr(peer->id, &source->any) != 0 ||
 	    rdma_join_multicast(peer->id, &joined.any, peer) != 0)
 		return fail_to("join the multicast group", errno);
+	peer->route.group = joined;
 	return CCI_SUCCESS;
 }
 
@@ -78,12 +79,10 @@ int groups_take_join(struct peer *peer, const struct rdma_ud_param *answer)
 }
 
 /* Attaching twice is the same as once, so only the last member detaches. */
-void groups_leave(struct peer *peer)
+static void detach(struct peer *peer)
 {
 	struct route *route = &peer->route;
 
-	if (!route->is_attached)
-		return;
 	route->is_attached = false;
 	LIST_FOR_EACH (node, &peer->verbs->peers) {
 		const struct route *other = &CONTAINER_OF(node, struct peer, member)->route;
@@ -94,4 +93,15 @@ void groups_leave(struct peer *peer)
 	}
 	(void)ibv_detach_mcast(peer->verbs->datagrams->queue_pair, &route->group_id,
 			       route->group_lid);
+}
+
+void groups_leave(struct peer *peer)
+{
+	struct route *route = &peer->route;
+
+	if (route->is_attached)
+		detach(peer);
+	if (route->group.any.sa_family)
+		(void)rdma_leave_multicast(peer->id, &route->group.any);
+	route->group.any.sa_family = AF_UNSPEC;
 }

@@ -154,6 +154,7 @@ struct route {
 	uint32_t bytes; /* of a datagram; 0 if it has none */
 	uint64_t sent;	/* the lane's offset */
 	uint64_t last_request;
+	union cci_ctp_address group; /* of no family unless it is joined */
 	union ibv_gid group_id;
 	uint16_t group_lid;
 	bool is_attached;
