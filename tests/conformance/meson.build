@@ -14,7 +14,6 @@ tcp_largest = '\n'.join(['send_segment_size = 16 MiB', 'receive_segment_size = 1
   'max_iov = 1024', 'zero_copy_threshold = 1 GiB', 'poll_batch = 1024'])
 # One line a run. A device is a transport, and perhaps an address and a line of its config section.
 conformance_runs = {
-  'auto': {'device': ['auto', '127.0.0.1']},
   'sock-ipv4': {'device': ['sock', '127.0.0.1']},
   'sm': {'device': ['sm']},
   'tcp-ipv4': {'device': ['tcp', '127.0.0.1']},
@@ -22,13 +21,19 @@ conformance_runs = {
 # These change the bytes but not what the threads share, so ThreadSanitizer can do without them.
 if get_option('b_sanitize') != 'thread'
   conformance_runs += {
-    'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
-    'tiny': {'device': ['tiny', '127.0.0.1'], 'env': {'CCI_PLUGIN_PATH': example_plugin_dir}},
-    'sock-ipv6': {'device': ['sock', '::1']},
     'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
-    'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
     'tcp-smallest': {'device': ['tcp', '::1', tcp_smallest], 'env': only_sizes},
+  }
+endif
+# The sanitizers see the code of these in the runs above, and in tests/auto and tests/network.
+if get_option('b_sanitize') == 'none'
+  conformance_runs += {
+    'auto': {'device': ['auto', '127.0.0.1']},
+    'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
+    'sock-ipv6': {'device': ['sock', '::1']},
+    'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
     'tcp-largest': {'device': ['tcp', '127.0.0.1', tcp_largest], 'env': only_sizes},
+    'tiny': {'device': ['tiny', '127.0.0.1'], 'env': {'CCI_PLUGIN_PATH': example_plugin_dir}},
   }
 endif
 

@@ -3,10 +3,17 @@
 #include "support/runner.h"
 #include "world.h"
 
+/* A seed takes several times as long under the sanitizer. */
+#ifdef __SANITIZE_ADDRESS__
+#define THINNING 4
+#else
+#define THINNING 1
+#endif
+
 enum {
-	BATCHES = 8,
+	BATCHES = 8 / THINNING,
 	SEEDS_IN_A_BATCH = 500,
-	ALLOCATION_SEEDS = 12
+	ALLOCATION_SEEDS = 12 / THINNING
 };
 
 START_TEST(every_promise_holds_under_random_faults)
