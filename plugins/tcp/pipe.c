@@ -53,7 +53,25 @@ void pipe_await_room(struct pipe *pipe, bool awaits)
 	if (pipe->awaits_room == awaits)
 		return;
 	pipe->awaits_room = awaits;
-	(void)watch(pipe, EPOLL_CTL_MOD);
+	if (pipe == pipe->tcp->detached)
+		(void)pipe_attach(pipe->tcp);
+	else
+		(void)watch(pipe, EPOLL_CTL_MOD);
+}
+
+void pipe_detach(struct pipe *pipe)
+{
+	if (watch(pipe, EPOLL_CTL_DEL) == 0)
+		pipe->tcp->detached = pipe;
+}
+
+bool pipe_attach(struct tcp *tcp)
+{
+	if (tcp->detached && watch(tcp->detached, EPOLL_CTL_ADD) != 0)
+		return false;
+	tcp->detached = NULL;
+	tcp->streak = 0;
+	return true;
 }
 
 void pipe_break(struct pipe *pipe)
@@ -70,6 +88,8 @@ void pipe_evict(struct pipe *pipe)
 	(void)epoll_ctl(pipe->tcp->epoll_fd, EPOLL_CTL_DEL, pipe->fd, NULL);
 	(void)close(pipe->fd);
 	pipe->fd = -1;
+	if (pipe == pipe->tcp->detached)
+		pipe->tcp->detached = NULL;
 	output_drop_backlog(pipe);
 	pipe_set_phase(pipe, PIPE_EVICTED);
 }

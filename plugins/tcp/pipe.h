@@ -16,6 +16,10 @@ static inline struct pipe *pipe_oldest(const struct tcp *tcp, enum pipe_phase ph
 struct pipe *pipe_new(struct tcp *tcp, int fd, enum pipe_phase phase);
 void pipe_set_phase(struct pipe *pipe, enum pipe_phase phase);
 void pipe_await_room(struct pipe *pipe, bool awaits);
+/* Takes it out of the epoll set. No other pipe is out. */
+void pipe_detach(struct pipe *pipe);
+/* Puts that one back, if there is one. It fails if the kernel lacks memory. */
+bool pipe_attach(struct tcp *tcp);
 /* Ends the pipe where no upcall may say so. Progress finds out. */
 void pipe_break(struct pipe *pipe);
 /* Closes the socket, but keeps the pipe for progress to lose. */

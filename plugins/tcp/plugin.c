@@ -154,5 +154,6 @@ const struct cci_ctp cci_ctp_plugin = {
 	.flush = progress_set_deadline,
 	.transmit = output_transmit,
 	.describe = tcp_describe,
+	.arm = progress_arm,
 	.measure = tcp_measure,
 };

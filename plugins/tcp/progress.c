@@ -12,12 +12,17 @@
 #define OTHER_PIPES_NS (3 * MICROSECOND)
 #define LISTENER_NS (50 * MICROSECOND)
 
+enum {
+	INPUTS_BEFORE_DETACHING = 32
+};
+
 /* One that has input twice running is the busiest, until another has any. */
 static void note_input(struct pipe *pipe)
 {
 	struct tcp *tcp = pipe->tcp;
 
 	tcp->busiest = tcp->latest == pipe && pipe->phase == PIPE_OPEN ? pipe : NULL;
+	tcp->streak = tcp->busiest ? min_u32(tcp->streak + 1, INPUTS_BEFORE_DETACHING) : 0;
 	tcp->latest = pipe;
 	tcp->busiest_heard_ns = tcp->now_ns;
 }
@@ -76,27 +81,44 @@ static bool poll_set(struct tcp *tcp)
 	return count > 0;
 }
 
-static uint64_t set_interval_ns(const struct tcp *tcp)
+static uint64_t set_interval_ns(const struct tcp *tcp, enum cci_ctp_haste haste, bool arrived)
 {
+	/* A message in hand goes first, but cannot keep the others waiting for long. */
+	if (arrived && haste != CCI_CTP_HASTE_NONE)
+		return LISTENER_NS;
+	if (haste != CCI_CTP_HASTE_POLLED)
+		return 0;
 	if (!tcp->busiest)
 		return tcp->pipe_count ? 0 : LISTENER_NS;
 	return tcp->pipe_count > 1 || tcp->busiest->awaits_room ? OTHER_PIPES_NS : LISTENER_NS;
+}
+
+/* Every packet for a socket in the set takes the set's lock, which a poller has no use for. */
+static void review_detachment(struct tcp *tcp)
+{
+	struct pipe *busiest = tcp->busiest;
+
+	if (!tcp->detached) {
+		if (busiest && tcp->streak == INPUTS_BEFORE_DETACHING && !busiest->awaits_room &&
+		    !tcp->endpoint->watched)
+			pipe_detach(busiest);
+	} else if ((tcp->detached != busiest || busiest->awaits_room) && !pipe_attach(tcp)) {
+		serve_pipe(tcp->detached,
+			   tcp->detached->awaits_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
+	}
 }
 
 static bool receive(struct tcp *tcp, enum cci_ctp_haste haste)
 {
 	if (tcp->now_ns > tcp->busiest_heard_ns + BUSY_NS)
 		tcp->busiest = NULL;
-	if (haste == CCI_CTP_HASTE_NONE)
+	review_detachment(tcp);
+	if (haste == CCI_CTP_HASTE_NONE && !tcp->detached)
 		return poll_set(tcp);
 
 	bool arrived = tcp->busiest && read_pipe(tcp->busiest);
-	/* A message in hand goes first, but cannot keep the others waiting for long. */
-	uint64_t interval_ns = arrived			       ? LISTENER_NS
-			       : haste == CCI_CTP_HASTE_POLLED ? set_interval_ns(tcp)
-							       : 0;
 
-	if (tcp->now_ns >= tcp->set_polled_ns + interval_ns)
+	if (tcp->now_ns >= tcp->set_polled_ns + set_interval_ns(tcp, haste, arrived))
 		arrived |= poll_set(tcp);
 	return arrived;
 }
@@ -148,4 +170,9 @@ void progress_set_deadline(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, b
 	(void)idle;
 	tcp->now_ns = now_ns;
 	endpoint->deadline_ns = next_deadline_ns(tcp);
+}
+
+bool progress_arm(struct cci_ctp_endpoint *endpoint)
+{
+	return pipe_attach(endpoint->state);
 }

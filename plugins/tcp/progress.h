@@ -4,8 +4,9 @@
 
 #include "tcp/state.h"
 
-/* The progress and flush operations. */
+/* The progress, flush and arm operations. */
 bool progress_run(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, enum cci_ctp_haste haste);
 void progress_set_deadline(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle);
+bool progress_arm(struct cci_ctp_endpoint *endpoint);
 
 #endif

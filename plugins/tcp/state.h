@@ -64,8 +64,10 @@ struct tcp {
 	int address_watch; /* or -1 */
 	uint64_t address_check_ns;
 
-	struct pipe *busiest; /* which a poller reads without asking the epoll set; or NULL */
-	struct pipe *latest;  /* that had input */
+	struct pipe *busiest;  /* which a poller reads without asking the epoll set; or NULL */
+	struct pipe *latest;   /* that had input */
+	uint32_t streak;       /* of inputs from the latest alone */
+	struct pipe *detached; /* from the set, so that every poll must read it; or NULL */
 	uint64_t busiest_heard_ns;
 	uint64_t set_polled_ns;
 
