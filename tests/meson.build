@@ -14,6 +14,7 @@ subdir('programs')
 subdir('network')
 subdir('auto')
 subdir('faults')
+subdir('tcp')
 subdir('verbs')
 subdir('system')
 

@@ -7,6 +7,8 @@ enum {
 	BYTES_PER_TURN = 1 << 20,
 	/* Enough for the headers between two large payloads, and for little of the second. */
 	HEADER_READ_BYTES = 512,
+	/* A read that takes in the packet from the socket's own backlog still gives EAGAIN. */
+	TRIES_FOR_A_REPLY = 3,
 	/* Nothing shorter is a request. */
 	SHORTEST_REQUEST_BYTES = 16
 };
@@ -30,11 +32,38 @@ static struct plan plan_read(struct pipe *pipe)
 	return plan;
 }
 
-static ssize_t receive(const struct pipe *pipe, const struct plan *plan)
+/* In a poller's exchange of small messages, freeing the packet can wait until after the reply. */
+static ssize_t peek_at_reply(struct pipe *pipe, size_t room)
+{
+	ssize_t count = -1;
+
+	for (int i = 0; i < TRIES_FOR_A_REPLY && count < 0 && (i == 0 || errno == EAGAIN); i++)
+		count = recv(pipe->fd, pipe->tcp->input, room, MSG_PEEK);
+	if (count > 0)
+		pipe->peeked_bytes = (uint32_t)count;
+	return count;
+}
+
+/* Returns whether they are gone. */
+static bool drop_peeked(struct pipe *pipe)
+{
+	ssize_t count = recv(pipe->fd, pipe->tcp->input, pipe->peeked_bytes, MSG_TRUNC);
+
+	if (count > 0)
+		pipe->peeked_bytes -= (uint32_t)count;
+	return !pipe->peeked_bytes;
+}
+
+static ssize_t receive(struct pipe *pipe, const struct plan *plan)
 {
 	struct iovec vectors[] = {{plan->place, plan->placed_bytes},
 				  {pipe->tcp->input, plan->buffered_bytes}};
 
+	if (pipe->peeked_bytes && !drop_peeked(pipe))
+		return 0;
+	if (!plan->placed_bytes && pipe == pipe->tcp->detached && pipe->has_written &&
+	    pipe->heard_little)
+		return peek_at_reply(pipe, plan->buffered_bytes);
 	if (!plan->placed_bytes)
 		return recv(pipe->fd, pipe->tcp->input, plan->buffered_bytes, 0);
 	return recvmsg(pipe->fd, &(struct msghdr){.msg_iov = vectors, .msg_iovlen = 2}, 0);
@@ -49,6 +78,8 @@ static void deliver(struct pipe *pipe, const struct plan *plan, size_t count)
 		core->stream_input(connection, plan->place, placed);
 	if (count > placed)
 		core->stream_input(connection, pipe->tcp->input, count - placed);
+	pipe->has_written = false;
+	pipe->heard_little = count < HEADER_READ_BYTES && !placed;
 	if (plan->placed_bytes >= pipe->tcp->settings.zero_copy_bytes)
 		pipe->expects_bulk = true;
 	else if (count == plan->placed_bytes + plan->buffered_bytes)

@@ -148,6 +148,7 @@ static bool write_batch(struct pipe *pipe, struct batch *batch)
 		}
 		if (sent > 0)
 			advance(batch, (size_t)sent);
+		pipe->has_written = true;
 		if (sent != (ssize_t)total) {
 			pipe_await_room(pipe, true);
 			return false;

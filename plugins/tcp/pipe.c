@@ -121,6 +121,7 @@ void pipe_release(struct pipe *pipe)
 		output_make_farewell(pipe);
 	pipe->connection = NULL;
 	if (pipe->phase == PIPE_CONNECTING || pipe->phase == PIPE_EVICTED || pipe->is_broken ||
+	    !socket_discard_input(tcp, pipe->fd) ||
 	    (!pipe->backlog && !socket_has_output(pipe->fd))) {
 		pipe_free(pipe);
 		return;

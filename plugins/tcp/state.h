@@ -42,9 +42,12 @@ struct pipe {
 	struct batch *backlog;		       /* what the socket had no room for, or NULL */
 	uint64_t linger_end_ns;
 	int fd;
+	uint32_t peeked_bytes; /* that the core has had, and the socket still holds */
 	enum pipe_phase phase;
 	bool awaits_room;
 	bool is_broken;	   /* it sends no more, and progress will find the end of its input */
+	bool has_written;  /* since its last input */
+	bool heard_little; /* in that input */
 	bool expects_bulk; /* its last payload was read straight into place */
 };
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+const char *testbed_transport = "sock";
+
 /* These ranges are reserved for documentation. */
 struct host near = {.addresses = {"192.0.2.1", "2001:db8::1"}};
 struct host far = {.addresses = {"192.0.2.2", "2001:db8::2"}};
@@ -52,7 +54,7 @@ TCase *testbed_add_topic(Suite *suite, const char *name)
 
 struct device_spec device_on(const struct host *host, enum family family)
 {
-	return (struct device_spec){.transport = "sock", .ip = host->addresses[family]};
+	return (struct device_spec){.transport = testbed_transport, .ip = host->addresses[family]};
 }
 
 struct peer_spec peer_on_far_host(enum family family)
@@ -94,7 +96,7 @@ void filter_arrivals(const struct host *host, const char *rule)
 	netns_run(host->netns,
 		  "nft 'add table inet faults;"
 		  "add chain inet faults arrivals { type filter hook prerouting priority 0; };"
-		  "add rule inet faults arrivals meta l4proto udp %s'",
+		  "add rule inet faults arrivals meta l4proto { udp, tcp } %s'",
 		  rule);
 }
 

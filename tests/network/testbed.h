@@ -22,6 +22,9 @@ struct host {
 	const char *addresses[FAMILIES];
 };
 
+/* "sock", unless main changes it to "tcp". */
+extern const char *testbed_transport;
+
 extern struct host near;
 extern struct host far;
 
@@ -43,7 +46,7 @@ void testbed_connect(enum family family);
 /* Sends every datagram by itself. Otherwise a whole batch crosses, or is dropped, as one. */
 void offload_off(void);
 
-/* Adds an nftables rule for the UDP that arrives at a host. */
+/* Adds an nftables rule for the UDP or TCP that arrives at a host. */
 void filter_arrivals(const struct host *host, const char *rule);
 void filter_clear(const struct host *host);
 /* Fails the test unless some rule's counter has counted. */

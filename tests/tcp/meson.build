@@ -1,0 +1,22 @@
+test('tcp',
+  executable('tcp', 'closing.c', 'fixture.c', 'main.c', 'polling.c', 'settings.c', 'spy.c',
+    'strangers.c', 'writes.c',
+    include_directories: internal_inc,
+    dependencies: [support_dep, dl_dep],
+    export_dynamic: true,
+  ),
+  depends: plugin_targets,
+  suite: 'tcp',
+  timeout: 300,
+  priority: priority_long,
+)
+
+test('tcp-network',
+  executable('tcp-network', 'network.c', '../network/outages.c', '../network/testbed.c',
+    dependencies: support_dep,
+  ),
+  depends: plugin_targets,
+  suite: 'tcp',
+  timeout: 300,
+  priority: priority_long,
+)
