@@ -112,6 +112,7 @@ struct cci_ctp_connection {
 	/* For stream transports. */
 	const char *peer_name; /* in connect, if it names itself: what follows :// in the URI */
 	uint32_t attempts;     /* the core's: how many pipes of this connect have been lost */
+	bool has_requested;    /* the core's: an accepted pipe is no longer a stranger's */
 	/* Set, with max_message, before any output: it carries unreliable frames outside the pipe.
 	 */
 	bool own_datagrams;

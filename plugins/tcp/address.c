@@ -65,10 +65,20 @@ void address_take_news(struct tcp *tcp)
 	tcp->address_check_ns = min_u64(tcp->address_check_ns, tcp->now_ns + GRACE_NS);
 }
 
+void address_was_missed(struct tcp *tcp)
+{
+	tcp->address_is_wanted = true;
+	tcp->address_check_ns =
+		min_u64(tcp->address_check_ns, core->now_ns(tcp->endpoint) + GRACE_NS);
+}
+
 void address_check(struct tcp *tcp)
 {
+	bool is_in_use = tcp->address_is_wanted || !list_is_empty(&tcp->pipes[PIPE_OPEN]);
+
+	tcp->address_is_wanted = false;
 	tcp->address_check_ns = NEVER;
-	if (!list_is_empty(&tcp->pipes[PIPE_OPEN]) && address_is_gone(tcp))
+	if (is_in_use && address_is_gone(tcp))
 		core->device_failed(tcp->endpoint);
 }
 

@@ -8,6 +8,8 @@
 void address_watch_open(struct tcp *tcp);
 /* The watch is readable. */
 void address_take_news(struct tcp *tcp);
+/* A connect has found it gone. */
+void address_was_missed(struct tcp *tcp);
 /* The time for a check has come. */
 void address_check(struct tcp *tcp);
 

@@ -11,7 +11,9 @@
 
 enum {
 	/* The kernel's own retries grow to a minute apart, and a fresh attempt starts them anew. */
-	SYN_RETRIES = 2
+	SYN_RETRIES = 2,
+	PROBE_INTERVAL_S = 2,
+	PROBES = 30
 };
 
 /* With nobody at a port of this host, the kernel may choose that very port to connect from. */
@@ -33,6 +35,12 @@ static int start(const struct tcp *tcp, int fd, const union cci_ctp_address *pee
 	/* Chosen at the connect, one port can serve many peers. */
 	socket_set(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
 	socket_set(fd, IPPROTO_TCP, TCP_SYNCNT, SYN_RETRIES);
+	/* A client sends nothing while the server decides, and would miss that its host restarted.
+	 */
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_INTERVAL_S);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_INTERVAL_S);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPCNT, PROBES);
+	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
 	if (bind(fd, &tcp->local.any, address_length(&tcp->local)) != 0 ||
 	    (connect(fd, &peer->any, address_length(peer)) != 0 && errno != EINPROGRESS))
 		return errno;
@@ -50,7 +58,7 @@ static cci_status_t explain(struct tcp *tcp, int error, const union cci_ctp_addr
 	if (error == ENOMEM || error == ENOBUFS)
 		return core->fail_errno(ENOMEM, "cannot connect a TCP socket");
 	if (error != ECONNREFUSED && address_is_gone(tcp))
-		core->device_failed(tcp->endpoint);
+		address_was_missed(tcp);
 	else if ((error == EADDRNOTAVAIL || error == EADDRINUSE) && address_can_reach(tcp, peer))
 		return core->fail(CCI_ENOBUFS,
 				  "no local TCP port is free for this peer; close connections, "
@@ -87,6 +95,7 @@ cci_status_t dial_start(struct tcp *tcp, struct cci_ctp_connection *connection,
 
 	if (!pipe)
 		return core->fail_resource(errno, CCI_CTP_WATCHES, "cannot watch a TCP socket");
+	pipe->awaits_answer = true;
 	pipe->connection = connection;
 	connection->state = pipe;
 	return CCI_SUCCESS;

@@ -1,6 +1,7 @@
 #include "tcp/input.h"
 
 #include "tcp/pipe.h"
+#include "tcp/sockets.h"
 
 enum {
 	READS_PER_TURN = 16,
@@ -8,9 +9,7 @@ enum {
 	/* Enough for the headers between two large payloads, and for little of the second. */
 	HEADER_READ_BYTES = 512,
 	/* A read that takes in the packet from the socket's own backlog still gives EAGAIN. */
-	TRIES_FOR_A_REPLY = 3,
-	/* Nothing shorter is a request. */
-	SHORTEST_REQUEST_BYTES = 16
+	TRIES_FOR_A_REPLY = 3
 };
 
 /* What one read asks for: bytes that go to their own place, then bytes for the shared buffer. */
@@ -84,8 +83,10 @@ static void deliver(struct pipe *pipe, const struct plan *plan, size_t count)
 		pipe->expects_bulk = true;
 	else if (count == plan->placed_bytes + plan->buffered_bytes)
 		pipe->expects_bulk = false;
-	if (pipe->phase == PIPE_SILENT &&
-	    connection->stats.bytes_received >= SHORTEST_REQUEST_BYTES)
+	if (pipe->awaits_answer)
+		socket_set(pipe->fd, SOL_SOCKET, SO_KEEPALIVE, 0);
+	pipe->awaits_answer = false;
+	if (pipe->phase == PIPE_SILENT && connection->has_requested)
 		pipe_set_phase(pipe, PIPE_OPEN);
 }
 

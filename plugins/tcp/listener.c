@@ -5,12 +5,14 @@
 #include "tcp/sockets.h"
 
 #include <limits.h>
+#include <sys/resource.h>
 
 /* Nothing announces that descriptors are back. */
 #define PAUSE_NS (50 * MILLISECOND)
 
 enum {
 	ACCEPTS_PER_TURN = 16,
+	STRANGERS_DIVISOR = 4,
 	FIRST_UNPRIVILEGED_PORT = 1024
 };
 
@@ -83,6 +85,16 @@ void listener_resume(struct tcp *tcp)
 	(void)watch(tcp, EPOLL_CTL_MOD, EPOLLIN);
 }
 
+/* The program and the other transports need descriptors too, and cannot evict anyone. */
+static void limit_strangers(struct tcp *tcp)
+{
+	struct rlimit limit;
+
+	if (tcp->silent_count > 1 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+	    tcp->silent_count > limit.rlim_cur / STRANGERS_DIVISOR)
+		(void)listener_free_descriptor(tcp, EMFILE);
+}
+
 static void admit(struct tcp *tcp, int fd)
 {
 	struct pipe *pipe = pipe_new(tcp, fd, PIPE_SILENT);
@@ -121,6 +133,7 @@ void listener_accept(struct tcp *tcp)
 			fd = accept4(tcp->listener, NULL, NULL, SOCKET_FLAGS);
 		if (fd >= 0) {
 			admit(tcp, fd);
+			limit_strangers(tcp);
 			continue;
 		}
 		if (errno == EAGAIN)

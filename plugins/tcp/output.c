@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define MEMORY_RETRY_NS (10 * MILLISECOND)
+
 enum {
 	/* A transmit stops once it has passed this, so that input and other pipes get a turn. */
 	TRANSMIT_BYTES = 1 << 20,
@@ -38,6 +40,14 @@ static struct batch *batch_new(struct tcp *tcp, size_t pieces, size_t bytes)
 	if (batch)
 		*batch = (struct batch){.size = size};
 	return batch;
+}
+
+bool output_reserve(struct tcp *tcp)
+{
+	if (!tcp->spare)
+		tcp->spare =
+			batch_new(tcp, tcp->settings.max_iov, tcp->settings.send_segment_bytes);
+	return tcp->spare != NULL;
 }
 
 static void add_piece(struct batch *batch, struct piece piece)
@@ -175,10 +185,12 @@ bool output_transmit(struct cci_ctp_connection *connection)
 	if (pipe->awaits_room || pipe->is_broken || pipe->phase == PIPE_EVICTED)
 		return false;
 	/* Output cannot be given back, so the place to keep it comes first. */
-	if (!tcp->spare)
-		tcp->spare =
-			batch_new(tcp, tcp->settings.max_iov, tcp->settings.send_segment_bytes);
-	for (int i = 0; tcp->spare && i < WRITES_PER_TRANSMIT && sent < TRANSMIT_BYTES; i++) {
+	if (!output_reserve(tcp)) {
+		tcp->transmit_again_ns =
+			min_u64(tcp->transmit_again_ns, tcp->now_ns + MEMORY_RETRY_NS);
+		return false;
+	}
+	for (int i = 0; i < WRITES_PER_TRANSMIT && sent < TRANSMIT_BYTES; i++) {
 		bool has_more = gather(pipe, tcp->spare);
 
 		sent += tcp->spare->unsent_bytes;

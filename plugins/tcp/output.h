@@ -4,6 +4,8 @@
 
 #include "tcp/state.h"
 
+/* Makes sure of the buffer for the next write, if memory allows. */
+bool output_reserve(struct tcp *tcp);
 /* The transmit operation. */
 bool output_transmit(struct cci_ctp_connection *connection);
 /* Writes the backlog, and returns whether it has all gone. */

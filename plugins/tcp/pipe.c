@@ -39,6 +39,8 @@ void pipe_set_phase(struct pipe *pipe, enum pipe_phase phase)
 {
 	struct tcp *tcp = pipe->tcp;
 
+	tcp->silent_count += phase == PIPE_SILENT;
+	tcp->silent_count -= pipe->phase == PIPE_SILENT;
 	pipe->phase = phase;
 	list_remove(&pipe->member);
 	list_append(&tcp->pipes[phase], &pipe->member);

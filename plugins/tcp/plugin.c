@@ -74,7 +74,7 @@ static cci_status_t open_parts(struct tcp *tcp, const struct cci_ctp_binding *bi
 	tcp->vectors = calloc(settings->max_iov, sizeof(*tcp->vectors));
 	tcp->ready = calloc(settings->poll_batch, sizeof(*tcp->ready));
 	tcp->input = malloc(max_u64(settings->receive_segment_bytes, LEAST_INPUT_BYTES));
-	if (!tcp->vectors || !tcp->ready || !tcp->input)
+	if (!tcp->vectors || !tcp->ready || !tcp->input || !output_reserve(tcp))
 		return core->fail(CCI_ENOMEM, "out of memory for an endpoint");
 	tcp->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (tcp->epoll_fd < 0)
@@ -95,6 +95,7 @@ static cci_status_t tcp_open(struct cci_ctp_endpoint *endpoint,
 			    .epoll_fd = -1,
 			    .listener = -1,
 			    .listen_again_ns = NEVER,
+			    .transmit_again_ns = NEVER,
 			    .address_watch = -1,
 			    .address_check_ns = NEVER};
 	tcp->local.v4.sin_port = 0;

@@ -130,7 +130,7 @@ static uint64_t next_deadline_ns(const struct tcp *tcp)
 	if (pipe_oldest(tcp, PIPE_EVICTED))
 		return tcp->now_ns;
 	return min_u64(min_u64(tcp->listen_again_ns, tcp->address_check_ns),
-		       lingerer ? lingerer->linger_end_ns : NEVER);
+		       min_u64(tcp->transmit_again_ns, lingerer ? lingerer->linger_end_ns : NEVER));
 }
 
 static void run_timers(struct tcp *tcp)
@@ -143,6 +143,11 @@ static void run_timers(struct tcp *tcp)
 		if (pipe->linger_end_ns > tcp->now_ns)
 			break;
 		pipe_free(pipe);
+	}
+	if (tcp->now_ns >= tcp->transmit_again_ns) {
+		tcp->transmit_again_ns = NEVER;
+		LIST_FOR_EACH (node, &tcp->pipes[PIPE_OPEN])
+			core->stream_writable(CONTAINER_OF(node, struct pipe, member)->connection);
 	}
 	if (tcp->now_ns >= tcp->listen_again_ns)
 		listener_resume(tcp);

@@ -28,7 +28,7 @@ struct settings {
 
 enum __attribute__((packed)) pipe_phase {
 	PIPE_CONNECTING,
-	PIPE_SILENT, /* accepted, and has yet to say enough for a request */
+	PIPE_SILENT, /* accepted, and has yet to make its request */
 	PIPE_OPEN,
 	PIPE_LINGERING, /* released, with output that the peer's host may still lack */
 	PIPE_EVICTED,	/* closed, but a batch of events or the core may still name it */
@@ -45,10 +45,11 @@ struct pipe {
 	uint32_t peeked_bytes; /* that the core has had, and the socket still holds */
 	enum pipe_phase phase;
 	bool awaits_room;
-	bool is_broken;	   /* it sends no more, and progress will find the end of its input */
-	bool has_written;  /* since its last input */
-	bool heard_little; /* in that input */
-	bool expects_bulk; /* its last payload was read straight into place */
+	bool awaits_answer; /* a client's, which the kernel probes meanwhile */
+	bool is_broken;	    /* it sends no more, and progress will find the end of its input */
+	bool has_written;   /* since its last input */
+	bool heard_little;  /* in that input */
+	bool expects_bulk;  /* its last payload was read straight into place */
 };
 
 struct tcp {
@@ -57,7 +58,7 @@ struct tcp {
 	union cci_ctp_address local; /* with port 0 */
 	int epoll_fd;
 	struct list pipes[PIPE_PHASES]; /* oldest first */
-	uint32_t pipe_count;
+	uint32_t pipe_count, silent_count;
 	uint64_t now_ns;
 
 	int listener;
@@ -66,6 +67,7 @@ struct tcp {
 
 	int address_watch; /* or -1 */
 	uint64_t address_check_ns;
+	bool address_is_wanted; /* by a connect */
 
 	struct pipe *busiest;  /* which a poller reads without asking the epoll set; or NULL */
 	struct pipe *latest;   /* that had input */
@@ -75,8 +77,9 @@ struct tcp {
 	uint64_t set_polled_ns;
 
 	struct pool pool;
-	struct batch *spare;   /* or NULL */
-	size_t farewell_bytes; /* held for lingering pipes */
+	struct batch *spare;	    /* or NULL */
+	uint64_t transmit_again_ns; /* NEVER unless there was no memory for one */
+	size_t farewell_bytes;	    /* held for lingering pipes */
 	struct iovec *vectors;
 	struct epoll_event *ready;
 	uint8_t *input;

@@ -96,8 +96,8 @@ void filter_arrivals(const struct host *host, const char *rule)
 	netns_run(host->netns,
 		  "nft 'add table inet faults;"
 		  "add chain inet faults arrivals { type filter hook prerouting priority 0; };"
-		  "add rule inet faults arrivals meta l4proto { udp, tcp } %s'",
-		  rule);
+		  "add rule inet faults arrivals meta l4proto %s %s'",
+		  strcmp(testbed_transport, "tcp") == 0 ? "tcp" : "udp", rule);
 }
 
 void filter_clear(const struct host *host)

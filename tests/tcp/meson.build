@@ -1,6 +1,6 @@
 test('tcp',
   executable('tcp', 'closing.c', 'fixture.c', 'main.c', 'polling.c', 'settings.c', 'spy.c',
-    'strangers.c', 'writes.c',
+    'strangers.c', 'writes.c', '../faults/heap.c',
     include_directories: internal_inc,
     dependencies: [support_dep, dl_dep],
     export_dynamic: true,

@@ -1,6 +1,9 @@
 /* tcp between network namespaces: loss, the outages that sock is tested with, and ports. */
 #include "../network/testbed.h"
 
+#include <netinet/in.h>
+#include <unistd.h>
+
 START_TEST(four_thousand_sends_in_flight_and_rma_are_exact_despite_loss)
 {
 	const char *rule = "numgen random mod 100 < 2 counter drop";
@@ -104,11 +107,11 @@ START_TEST(connect_names_the_range_when_the_ports_run_out)
 }
 END_TEST
 
-START_TEST(removal_of_another_address_fails_nothing)
+START_TEST(address_that_is_set_again_fails_nothing)
 {
-	netns_run(near.netns, "ip address add 198.51.100.1/24 dev wire");
 	testbed_connect(IPV4);
-	netns_run(near.netns, "ip address delete 198.51.100.1/24 dev wire");
+	netns_run(near.netns,
+		  "printf 'address %%s 192.0.2.1/24 dev wire\\n' delete add | ip -batch -");
 	sleep_ms(600);
 	expect_no_event(&client);
 	expect_echoes(&client, connection);
@@ -116,11 +119,42 @@ START_TEST(removal_of_another_address_fails_nothing)
 }
 END_TEST
 
-START_TEST(connect_from_an_address_that_has_left_fails_the_endpoint)
+START_TEST(connect_outlives_a_host_that_restarts_while_its_server_decides)
+{
+	struct peer_spec spec = peer_on_far_host(IPV4);
+	struct sockaddr_in anywhere = {.sin_family = AF_INET, .sin_port = htons(5000)};
+
+	peer = peer_prepare(&spec);
+	netns_enter(far.netns);
+	int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	netns_enter(near.netns);
+	EXPECT_SYSCALL(bind(listener, (struct sockaddr *)&anywhere, sizeof(anywhere)));
+	EXPECT_SYSCALL(listen(listener, 1));
+	testbed_open_client(IPV4);
+	connect_start(&client, "tcp://192.0.2.2:5000", CCI_CONN_ATTR_RO, 1, 0);
+	int undecided = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+
+	/* Unread input makes the close a reset, which is not sent again. */
+	EXPECT_SYSCALL(recv(undecided, &(char){0}, 1, MSG_PEEK));
+	filter_arrivals(&near, "tcp flags rst counter drop");
+	close(undecided);
+	close(listener);
+	peer_launch(&peer, "5000");
+	expect_filter_was_hit(&near);
+	filter_clear(&near);
+	expect_echoes(&client, expect_connect(&client, 1, CCI_SUCCESS));
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(connect_from_an_address_that_has_left_fails_the_endpoint_after_a_grace)
 {
 	bool failed = false, concluded = false;
 
 	testbed_open_client(IPV4);
+	uint64_t start_ms = now_ms();
+
 	netns_run(near.netns, "ip address delete 192.0.2.1/24 dev wire");
 	connect_start(&client, "tcp://192.0.2.2:5000", CCI_CONN_ATTR_RO, 1, 0);
 	for (int i = 0; i < 2; i++) {
@@ -131,6 +165,7 @@ START_TEST(connect_from_an_address_that_has_left_fails_the_endpoint)
 			     event->connect.status == CCI_ERR_DEVICE_DEAD;
 	}
 	ck_assert(failed && concluded);
+	ck_assert_uint_ge(now_ms() - start_ms, 499);
 }
 END_TEST
 
@@ -147,8 +182,10 @@ int main(void)
 	tcase_add_loop_test(topic, client_never_takes_itself_for_a_server_that_is_not_up_yet, 0,
 			    FAMILIES);
 	tcase_add_loop_test(topic, connect_names_the_range_when_the_ports_run_out, 0, FAMILIES);
-	tcase_add_test(topic, removal_of_another_address_fails_nothing);
-	tcase_add_test(topic, connect_from_an_address_that_has_left_fails_the_endpoint);
+	tcase_add_test(topic, address_that_is_set_again_fails_nothing);
+	tcase_add_test(topic, connect_outlives_a_host_that_restarts_while_its_server_decides);
+	tcase_add_test(topic,
+		       connect_from_an_address_that_has_left_fails_the_endpoint_after_a_grace);
 	add_outage_tests(suite);
 
 	/* From here on, not even a faulty test can reach the real network. */

@@ -126,6 +126,8 @@ START_TEST(nodelay_reaches_both_ends)
 	start_pair(_i ? NULL : "nodelay = off");
 	ck_assert_int_eq(option_of(client_socket, IPPROTO_TCP, TCP_NODELAY), _i);
 	ck_assert_int_eq(option_of(server_socket, IPPROTO_TCP, TCP_NODELAY), _i);
+	/* The probes of a client that waits for its answer are over. */
+	ck_assert_int_eq(option_of(client_socket, SOL_SOCKET, SO_KEEPALIVE), 0);
 	expect_delivery(pair.client, &server);
 }
 END_TEST

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 enum {
-	STRANGERS = 20
+	STRANGERS = 4
 };
 
 static struct rlimit usual_limit;
@@ -67,27 +67,26 @@ START_TEST(peer_that_dies_at_any_byte_of_a_message_delivers_none_of_it_and_leave
 }
 END_TEST
 
-START_TEST(silent_strangers_give_their_descriptors_to_clients_and_connects)
+START_TEST(strangers_give_their_descriptors_to_clients_and_connects)
 {
 	struct peer peer = peer_start(&(struct peer_spec){.device = device});
+	uint8_t request[GREETING_BYTES];
+	struct writer writer = writer_of(request, sizeof(request));
 	int strangers[STRANGERS];
 
 	start_pair(NULL);
+	write_request(&writer, 1);
 	size_t before = open_descriptors();
 
 	for (int i = 0; i < STRANGERS; i++) {
 		strangers[i] = raw_socket();
 		raw_connect(strangers[i], &server);
-		/* A key that is pressed is still no request. */
-		raw_send(strangers[i], "\n", (size_t)i % 2);
+		raw_send(strangers[i], request, i % 2 ? sizeof(request) - 1 : 0);
 	}
 	WAIT_UNTIL(open_descriptors() == before + (size_t)2 * STRANGERS);
 	int newcomer = raw_socket();
-	uint8_t request[GREETING_BYTES];
-	struct writer writer = writer_of(request, sizeof(request));
 
 	forbid_new_descriptors();
-	write_request(&writer, 1);
 	raw_connect(newcomer, &server);
 	raw_send(newcomer, request, sizeof(request));
 	cci_event_t *event = expect_event(&server, CCI_EVENT_CONNECT_REQUEST);
@@ -100,6 +99,20 @@ START_TEST(silent_strangers_give_their_descriptors_to_clients_and_connects)
 	allow_new_descriptors();
 	EXPECT_OK(cci_reject(event));
 	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(strangers_get_a_quarter_of_the_descriptor_limit)
+{
+	start_pair(NULL);
+	size_t before = open_descriptors();
+
+	EXPECT_SYSCALL(setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, 200}));
+	for (int i = 0; i < 80; i++)
+		raw_connect(raw_socket(), &server);
+	WAIT_UNTIL(node_stats(&server).dropped_no_room == 30);
+	ck_assert_uint_eq(open_descriptors(), before + 80 + 50);
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
 }
 END_TEST
 
@@ -122,7 +135,7 @@ START_TEST(without_descriptors_clients_wait_and_connections_go_on)
 	EXPECT_STATUS(
 		cci_connect(client.endpoint, server.uri, NULL, 0, CCI_CONN_ATTR_RO, NULL, 0, NULL),
 		CCI_ENOMEM);
-	ck_assert_ptr_nonnull(strstr(cci_last_error(), "cannot open a TCP socket"));
+	ck_assert_ptr_nonnull(strstr(cci_last_error(), "ulimit -n"));
 	allow_new_descriptors();
 	EXPECT_OK(cci_reject(expect_event(&server, CCI_EVENT_CONNECT_REQUEST)));
 }
@@ -137,6 +150,7 @@ void add_stranger_tests(Suite *suite)
 		topic,
 		peer_that_dies_at_any_byte_of_a_message_delivers_none_of_it_and_leaves_nothing, 0,
 		16);
-	tcase_add_test(topic, silent_strangers_give_their_descriptors_to_clients_and_connects);
+	tcase_add_test(topic, strangers_give_their_descriptors_to_clients_and_connects);
+	tcase_add_test(topic, strangers_get_a_quarter_of_the_descriptor_limit);
 	tcase_add_test(topic, without_descriptors_clients_wait_and_connections_go_on);
 }

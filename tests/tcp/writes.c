@@ -1,4 +1,5 @@
 /* Writes and reads that the kernel cuts short, and the output that waits meanwhile. */
+#include "../faults/heap.h"
 #include "fixture.h"
 
 #include <cci/ctp.h>
@@ -74,6 +75,28 @@ START_TEST(peer_that_reports_bytes_which_never_left_is_dropped)
 }
 END_TEST
 
+START_TEST(send_that_finds_no_memory_for_a_buffer_leaves_later)
+{
+	start_pair(NULL);
+	struct pair other = pair_open(&client, &server, CCI_CONN_ATTR_RO);
+
+	/* This takes the one buffer that the endpoint has. */
+	spy.clogged = client_socket;
+	EXPECT_OK(send_numbered(pair.client, 1, 8, CCI_FLAG_SILENT));
+	expect_no_event(&client);
+	heap_fail_at((uint32_t)_i);
+	int status = send_numbered(other.client, 2, 8, CCI_FLAG_SILENT);
+
+	(void)heap_stop_failing();
+	if (status == CCI_SUCCESS)
+		expect_message(&server, 2, 8);
+	else
+		EXPECT_STATUS(status, CCI_ENOMEM);
+	spy.clogged = 0;
+	expect_message(&server, 1, 8);
+}
+END_TEST
+
 START_TEST(idle_connections_hold_no_buffer)
 {
 	cci_connection_t *connections[200];
@@ -101,5 +124,6 @@ void add_write_tests(Suite *suite)
 	tcase_add_test(topic, small_messages_that_wait_share_a_write);
 	tcase_add_test(topic, memory_that_is_deregistered_in_mid_write_is_not_read_again);
 	tcase_add_test(topic, peer_that_reports_bytes_which_never_left_is_dropped);
+	tcase_add_loop_test(topic, send_that_finds_no_memory_for_a_buffer_leaves_later, 1, 4);
 	tcase_add_test(topic, idle_connections_hold_no_buffer);
 }

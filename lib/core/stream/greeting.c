@@ -69,6 +69,7 @@ static void raise_request(struct stream *stream)
 
 	stream_stop_being_greeter(stream);
 	stream->is_greeted = true;
+	connection->ctp.has_requested = true;
 	if (was_raised(requests, stream->theirs.connect_id)) {
 		log_write(CCI_CTP_LOG_CONN, "a client lost its pipe after its request was raised");
 		turn_away(stream, VERDICT_REJECTED);
