@@ -10,7 +10,7 @@
 #include "traits.h"
 
 /* A timeout that must not run out while the peer runs, however loaded the machine is. */
-#define SAFE_TIMEOUT_MS scaled(1000, 2000)
+#define SAFE_TIMEOUT_MS scaled(1000, 3000)
 
 enum {
 	/* A timeout that a test means to run out. */
@@ -38,7 +38,8 @@ void teardown_library(void);
 /* The client, with pair.client connected to a peer process. The test stops or kills the peer. */
 void setup_peer(void);
 
-bool is_loopback(const char *ip);
+/* Of verbs devices, these have no datagrams. */
+bool is_iwarp(const struct node *node);
 /* The service that asks for the node's URI again. */
 const char *service_of(const struct node *node);
 

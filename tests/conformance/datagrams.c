@@ -20,7 +20,8 @@ static struct {
 	char uri[NODE_URI_BYTES];
 	size_t recorded;
 	size_t lengths[MAX_RECORDED];
-	uint8_t datagrams[MAX_RECORDED][MAX_DATAGRAM_BYTES];
+	/* Not static, or LeakSanitizer would read it all at the end of every test. */
+	uint8_t (*datagrams)[MAX_DATAGRAM_BYTES];
 } relay;
 
 static int open_socket(const char *port, int (*attach)(int, const struct sockaddr *, socklen_t))
@@ -70,6 +71,7 @@ static void relay_open(void)
 	socklen_t length = sizeof(address);
 	char port[NI_MAXSERV];
 
+	relay.datagrams = shared_memory(MAX_RECORDED * sizeof(*relay.datagrams));
 	relay.front = open_socket("0", bind);
 	relay.back = open_socket(uri_port(server.uri), connect);
 	EXPECT_SYSCALL(getsockname(relay.front, (struct sockaddr *)&address, &length));

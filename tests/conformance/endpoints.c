@@ -2,10 +2,7 @@
 #include "conformance.h"
 
 #include <limits.h>
-#include <netdb.h>
 #include <unistd.h>
-
-static char host_name[NI_MAXHOST];
 
 /* The device's address as it is written in a URI, with a port. */
 static const char *host_and_port(const char *port)
@@ -130,35 +127,17 @@ START_TEST(malformed_host_or_port_is_refused_by_the_call)
 END_TEST
 
 /* Not every host's localhost has an IPv6 address. */
-static void setup_named_host(void)
+static void setup_localhost(void)
 {
-	if (is_loopback(device.ip))
+	if (!traits.uses_rdma_core)
 		device.ip = "127.0.0.1";
 	setup_nodes();
 }
 
-static bool find_host_name(void)
-{
-	struct addrinfo *address = NULL;
-
-	if (is_loopback(device.ip)) {
-		snprintf(host_name, sizeof(host_name), "localhost");
-		return true;
-	}
-	if (getaddrinfo(device.ip, NULL, &(struct addrinfo){.ai_flags = AI_NUMERICHOST},
-			&address) != 0)
-		return false;
-	int error = getnameinfo(address->ai_addr, address->ai_addrlen, host_name, sizeof(host_name),
-				NULL, 0, NI_NAMEREQD);
-
-	freeaddrinfo(address);
-	return error == 0;
-}
-
 START_TEST(bare_host_name_as_a_service_takes_any_port)
 {
-	struct node first = node_open_at(NULL, host_name);
-	struct node second = node_open_at(NULL, host_name);
+	struct node first = node_open_at(NULL, "localhost");
+	struct node second = node_open_at(NULL, "localhost");
 
 	expect_delivery(pair_open(&first, &second, CCI_CONN_ATTR_RO).client, &second);
 }
@@ -168,7 +147,7 @@ START_TEST(uri_may_name_a_host)
 {
 	char address[NODE_URI_BYTES];
 
-	snprintf(address, sizeof(address), "%.200s:%.5s", host_name, uri_port(server.uri));
+	snprintf(address, sizeof(address), "localhost:%s", uri_port(server.uri));
 	connect_start(&client, uri_of(own_scheme(), address), CCI_CONN_ATTR_RO, 1, 0);
 	expect_delivery(pair_accept(&client, &server, 1).client, &server);
 }
@@ -190,11 +169,7 @@ void add_endpoint_tests(Suite *suite)
 	tcase_add_test(topic, service_with_an_impossible_port_is_invalid);
 	tcase_add_test(topic, malformed_host_or_port_is_refused_by_the_call);
 
-	if (!find_host_name()) {
-		printf("Skipped: host-names, since %s has no name\n", device.ip);
-		return;
-	}
-	topic = runner_add_topic(suite, "host-names", setup_named_host, teardown_library);
+	topic = runner_add_topic(suite, "host-names", setup_localhost, teardown_library);
 	tcase_add_test(topic, bare_host_name_as_a_service_takes_any_port);
 	tcase_add_test(topic, uri_may_name_a_host);
 }

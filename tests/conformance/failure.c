@@ -36,6 +36,9 @@ static void expect_hardware_write(void)
 
 static void expect_the_others_to_fail(cci_status_t status)
 {
+	/* A dying process may lose its regions before its connections. */
+	bool may_have_gone_stale = traits.hardware_rma && status == CCI_ERR_DISCONNECTED;
+
 	if (!traits.hardware_rma)
 		expect_completion(&client, 0, status);
 	expect_completion(&client, 1, status);
@@ -45,7 +48,7 @@ static void expect_the_others_to_fail(cci_status_t status)
 	ck_assert_ptr_eq(read->send.context, CONTEXT(2));
 	if (traits.hardware_rma && read->send.status == CCI_SUCCESS)
 		ck_assert(region_holds(&sink, 1));
-	else
+	else if (!may_have_gone_stale || read->send.status != CCI_ERR_RMA_HANDLE)
 		EXPECT_STATUS(read->send.status, status);
 	EXPECT_OK(cci_return_event(read));
 	for (uint32_t number = 3; number < OPERATIONS; number++)
@@ -115,10 +118,12 @@ END_TEST
 START_TEST(unreliable_send_succeeds_without_the_peer)
 {
 	cci_connection_t *unreliable = connect_to(&client, peer.uri, CCI_CONN_ATTR_UU);
+	/* There a message cannot leave until the peer has a receive for it. */
+	uint32_t count = is_iwarp(&client) ? 1 : 10;
 
 	child_pause(&peer.process);
-	send_series(unreliable, 10, 64, 0);
-	expect_completions(&client, 10, CCI_SUCCESS);
+	send_series(unreliable, count, 64, 0);
+	expect_completions(&client, count, CCI_SUCCESS);
 	child_kill(&peer.process);
 }
 END_TEST

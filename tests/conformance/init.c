@@ -40,6 +40,10 @@ END_TEST
 
 START_TEST(finalize_closes_whatever_is_open_and_init_works_again)
 {
+	if (traits.uses_rdma_core) {
+		library_init();
+		EXPECT_OK(cci_finalize());
+	}
 	usage_mark();
 	for (int round = 0; round < 3; round++) {
 		library_init();

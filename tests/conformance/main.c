@@ -55,6 +55,11 @@ static bool host_has_address(const char *ip)
 	return bound;
 }
 
+static bool is_loopback(const char *ip)
+{
+	return strcmp(ip, "127.0.0.1") == 0 || strcmp(ip, "::1") == 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc >= 2)

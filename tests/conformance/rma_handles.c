@@ -28,6 +28,13 @@ static void setup_regions(void)
 	open_regions(REGION_BYTES);
 }
 
+/* It blocks, so that no send is left for a later break to fail. */
+static void expect_connection_works(void)
+{
+	EXPECT_OK(send_numbered(pair.client, 7, 100, CCI_FLAG_BLOCKING));
+	expect_message(&server, 7, 100);
+}
+
 static void expect_nothing_moves(uint64_t remote_offset, uint64_t length, int flags)
 {
 	EXPECT_OK(cci_rma(pair.client, "note", 4, &local.handle, 0, &remote.handle, remote_offset,
@@ -41,7 +48,7 @@ static void expect_nothing_moves(uint64_t remote_offset, uint64_t length, int fl
 static void expect_refusal(uint64_t remote_offset, uint64_t length, int flags)
 {
 	expect_nothing_moves(remote_offset, length, flags);
-	expect_delivery(pair.client, &server);
+	expect_connection_works();
 }
 
 /* The connection lives, unless hardware refused the handle. Then a new one takes its place. */
@@ -52,7 +59,7 @@ static void carry_on_after_stale_handle(void)
 		expect_disconnected(pair.server);
 		pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
 	}
-	expect_delivery(pair.client, &server);
+	expect_connection_works();
 }
 
 static cci_status_t next_completion_status(void)
@@ -224,7 +231,7 @@ static cci_status_t deregister_in_flight(int flags, const struct node *owner, st
 	if (status != CCI_SUCCESS && owner == &server)
 		carry_on_after_stale_handle();
 	else
-		expect_delivery(pair.client, &server);
+		expect_connection_works();
 	return status;
 }
 

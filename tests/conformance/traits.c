@@ -2,7 +2,7 @@
 
 static const struct traits table[] = {
 	{"sock", .has_ports = true, .is_udp = true},
-	{"verbs", .has_ports = true, .hardware_rma = true},
+	{"verbs", .has_ports = true, .hardware_rma = true, .uses_rdma_core = true},
 	{"auto", .has_ports = true, .chooses = true},
 	{"sm", .has_ports = false},
 };
@@ -18,9 +18,9 @@ struct traits traits_of(const char *transport)
 	return (struct traits){transport, .has_ports = true};
 }
 
-bool is_loopback(const char *ip)
+bool is_iwarp(const struct node *node)
 {
-	return strcmp(ip, "127.0.0.1") == 0 || strcmp(ip, "::1") == 0;
+	return strstr(node->endpoint->device->info, "iWARP");
 }
 
 const char *service_of(const struct node *node)

@@ -14,6 +14,8 @@ struct traits {
 	bool is_udp;
 	/* RMA needs no process at the target, and a stale remote handle breaks the connection. */
 	bool hardware_rma;
+	/* A device cannot be on loopback, and a process that has opened one keeps it open. */
+	bool uses_rdma_core;
 };
 
 /* Those of the device under test. */

@@ -2,6 +2,7 @@
 
 #include "support/pattern.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -38,6 +39,11 @@ void config_add(const char *name, const struct device_spec *device, const char *
 		EXPECT_SYSCALL(dprintf(file, "%s\n", device->settings));
 	if (lines)
 		EXPECT_SYSCALL(dprintf(file, "%s\n", lines));
+}
+
+void config_share(void)
+{
+	EXPECT_SYSCALL(fcntl(config_file(), F_SETFD, 0));
 }
 
 void library_init(void)

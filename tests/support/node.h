@@ -34,8 +34,10 @@ struct pair {
 void config_create(void);
 /* Adds a device to the file that CCI_CONFIG names. The lines, if not NULL, end its section. */
 void config_add(const char *name, const struct device_spec *device, const char *lines);
+/* Lets the programs that this process starts read that file too. */
+void config_share(void);
 void library_init(void);
-/* Both of those, for a single device called "test". */
+/* Adds a single device called "test", and starts the library. */
 void library_start(const struct device_spec *device, const char *lines);
 
 /* A NULL device is the default, and a NULL service is any. */
