@@ -26,3 +26,11 @@ foreach name, package : {'zeromq': 'libzmq', 'enet': 'libenet'}
     )
   endif
 endforeach
+
+if has_verbs
+  bench_verbs_calls = executable('bench-verbs-calls', 'verbs_calls.c', 'verbs_counters.c',
+    c_args: strict_args,
+    export_dynamic: true,
+    dependencies: [perf_ends_dep, dl_dep, verbs_deps[0].partial_dependency(compile_args: true)],
+  )
+endif

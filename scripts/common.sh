@@ -3,8 +3,10 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-test_packages=(check)
+test_packages=(check libibverbs-dev librdmacm-dev)
 ((EUID != 0)) || test_packages+=(iproute2 nftables ethtool)
+# shellcheck disable=SC2034 # The scripts use it.
+guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
 # The libraries are for the headers that the tests and benchmarks include.
 # shellcheck disable=SC2034 # The scripts use it.
 lint_packages=(git clang-format clang-tidy shellcheck check libzmq3-dev libenet-dev)
@@ -29,6 +31,18 @@ install_missing() {
 	"${as_root[@]}" apt-get update -qq
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# prepare_guest rxe|siw: fetches the kernel for tests/rdma-guest, unless that has been done.
+prepare_guest() {
+	local prepare=(tests/rdma-guest) as_root=()
+
+	[[ $1 == rxe ]] || prepare+=("--$1")
+	"${prepare[@]}" && return
+	echo "Trying again with apt's lists brought up to date"
+	((EUID == 0)) || as_root=(sudo)
+	"${as_root[@]}" apt-get update -qq
+	"${prepare[@]}"
 }
 
 # configure DIRECTORY OPTION...: sets a build directory up, or changes the options of an old one.
