@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import network
+import rdma
 import table
 from model import Row
 from process import Failure, time_limit
@@ -78,11 +79,15 @@ def measure(route: network.Route, rows: list[Row], options: argparse.Namespace) 
 def compare(options: argparse.Namespace) -> bool:
     """Prints the table, and says whether every run that could start also ended well."""
     congestion_control = Path("/proc/sys/net/ipv4/tcp_congestion_control").read_text().strip()
-    print(f"Medians of {options.rounds} x {options.seconds:g} s on Linux {os.uname().release}, "
-          f"TCP with {congestion_control}.\n\n{table.heading()}", flush=True)
+    if not rdma.is_in_guest():
+        print(f"Medians of {options.rounds} x {options.seconds:g} s on Linux {os.uname().release}, "
+              f"TCP with {congestion_control}.\n\n{table.heading()}", flush=True)
     sound = True
     for route in dict.fromkeys(row.route for row in options.rows):
         rows = [row for row in options.rows if row.route == route]
+        if route.rdma and not rdma.is_in_guest():
+            sound &= rdma.compare_in_guest(rows, options)
+            continue
         results = measure(route, rows, options)
         sound &= "failed" not in results.problems.values()
         for row in rows:

@@ -21,11 +21,12 @@ class Route:
     loss_percent: int = 0  # each way
     bottleneck: bool = False  # a router in the middle, limiting what goes to the server
     round_trip_ms: int = 0  # added behind the bottleneck
+    rdma: bool = False  # instead, both ends are in tests/rdma-guest, on its one device
 
 
 @dataclass(frozen=True)
 class Host:
-    namespace: str
+    namespace: str  # or "" for this script's own
     address: str
     core: int
 
@@ -103,6 +104,10 @@ def _impair(host: Host, route: Route) -> None:
 @contextlib.contextmanager
 def connect(route: Route, cores: tuple[int, int], build: Path) -> Iterator[tuple[Host, Host]]:
     """Gives the client's host and the server's."""
+    if route.rdma:
+        address = os.environ["RDMA_GUEST_IP"]
+        yield Host("", address, cores[0]), Host("", address, cores[1])
+        return
     with contextlib.ExitStack() as stack:
         client = Host(stack.enter_context(_namespace("client")), "10.0.1.1", cores[0])
         server = Host(stack.enter_context(_namespace("server")),

@@ -61,16 +61,20 @@ def peer(trial: Trial, program: str, mode: str, size: int) -> Figures:
     return _result(client)
 
 
+def await_listening(trial: Trial, server: Process, port: int) -> None:
+    listening = f":{port:04X} 00000000:0000 0A"
+    while server.has_failed() or listening not in (server.proc / "net/tcp").read_text():
+        trial.check_servers()
+        time.sleep(0.01)
+
+
 def ucx(trial: Trial, size: int) -> Figures:
     command = [trial.ucx / "bin/ucx_perftest", "-p", UCX_PORT]
     environment = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
     count = max(100, int(trial.seconds * UCX_ROUND_TRIPS_PER_S))
 
     server = trial.start(trial.server, command, environment)
-    listening = f":{UCX_PORT:04X} 00000000:0000 0A"
-    while server.has_failed() or listening not in (server.proc / "net/tcp").read_text():
-        trial.check_servers()
-        time.sleep(0.01)
+    await_listening(trial, server, UCX_PORT)
     output = trial.start(trial.client, [*command, trial.server.address, "-t", "tag_lat", "-s", size,
                                         "-n", count, "-w", count // 10, "-f", "-v"],
                          environment).finish()

@@ -57,8 +57,9 @@ class Process:
     def __init__(self, namespace: str, core: int | None, command: list[object],
                  environment: dict[str, str] | None = None, gate: Gate | None = None) -> None:
         pin = [] if core is None else ["taskset", "--cpu-list", core]
+        enter = ["ip", "netns", "exec", namespace] if namespace else []
         # Each of these replaces itself with the next, so the process id is the program's.
-        chain = ["ip", "netns", "exec", namespace, "setpriv", "--pdeathsig", "KILL", *pin, *command]
+        chain = [*enter, "setpriv", "--pdeathsig", "KILL", *pin, *command]
         self._name = Path(str(command[0])).name
         self._errors = tempfile.TemporaryFile("w+")
         self._popen = subprocess.Popen(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import probes
+import rdma
 from model import Metric, Peer, Row, Run, Target
 from network import Route
 from probes import MIB
@@ -78,6 +79,23 @@ def tcp() -> Iterator[Row]:
     for test in "write", "read":
         yield Row(f"tcp-{test}", f"tcp: 1 MiB RMA {test}", BYTES,
                   over("tcp", probes.cci, test, MIB), TCP, at_least(0.9))
+
+
+def verbs() -> Iterator[Row]:
+    route = Route(rdma=True)
+    lat = over("verbs", probes.cci, "lat", 64)
+    yield Row("verbs-lat", "verbs, emulated: 64 B round trip, polled", MEDIAN, lat,
+              Peer("ib_send_lat", (run(rdma.latency, 64),)), at_most(1.3), route)
+    for test, target in ("write", at_least(0.9)), ("read", None):
+        yield Row(f"verbs-{test}", f"verbs, emulated: 1 MiB RMA {test}", BYTES,
+                  over("verbs", probes.cci, test, MIB),
+                  Peer(f"ib_{test}_bw", (run(rdma.bandwidth, test, MIB),)), target, route)
+    yield Row("auto-verbs", "auto over verbs, emulated: 64 B round trip, polled", MEDIAN,
+              over("auto", rdma.chosen), Peer("verbs alone", (lat,)), at_most(1.1), route)
+    for key, what, bound in (("posts", "send posts", 1), ("system_calls", "system calls", 0),
+                             ("allocations", "allocations", 0)):
+        yield Row(f"verbs-{key.replace('_', '-')}", f"verbs: {what} for a polled 64 B message",
+                  Metric(key), over("verbs", rdma.calls, 64), None, at_most(bound), route)
 
 
 def idleness() -> Iterator[Row]:
@@ -170,4 +188,5 @@ ROWS = [
     *losses(),
     *bottlenecks(),
     *automatic(),
+    *verbs(),
 ]

@@ -22,6 +22,7 @@ class Trial(contextlib.ExitStack):
         self.seconds = seconds
         self.build = build
         self.ucx = ucx
+        self.environment: dict[str, str] = {}  # more of it for the library's programs
         self._gate = self._own(Gate())
         self._servers: list[Process] = []
 
@@ -41,7 +42,7 @@ class Trial(contextlib.ExitStack):
         place = "" if self.transport == "sm" else f"ip = {host.address}"
         print(f"[bench]\ntransport = {self.transport}\n{place}\n{settings}", file=config,
               flush=True)
-        return {"CCI_CONFIG": config.name}
+        return self.environment | {"CCI_CONFIG": config.name}
 
     def cci_perf(self, host: Host, *arguments: object, settings: str = "") -> Process:
         return self.start(host, [self.build / "tools/perf/cci-perf", "--json", *arguments],
