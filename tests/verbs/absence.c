@@ -28,7 +28,7 @@ START_TEST(cci_info_says_why_verbs_is_absent)
 	static struct program info;
 
 	config_share();
-	program_run(&info, ARGV("sh", "-c", "\"$0\" | grep -x -A 1 'Transport verbs'", path), 0);
+	program_run(&info, ARGV("sh", "-c", "\"$0\" | grep -x -A 3 'Transport verbs'", path), 0);
 	assert_contains(info.out, "this host has no RDMA device; see rdma link");
 }
 END_TEST
