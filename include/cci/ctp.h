@@ -363,6 +363,12 @@ struct cci_ctp {
 	 * endpoint. Makes no upcall. Returns false if input is waiting that they will not show.
 	 */
 	bool (*arm)(struct cci_ctp_endpoint *endpoint);
+	/*
+	 * For a stream transport whose input lies in memory: a short progress between a poller's
+	 * turns, which stops at the first input of each pipe. It, and transmit, must call now_ns
+	 * before a system call. No flush follows either.
+	 */
+	bool (*glance)(struct cci_ctp_endpoint *endpoint);
 	/* Adds the connection's present values or, if it is NULL, what the host has counted. */
 	void (*measure)(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
 			cci_stats_t *stats);

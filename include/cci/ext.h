@@ -15,6 +15,13 @@ extern "C" {
 #define CCI_FLAG_MORE (1 << 8)
 
 /*
+ * For cci_create_endpoint: one thread makes nearly all the calls, and so need not pay for a lock.
+ * It is the first to poll for a while. Other threads are still safe, but a call of theirs can cost
+ * some microseconds, and interrupts the cores on which the process is running.
+ */
+#define CCI_ENDPOINT_SINGLE_THREAD (1 << 8)
+
+/*
  * For cci_get_opt on a connection: the transport that carries it, which an auto endpoint chooses.
  * The value is a const char *, such as "sm", that lasts until the final cci_finalize.
  */

@@ -1,5 +1,6 @@
 /* Taking, awaiting and returning events. */
 #include "api/handles.h"
+#include "core/quick.h"
 
 static bool has_events(const struct endpoint *endpoint)
 {
@@ -23,7 +24,7 @@ static inline cci_status_t take(struct endpoint *endpoint, cci_event_t **events,
 				uint32_t *count)
 {
 	endpoint_lock(endpoint);
-	if (!has_events(endpoint))
+	if (!has_events(endpoint) && !quick_poll(endpoint))
 		(void)engine_poll(endpoint);
 	if (!has_events(endpoint)) {
 		cci_status_t status = no_event(endpoint);
@@ -32,13 +33,18 @@ static inline cci_status_t take(struct endpoint *endpoint, cci_event_t **events,
 		pthread_testcancel();
 		return status;
 	}
-	while (*count < capacity && has_events(endpoint))
-		events[(*count)++] = &event_take(endpoint)->public;
+
+	uint32_t taken = 0;
+
+	while (taken < capacity && has_events(endpoint))
+		events[taken++] = &event_take(endpoint)->public;
+	*count = taken;
+	quick_note_taken(endpoint, taken);
 	endpoint_unlock(endpoint);
 	return CCI_SUCCESS;
 }
 
-CCI_EXPORT int cci_get_event(cci_endpoint_t *endpoint, cci_event_t **event)
+FLAT CCI_EXPORT int cci_get_event(cci_endpoint_t *endpoint, cci_event_t **event)
 {
 	struct endpoint *self = endpoint_from(endpoint);
 	uint32_t count = 0;
@@ -51,8 +57,8 @@ CCI_EXPORT int cci_get_event(cci_endpoint_t *endpoint, cci_event_t **event)
 	return take(self, event, 1, &count);
 }
 
-CCI_EXPORT int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events, uint32_t capacity,
-			      uint32_t *count)
+FLAT CCI_EXPORT int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events,
+				   uint32_t capacity, uint32_t *count)
 {
 	struct endpoint *self = endpoint_from(endpoint);
 
@@ -104,7 +110,7 @@ CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
 	return *event ? CCI_SUCCESS : CCI_ETIMEDOUT;
 }
 
-CCI_EXPORT int cci_return_event(cci_event_t *event)
+FLAT CCI_EXPORT int cci_return_event(cci_event_t *event)
 {
 	struct event *self = event_from(event);
 
@@ -121,7 +127,7 @@ CCI_EXPORT int cci_return_event(cci_event_t *event)
 	return status;
 }
 
-CCI_EXPORT int cci_return_events(cci_event_t *const *events, uint32_t count)
+FLAT CCI_EXPORT int cci_return_events(cci_event_t *const *events, uint32_t count)
 {
 	cci_status_t first_failure = CCI_SUCCESS;
 	struct endpoint *locked = NULL;

@@ -53,7 +53,7 @@ CCI_EXPORT int cci_get_settings(cci_device_t *device, cci_setting_t *const **set
 	return status;
 }
 
-static int create(cci_device_t *device, const char *service, cci_endpoint_t **endpoint,
+static int create(cci_device_t *device, const char *service, int flags, cci_endpoint_t **endpoint,
 		  cci_os_handle_t *fd)
 {
 	struct endpoint *made = NULL;
@@ -64,7 +64,7 @@ static int create(cci_device_t *device, const char *service, cci_endpoint_t **en
 		return null_argument("endpoint");
 
 	cci_status_t status =
-		library_open_endpoint(device, service, &protocol_table, fd != NULL, &made);
+		library_open_endpoint(device, service, &protocol_table, flags, fd != NULL, &made);
 
 	if (status != CCI_SUCCESS)
 		return status;
@@ -77,15 +77,13 @@ static int create(cci_device_t *device, const char *service, cci_endpoint_t **en
 CCI_EXPORT int cci_create_endpoint(cci_device_t *device, int flags, cci_endpoint_t **endpoint,
 				   cci_os_handle_t *fd)
 {
-	(void)flags;
-	return create(device, NULL, endpoint, fd);
+	return create(device, NULL, flags, endpoint, fd);
 }
 
 CCI_EXPORT int cci_create_endpoint_at(cci_device_t *device, const char *service, int flags,
 				      cci_endpoint_t **endpoint, cci_os_handle_t *fd)
 {
-	(void)flags;
-	return create(device, service, endpoint, fd);
+	return create(device, service, flags, endpoint, fd);
 }
 
 CCI_EXPORT int cci_destroy_endpoint(cci_endpoint_t *endpoint)

@@ -45,8 +45,8 @@ static inline cci_status_t send_parts(cci_connection_t *handle, const struct iov
 	return status;
 }
 
-CCI_EXPORT int cci_send(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
-			const void *context, int flags)
+FLAT CCI_EXPORT int cci_send(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
+			     const void *context, int flags)
 {
 	struct iovec part = {(void *)msg_ptr, msg_len};
 

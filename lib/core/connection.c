@@ -48,7 +48,7 @@ struct connection *connection_new(struct link *link, cci_conn_attribute_t attrib
 	return connection;
 }
 
-void connection_free(struct connection *connection)
+APART void connection_free(struct connection *connection)
 {
 	timers_set(&connection->endpoint->timers, &connection->timer, NEVER);
 	list_remove(&connection->member);

@@ -80,7 +80,7 @@ void endpoint_free(struct endpoint *endpoint)
 		  (void *)endpoint, endpoint->pool.heap_bytes, endpoint->pool.huge_bytes);
 	pool_destroy(&endpoint->pool);
 	waiters_close(&endpoint->waiters);
-	pthread_mutex_destroy(&endpoint->engine.lock);
+	lock_destroy(&endpoint->engine.lock);
 	free(endpoint);
 }
 
@@ -100,7 +100,7 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	endpoint->stash_budget =
 		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes,
 				      plan->device->limits.reassembly_bytes / 2};
-	pthread_mutex_init(&endpoint->engine.lock, NULL);
+	lock_init(&endpoint->engine.lock, plan->is_single_threaded);
 	waiters_init(&endpoint->waiters);
 	list_init(&endpoint->connections);
 	list_init(&endpoint->starved);

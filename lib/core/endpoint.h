@@ -65,6 +65,7 @@ struct endpoint_plan {
 	struct cci_ctp_binding binding;
 	union cci_ctp_address advertised;
 	bool with_handle;
+	bool is_single_threaded;
 };
 
 /* The caller of these four does not hold the endpoint's lock. */
@@ -82,8 +83,7 @@ uint64_t endpoint_random(struct endpoint *endpoint);
 
 static inline void endpoint_lock(struct endpoint *endpoint)
 {
-	if (pthread_mutex_trylock(&endpoint->engine.lock) != 0)
-		engine_lock_contended(&endpoint->engine);
+	lock_take(&endpoint->engine.lock);
 }
 
 static inline void endpoint_unlock(struct endpoint *endpoint)
@@ -97,7 +97,7 @@ static inline void endpoint_unlock(struct endpoint *endpoint)
 	int cancel_state = endpoint->engine.cancel_state;
 
 	endpoint->engine.shielded = false;
-	pthread_mutex_unlock(&endpoint->engine.lock);
+	lock_release(&endpoint->engine.lock);
 	if (shielded)
 		pthread_setcancelstate(cancel_state, NULL);
 }
@@ -105,7 +105,8 @@ static inline void endpoint_unlock(struct endpoint *endpoint)
 /* For callers that come straight back: the mutex is unfair, so they could starve the others. */
 static inline void endpoint_unlock_politely(struct endpoint *endpoint)
 {
-	bool contended = atomic_load_explicit(&endpoint->engine.contenders, memory_order_relaxed);
+	bool contended =
+		atomic_load_explicit(&endpoint->engine.lock.contenders, memory_order_relaxed);
 
 	endpoint_unlock(endpoint);
 	if (contended)

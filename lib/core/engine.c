@@ -2,6 +2,7 @@
 
 #include "core/affinity.h"
 #include "core/endpoint.h"
+#include "core/quick.h"
 #include "sys/clock.h"
 
 #define LEASE_NS MILLISECOND
@@ -12,21 +13,15 @@
 enum {
 	/* Just under what one segmented send carries. */
 	FULL_BATCH_BYTES = 60 << 10,
+	/* There is no system call to share, and the reader may as well start. */
+	FULL_MEMORY_BATCH_BYTES = 12 << 10,
 	/* A send to another peer is another datagram, however short. */
 	NEW_DATAGRAM_BYTES = 2 << 10,
-	SENDS_BEFORE_A_RUN = 2,
 	MAX_EXTRA_TURNS = 16,
 	MAX_TIMERS_PER_TURN = 256
 };
 
-void engine_lock_contended(struct engine *engine)
-{
-	atomic_fetch_add_explicit(&engine->contenders, 1, memory_order_relaxed);
-	pthread_mutex_lock(&engine->lock);
-	atomic_fetch_sub_explicit(&engine->contenders, 1, memory_order_relaxed);
-}
-
-uint64_t engine_clock(struct endpoint *endpoint)
+APART uint64_t engine_clock(struct endpoint *endpoint)
 {
 	engine_shield(&endpoint->engine);
 	endpoint->engine.now_ns = clock_now_ns();
@@ -76,7 +71,7 @@ static void schedule(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
 	uint64_t needed_ns = alarm_needed_ns(endpoint);
-	uint64_t horizon_ns = engine->now_ns < engine->held_ns + HOLD_NS ? HOLD_NS : LEASE_NS;
+	uint64_t horizon_ns = engine_has_held_lately(engine) ? HOLD_NS : LEASE_NS;
 
 	if (needed_ns < engine->alarm_ns)
 		set_alarm(engine, needed_ns);
@@ -103,6 +98,7 @@ static void arm(struct link *link)
 
 void engine_arm(struct endpoint *endpoint)
 {
+	endpoint->engine.quick_link = NULL;
 	for (uint32_t i = 0; i < endpoint->link_count; i++)
 		arm(&endpoint->links[i]);
 }
@@ -202,7 +198,7 @@ static void turn_until_quiet(struct endpoint *endpoint, bool arrived, enum cci_c
 	}
 }
 
-bool engine_poll(struct endpoint *endpoint)
+APART bool engine_poll(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
 	bool arrived = true;
@@ -221,6 +217,10 @@ bool engine_poll(struct endpoint *endpoint)
 			turn_until_quiet(endpoint, arrived, pollers_haste(&endpoint->waiters));
 	}
 	schedule(endpoint);
+	if (!endpoint->waiters.leader_asleep && !endpoint->waiters.followers) {
+		lock_offer_bias(&engine->lock);
+		quick_begin(endpoint);
+	}
 	return arrived;
 }
 
@@ -256,16 +256,30 @@ static void hold(struct endpoint *endpoint)
 	schedule(endpoint);
 }
 
-void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
-		   bool follows_others)
+static uint64_t full_batch_bytes(const struct engine *engine)
+{
+	return engine->quick_link ? FULL_MEMORY_BATCH_BYTES : FULL_BATCH_BYTES;
+}
+
+/* A whole turn, because acks that open the window may be waiting. */
+static void send_full_batch(struct endpoint *endpoint)
+{
+	struct engine *engine = &endpoint->engine;
+
+	/* In memory these turns come so often that they are as good as polling. */
+	if (engine->quick_link)
+		engine->lease_end_ns = engine->now_ns + LEASE_NS;
+	engine_help(endpoint);
+	engine->flushed_ns = engine_clock(endpoint);
+}
+
+APART static void send_or_hold(const struct connection *connection, int flags, bool follows_others)
 {
 	struct endpoint *endpoint = connection->endpoint;
 	struct engine *engine = &endpoint->engine;
 	bool holding = engine->flush_due_ns != NEVER;
 	bool promised = flags & CCI_FLAG_MORE;
 
-	engine->batch_bytes += bytes + (connection == engine->last_sender ? 0 : NEW_DATAGRAM_BYTES);
-	engine->last_sender = connection;
 	/* The first operation in line has just read the clock. */
 	if (!holding && follows_others)
 		(void)engine_clock(endpoint);
@@ -283,16 +297,43 @@ void engine_submit(const struct connection *connection, int flags, uint64_t byte
 		flush_links(endpoint, false);
 		schedule(endpoint);
 		engine->flushed_ns = engine->now_ns;
-	} else if (engine->batch_bytes >= FULL_BATCH_BYTES) {
-		/* A whole turn, because acks that open the window may be waiting. */
-		engine_help(endpoint);
-		engine->flushed_ns = engine_clock(endpoint);
+	} else if (engine->batch_bytes >= full_batch_bytes(engine)) {
+		send_full_batch(endpoint);
 	} else if (!holding) {
 		hold(endpoint);
 	}
 }
 
-void engine_feed_starved(struct endpoint *endpoint)
+void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
+		   bool follows_others)
+{
+	struct engine *engine = &connection->endpoint->engine;
+
+	engine->batch_bytes += bytes + (connection == engine->last_sender ? 0 : NEW_DATAGRAM_BYTES);
+	engine->last_sender = connection;
+	/* In the middle of a run, with room in its batch, there is nothing to decide. */
+	if (engine->flush_due_ns == NEVER || engine->run < SENDS_BEFORE_A_RUN || !follows_others ||
+	    flags & (CCI_FLAG_MORE | CCI_FLAG_BLOCKING) || engine->promised_more ||
+	    engine->batch_bytes >= full_batch_bytes(engine))
+		send_or_hold(connection, flags, follows_others);
+}
+
+void engine_keep_up(struct endpoint *endpoint)
+{
+	if (engine_clock(endpoint) + LEASE_NS / 2 > endpoint->engine.lease_end_ns) {
+		(void)engine_poll(endpoint);
+		return;
+	}
+	flush_links(endpoint, true);
+	schedule(endpoint);
+}
+
+bool engine_has_held_lately(const struct engine *engine)
+{
+	return engine->now_ns < engine->held_ns + HOLD_NS;
+}
+
+APART void engine_feed_starved(struct endpoint *endpoint)
 {
 	if (endpoint->events.receives >= endpoint->events.receive_limit)
 		return;

@@ -6,16 +6,17 @@
 #define CORE_ENGINE_H
 
 #include "core/connection.h"
+#include "core/lock.h"
 #include "core/progress.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+enum {
+	SENDS_BEFORE_A_RUN = 2
+};
 
 struct engine {
-	pthread_mutex_t lock;
-	atomic_uint contenders; /* threads that are waiting for the lock */
-	bool shielded;		/* the holder cannot be cancelled until it unlocks */
-	int cancel_state;	/* what it had before */
+	struct lock lock;
+	bool shielded;	  /* the holder cannot be cancelled until it unlocks */
+	int cancel_state; /* what it had before */
 	const struct progress_plugin *threads;
 	struct progress *progress;
 	bool listening; /* the receive thread is not parked */
@@ -32,12 +33,14 @@ struct engine {
 	bool events_remain; /* the program took an event, and more were queued */
 	bool promised_more;
 	bool acks_may_lag; /* the last turn left them for replies to carry */
+
+	struct link *quick_link; /* NULL unless calls may take the ways of quick.h */
+	uint64_t quick_ticks;	 /* since when */
+	uint32_t quick_takes;	 /* events taken since the last turn */
 };
 
 cci_status_t engine_start(struct endpoint *endpoint);
 void engine_stop(struct endpoint *endpoint);
-
-void engine_lock_contended(struct engine *engine);
 
 /* System calls are cancellation points, and a thread must not die with the lock. */
 static inline void engine_shield(struct engine *engine)
@@ -64,6 +67,10 @@ void engine_flush(struct endpoint *endpoint);
 /* Sends a new operation's frames at once, unless there is evidence that more are coming. */
 void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
 		   bool follows_others);
+/* For a poller that is busy with events that it has: flushes, and polls if the lease is low. */
+void engine_keep_up(struct endpoint *endpoint);
+/* If so, the alarm is near already, and holding a send back needs no system call. */
+bool engine_has_held_lately(const struct engine *engine);
 /* Gives free receive buffers to the connections that wait for them. */
 void engine_feed_starved(struct endpoint *endpoint);
 

@@ -15,7 +15,7 @@ struct event_slab {
 	struct event_slab *next;
 };
 
-static bool add_slab(struct endpoint *endpoint)
+APART static bool add_slab(struct endpoint *endpoint)
 {
 	struct events *events = &endpoint->events;
 	struct event_slab *slab = aligned_alloc(CACHE_LINE, sizeof(*slab));

@@ -3,6 +3,7 @@
 #define CORE_FRAME_H
 
 #include "util/bytes.h"
+#include "util/inlining.h"
 #include "util/numbers.h"
 
 #include <cci/ctp.h>
@@ -44,6 +45,9 @@ struct protocol {
 	uint8_t type_count;
 	uint8_t unreliable_type; /* the only one on unreliable connections */
 	size_t state_bytes;	 /* zeroed, at the end of every connection */
+	/* A short cut between frames of the ordered lane: takes whole messages, and gives their
+	 * bytes. */
+	size_t (*take_messages)(struct connection *connection, const uint8_t *bytes, size_t length);
 	/* The peer has consumed some of what was queued. */
 	void (*advance)(struct connection *connection);
 	/* The upcalls next_rma and rma_done. */

@@ -125,9 +125,18 @@ static size_t consume(struct connection *connection, enum lane lane, const uint8
 		      size_t length)
 {
 	struct inbox *inbox = &connection->inboxes[lane];
+	const struct protocol *protocol = connection->endpoint->protocol;
 	struct reader input = reader_of(bytes, length);
 
 	while (input.left && connection->doom == CCI_SUCCESS) {
+		if (lane == LANE_ORDERED && !inbox->handler && !inbox->header_length) {
+			size_t taken = protocol->take_messages(connection, input.at, input.left);
+
+			input = reader_of(input.at + taken, input.left - taken);
+			if (!input.left)
+				break;
+		}
+
 		enum frame_verdict verdict =
 			inbox->handler ? FRAME_BEGUN : take_header(connection, lane, &input);
 

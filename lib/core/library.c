@@ -43,7 +43,7 @@ static void after_fork_in_parent(void)
 {
 	log_after_fork(false);
 	LIST_FOR_EACH (node, &endpoints)
-		pthread_mutex_unlock(&endpoint_at(node)->engine.lock);
+		lock_release(&endpoint_at(node)->engine.lock);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -52,7 +52,7 @@ static void after_fork_in_child(void)
 {
 	log_after_fork(true);
 	LIST_FOR_EACH (node, &endpoints) {
-		pthread_mutex_unlock(&endpoint_at(node)->engine.lock);
+		lock_release(&endpoint_at(node)->engine.lock);
 		endpoint_abandon(endpoint_at(node));
 		list_remove(node);
 		list_append(&inherited_endpoints, node);
@@ -245,10 +245,12 @@ static cci_status_t open_endpoint(struct endpoint_plan *plan, const char *servic
 }
 
 cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
-				   const struct protocol *protocol, bool with_handle,
+				   const struct protocol *protocol, int flags, bool with_handle,
 				   struct endpoint **endpoint)
 {
-	struct endpoint_plan plan = {.protocol = protocol, .with_handle = with_handle};
+	struct endpoint_plan plan = {.protocol = protocol,
+				     .with_handle = with_handle,
+				     .is_single_threaded = flags & CCI_ENDPOINT_SINGLE_THREAD};
 
 	enter();
 

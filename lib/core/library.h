@@ -15,7 +15,7 @@ cci_status_t library_catalog(const struct catalog **catalog);
 cci_status_t library_find_device(cci_device_t *wanted, const struct device **device);
 
 cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
-				   const struct protocol *protocol, bool with_handle,
+				   const struct protocol *protocol, int flags, bool with_handle,
 				   struct endpoint **endpoint);
 cci_status_t library_close_endpoint(const struct endpoint *endpoint);
 

@@ -130,6 +130,22 @@ bool links_receive(struct endpoint *endpoint, enum cci_ctp_haste haste, bool wat
 					 : receive_several(endpoint, haste, watched);
 }
 
+struct link *link_in_use(struct endpoint *endpoint)
+{
+	struct link *found = NULL;
+
+	if (endpoint->link_count == 1)
+		return endpoint->links;
+	for (uint32_t i = 0; i < endpoint->link_count; i++) {
+		if (endpoint->engine.now_ns >= endpoint->links[i].heard_ns + LIVELY_NS)
+			continue;
+		if (found)
+			return NULL;
+		found = &endpoint->links[i];
+	}
+	return found;
+}
+
 void link_fail(struct link *link)
 {
 	struct endpoint *endpoint = link->endpoint;

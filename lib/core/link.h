@@ -35,6 +35,8 @@ struct link *link_named(struct endpoint *endpoint, const char *name);
 
 /* Lock held. Gives each transport that is due its progress. Returns whether anything arrived. */
 bool links_receive(struct endpoint *endpoint, enum cci_ctp_haste haste, bool watched);
+/* Lock held. The only one that is open or has had input lately, or NULL. */
+struct link *link_in_use(struct endpoint *endpoint);
 /* Lock held. The upcall device_failed. */
 void link_fail(struct link *link);
 

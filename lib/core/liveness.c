@@ -53,7 +53,7 @@ static bool waits_for_memory(const struct connection *connection)
 	       (connection->inboxes[LANE_ORDERED].stalled || connection->inboxes[LANE_RMA].stalled);
 }
 
-void liveness_schedule(struct connection *connection)
+APART void liveness_schedule(struct connection *connection)
 {
 	struct endpoint *endpoint = connection->endpoint;
 	uint64_t due_ns = min_u64(connection->handshake_deadline_ns, send_deadline_ns(connection));

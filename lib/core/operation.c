@@ -1,6 +1,7 @@
 #include "core/operation.h"
 
 #include "core/endpoint.h"
+#include "core/quick.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
@@ -43,7 +44,7 @@ static bool can_block(const void *subject)
 	return can_be_answered(connection) || !connection->operations.head;
 }
 
-static cci_status_t admit(struct connection *connection, int flags)
+APART static cci_status_t admit(struct connection *connection, int flags)
 {
 	struct endpoint *endpoint = connection->endpoint;
 
@@ -102,7 +103,7 @@ static bool is_finished(const void *operation)
 	return ((const struct event *)operation)->finished;
 }
 
-static cci_status_t await_result(struct event *operation)
+APART static cci_status_t await_result(struct event *operation)
 {
 	if (!operation->finished)
 		(void)waiters_wait(operation->endpoint,
@@ -136,6 +137,8 @@ cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes)
 	connection->send_slots++;
 	endpoint->events.sends++;
 	event_list_append(&connection->operations, operation);
+	if (quick_send(connection, flags, follows_others))
+		return CCI_SUCCESS;
 	if (!follows_others) {
 		connection->progress_ns = engine_clock(endpoint);
 		liveness_schedule(connection);

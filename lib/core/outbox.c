@@ -21,7 +21,7 @@ struct segment {
 	uint8_t storage[];
 };
 
-static struct segment *segment_new(struct connection *connection, size_t capacity)
+APART static struct segment *segment_new(struct connection *connection, size_t capacity)
 {
 	struct segment *segment =
 		pool_get(&connection->endpoint->pool, sizeof(*segment) + capacity);
@@ -83,8 +83,9 @@ uint8_t *outbox_append(struct connection *connection, enum lane lane, size_t len
 	return space;
 }
 
-uint8_t *outbox_append_loan(struct connection *connection, enum lane lane, size_t header_bytes,
-			    const void *payload, uint32_t length, struct list *lender)
+APART uint8_t *outbox_append_loan(struct connection *connection, enum lane lane,
+				  size_t header_bytes, const void *payload, uint32_t length,
+				  struct list *lender)
 {
 	if (length < SMALLEST_LOAN) {
 		uint8_t *frame = outbox_append(connection, lane, header_bytes + length);

@@ -90,7 +90,7 @@ static bool has_work(const struct endpoint *endpoint)
 	return endpoint->events.queue.head != NULL;
 }
 
-void waiters_publish(struct endpoint *endpoint)
+APART void waiters_publish(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
 
@@ -144,9 +144,9 @@ static void sleep_as_follower(const struct nap *nap)
 	engine->shielded = false;
 	pthread_setcancelstate(nap->cancel_state, NULL);
 	if (nap->deadline_ns == NEVER)
-		pthread_cond_wait(&waiters->condition, &engine->lock);
+		pthread_cond_wait(&waiters->condition, &engine->lock.mutex);
 	else
-		pthread_cond_clockwait(&waiters->condition, &engine->lock, CLOCK_MONOTONIC,
+		pthread_cond_clockwait(&waiters->condition, &engine->lock.mutex, CLOCK_MONOTONIC,
 				       &deadline);
 }
 

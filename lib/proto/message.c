@@ -72,18 +72,47 @@ uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t d
 	return message ? (uint8_t *)message->buffer + done : NULL;
 }
 
+static void deliver(struct event *message)
+{
+	LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p receives %u bytes", (void *)message->connection,
+		  message->public.recv.len);
+	event_queue(message);
+}
+
 void message_end(struct connection *connection, enum lane lane)
 {
 	struct protocol_state *state = protocol_state_of(connection);
 
 	(void)lane;
 	if (state->message && connection->held_by_program) {
-		LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p receives %u bytes", (void *)connection,
-			  state->message->public.recv.len);
-		event_queue(state->message);
+		deliver(state->message);
 		state->message = NULL;
 	}
 	message_abort(connection);
+}
+
+/* It leaves anything unusual to the handlers. */
+FLAT size_t messages_take(struct connection *connection, const uint8_t *bytes, size_t length)
+{
+	size_t taken = 0;
+
+	while (connection->held_by_program && length - taken >= FRAME_PREFIX_BYTES) {
+		struct reader input = reader_of(bytes + taken, length - taken);
+		/* With any other type, this is too large. */
+		uint32_t size = read_u32(&input) ^ (uint32_t)FRAME_MESSAGE << 24;
+		struct event *message =
+			size <= input.left && size <= connection->public.max_send_size
+				? event_new_receive(connection, size)
+				: NULL;
+
+		if (!message)
+			break;
+		memcpy(message->buffer, input.at, size);
+		deliver(message);
+		connection->recent_messages++;
+		taken += FRAME_PREFIX_BYTES + size;
+	}
+	return taken;
 }
 
 void message_abort(struct connection *connection)

@@ -22,6 +22,7 @@ enum frame_verdict message_begin_after_write(struct connection *connection, enum
 					     struct reader *fields, uint32_t length);
 uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done);
 void message_end(struct connection *connection, enum lane lane);
+size_t messages_take(struct connection *connection, const uint8_t *bytes, size_t length);
 void message_abort(struct connection *connection);
 
 #endif

@@ -52,6 +52,7 @@ const struct protocol protocol_table = {
 	.type_count = FRAME_TYPE_COUNT,
 	.unreliable_type = FRAME_MESSAGE,
 	.state_bytes = sizeof(struct protocol_state),
+	.take_messages = messages_take,
 	.advance = advance,
 	.next_native = native_next,
 	.native_done = native_done,

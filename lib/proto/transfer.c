@@ -193,14 +193,14 @@ void transfers_abort(struct connection *connection)
 		drop_all(&state->active[lane], ACTIVE);
 }
 
-static cci_status_t out_of_memory(struct event *operation)
+APART static cci_status_t out_of_memory(struct event *operation)
 {
 	event_free(operation);
 	return error_set(CCI_ENOMEM, "out of memory for an operation's data");
 }
 
-static cci_status_t start(struct event *operation, const struct transfer *plan,
-			  const struct message *message, int flags)
+APART static cci_status_t start(struct event *operation, const struct transfer *plan,
+				const struct message *message, int flags)
 {
 	struct connection *connection = operation->connection;
 	uint32_t message_length = message ? message->length : 0;

@@ -11,7 +11,8 @@
 
 enum {
 	SOCKET_BATCH = 64,
-	SWEPT_PER_TICK = 4
+	SWEPT_PER_TICK = 4,
+	INPUT_BATCH_BYTES = 64 << 10
 };
 
 void attention_init(struct sm *sm)
@@ -163,6 +164,29 @@ static void read_board(struct sm *sm)
 	}
 }
 
+static inline bool serve_rings(struct sm *sm, uint32_t most_bytes)
+{
+	bool arrived = false;
+
+	if (sm->warm_count)
+		read_board(sm);
+	LIST_FOR_EACH (node, &sm->hot) {
+		struct pipe *pipe = pipe_at(node);
+
+		if (!traffic_is_waiting(pipe))
+			continue;
+		arrived = true;
+		pipe->was_active = true;
+		traffic_serve(pipe, most_bytes);
+	}
+	return arrived;
+}
+
+bool attention_glance(struct cci_ctp_endpoint *endpoint)
+{
+	return serve_rings(endpoint->state, 1);
+}
+
 bool attention_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
 			enum cci_ctp_haste haste)
 {
@@ -179,16 +203,5 @@ bool attention_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
 	}
 	if (ticks)
 		sm->tick_ns = now_ns + TICK_NS;
-	if (sm->warm_count)
-		read_board(sm);
-	LIST_FOR_EACH (node, &sm->hot) {
-		struct pipe *pipe = pipe_at(node);
-
-		if (!traffic_is_waiting(pipe))
-			continue;
-		arrived = true;
-		pipe->was_active = true;
-		traffic_serve(pipe);
-	}
-	return arrived;
+	return serve_rings(sm, INPUT_BATCH_BYTES) || arrived;
 }

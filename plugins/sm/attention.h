@@ -15,6 +15,7 @@ void attention_forget(struct pipe *pipe);
 /* The operations of these names. */
 bool attention_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
 			enum cci_ctp_haste haste);
+bool attention_glance(struct cci_ctp_endpoint *endpoint);
 bool attention_arm(struct cci_ctp_endpoint *endpoint);
 
 #endif

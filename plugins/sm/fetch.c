@@ -52,6 +52,7 @@ bool fetch_loan(struct pipe *pipe, uint8_t *destination, uint64_t address, uint3
 
 	bool is_read = read_peer(pipe, destination, address, length);
 
+	pipe->has_fetched = true;
 	if (!epoch_holds(pipe, epoch)) {
 		/* The memory may have been put to another use, which is none of our business. */
 		memset(destination, 0, length);

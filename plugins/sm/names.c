@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
@@ -18,11 +19,15 @@ enum {
 
 static void get_host_name(char host[HOST_NAME_MAX + 1])
 {
-	if (gethostname(host, HOST_NAME_MAX + 1) != 0 || strspn(host, ".") == strlen(host))
-		(void)snprintf(host, HOST_NAME_MAX + 1, "localhost");
-	for (char *at = host; *at; at++)
+	struct utsname system = {0};
+
+	(void)uname(&system);
+	for (char *at = system.nodename; *at; at++)
 		if (!strchr(NAME_CHARACTERS, *at))
 			*at = '_';
+	(void)snprintf(host, HOST_NAME_MAX + 1, "%s",
+		       system.nodename[strspn(system.nodename, ".")] ? system.nodename
+								     : "localhost");
 }
 
 static cci_status_t too_long(const char *path)
@@ -40,7 +45,7 @@ static cci_status_t unusable(const char *path, int error)
 	return core->fail_errno(error, what);
 }
 
-/* A parent that was configured may be a place such as /tmp. All others must be ours alone. */
+/* One that was configured may be a symbolic link. */
 static cci_status_t make_directory(const char *path, bool any_user, bool is_given)
 {
 	const mode_t mode = any_user ? 0711 : 0700;
@@ -54,10 +59,10 @@ static cci_status_t make_directory(const char *path, bool any_user, bool is_give
 		return unusable(path, errno);
 	if (!S_ISDIR(facts.st_mode))
 		return core->fail(CCI_EINVAL, "%s is not a directory; remove it or set path", path);
-	if (facts.st_uid != geteuid() && !(is_given && facts.st_uid == 0))
+	if (facts.st_uid != geteuid())
 		return core->fail(CCI_EINVAL, "%s belongs to user %u; remove it or set path", path,
 				  facts.st_uid);
-	if (facts.st_mode & (S_IWGRP | S_IWOTH) && !(is_given && facts.st_mode & S_ISVTX))
+	if (facts.st_mode & (S_IWGRP | S_IWOTH))
 		return core->fail(CCI_EINVAL, "other users can write to %s; chmod it to %o", path,
 				  mode);
 	if (any_user && !(facts.st_mode & (S_IXGRP | S_IXOTH)))
@@ -75,6 +80,15 @@ static int length_without_slashes(const char *path)
 	return (int)length;
 }
 
+/* Like /tmp: every user may make a directory there, and nobody may remove another's. */
+static bool is_common(const char *path)
+{
+	struct stat facts;
+
+	return stat(path, &facts) == 0 && facts.st_mode & S_ISVTX &&
+	       (facts.st_uid == 0 || facts.st_uid == geteuid());
+}
+
 cci_status_t place_prepare(struct place *place, const char *path, bool any_user)
 {
 	const char *temporary = secure_getenv("TMPDIR");
@@ -85,6 +99,10 @@ cci_status_t place_prepare(struct place *place, const char *path, bool any_user)
 		return core->fail(CCI_EINVAL, "path = %s is not an absolute path below /", path);
 	if (!temporary || temporary[0] != '/')
 		temporary = "/tmp";
+	if (path && is_common(path)) {
+		temporary = path;
+		path = NULL;
+	}
 	if (path)
 		(void)snprintf(parent, sizeof(parent), "%.*s", length_without_slashes(path), path);
 	else

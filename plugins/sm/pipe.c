@@ -134,6 +134,16 @@ static cci_status_t offer_rings(struct pipe *pipe)
 	return error ? core->fail_errno(error, "cannot send shared memory to a peer") : status;
 }
 
+/* A refusal is an event, so it waits for progress to find the socket shut. */
+static cci_status_t forbid(struct pipe *pipe)
+{
+	core->log(CCI_CTP_LOG_WARN, "sm://%s belongs to another user; set any_user at both ends",
+		  pipe->connection->peer_name);
+	pipe->is_forbidden = true;
+	(void)shutdown(pipe->fd, SHUT_RDWR);
+	return CCI_SUCCESS;
+}
+
 static cci_status_t reach(struct pipe *pipe, const struct place *place)
 {
 	const char *name = pipe->connection->peer_name;
@@ -144,19 +154,14 @@ static cci_status_t reach(struct pipe *pipe, const struct place *place)
 		return core->fail(CCI_EADDRNOTAVAIL, "sm://%s is not on this host", name);
 	if (error == ENOENT || error == ECONNREFUSED || error == EAGAIN)
 		return CCI_EAGAIN;
+	/* A server that is open to all has the umask's mode for a moment. */
 	if (error == EACCES)
-		return core->fail(CCI_ECONNREFUSED,
-				  "sm://%s is closed to this user; set any_user at both ends",
-				  name);
+		return pipe->sm->any_user ? CCI_EAGAIN : forbid(pipe);
 	if (error == ENOTDIR || error == EPROTOTYPE)
 		return core->fail(CCI_EADDRNOTAVAIL, "sm://%s is not an endpoint", name);
 	if (error)
 		return core->fail_errno(error, "cannot connect to a Unix socket");
-	if (!identify_peer(pipe, &user))
-		return core->fail(CCI_ECONNREFUSED,
-				  "sm://%s belongs to user %u; set any_user at both ends", name,
-				  user);
-	return offer_rings(pipe);
+	return identify_peer(pipe, &user) ? offer_rings(pipe) : forbid(pipe);
 }
 
 cci_status_t pipe_connect(struct sm *sm, struct cci_ctp_connection *connection)
@@ -285,6 +290,12 @@ void pipe_take_hello(struct pipe *pipe)
 {
 	struct hello hello = {0};
 	int fds[HELLO_FD_COUNT];
+
+	if (pipe->is_forbidden) {
+		pipe_give_up(pipe);
+		return;
+	}
+
 	int error = hello_receive(pipe->fd, &hello, fds);
 
 	if (error == EMFILE) {

@@ -229,6 +229,7 @@ const struct cci_ctp cci_ctp_plugin = {
 	.transmit = traffic_transmit,
 	.describe = sm_describe,
 	.arm = attention_arm,
+	.glance = attention_glance,
 	.fetch = sm_fetch,
 	.recall = sm_recall,
 };

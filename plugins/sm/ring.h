@@ -102,6 +102,8 @@ static inline uint32_t ring_next_lap(uint32_t position)
 
 static inline bool ring_peek(const struct ring_reader *reader, uint32_t *header)
 {
+	/* Most chunks reach into the next line, which can be on its way at the same time. */
+	__builtin_prefetch(ring_payload(reader->ring, reader->position) + RING_LINE_BYTES);
 	*header = atomic_load_explicit(ring_header(reader->ring, reader->position),
 				       memory_order_acquire);
 	return ring_is_stamped(*header, reader->position);

@@ -34,14 +34,16 @@ struct pipe {
 	bool is_blocked;
 	bool is_corrupt;
 	bool is_client;
+	bool is_forbidden; /* its connect is to end in a refusal */
 	int fd;
 	uint16_t bit, peer_bit;
 	struct rings *rings;
 	struct board *peer_board;
 	struct list member;
 
-	pid_t peer_pid; /* the kernel's word; 0 if its memory is not to be read */
-	uint64_t token; /* a peer that finds it here is reading the right process */
+	pid_t peer_pid;	  /* the kernel's word; 0 if its memory is not to be read */
+	uint64_t token;	  /* a peer that finds it here is reading the right process */
+	bool has_fetched; /* for the chunk that is being taken */
 	uint64_t peer_token, peer_token_address;
 };
 

@@ -6,10 +6,6 @@
 #include "sm/order.h"
 #include "sm/pipe.h"
 
-enum {
-	INPUT_BATCH_BYTES = 64 << 10
-};
-
 /* The peer may be asleep, and must then be told once. */
 static void notify(const struct pipe *pipe)
 {
@@ -25,8 +21,10 @@ static void notify(const struct pipe *pipe)
 				UINT64_C(1) << pipe->peer_bit % 64);
 		break;
 	default:
-		/* If the socket is full, the peer has been woken already. */
-		(void)send(pipe->fd, "", 1, MSG_NOSIGNAL);
+		(void)core->now_ns(pipe->sm->endpoint);
+		/* A full socket has woken the peer already. Nothing would repeat a lost byte. */
+		if (send(pipe->fd, "", 1, MSG_NOSIGNAL) < 0 && errno != EAGAIN)
+			(void)shutdown(pipe->fd, SHUT_RDWR);
 	}
 }
 
@@ -115,6 +113,7 @@ static bool take_input(struct pipe *pipe, uint32_t most_bytes)
 	struct ring_reader *in = &pipe->in;
 	uint32_t header = 0;
 
+	pipe->has_fetched = false;
 	for (uint32_t total = 0; total < most_bytes && ring_peek(in, &header);) {
 		const uint8_t *bytes = ring_payload(in->ring, in->position);
 		uint32_t length = ring_take(in, header);
@@ -125,13 +124,18 @@ static bool take_input(struct pipe *pipe, uint32_t most_bytes)
 		core->stream_input(pipe->connection, bytes, length);
 		give_back_room(pipe);
 		total += ring_chunk_end(0, length);
+		/* That took long, and the program had better use the data while it is in the cache.
+		 */
+		if (pipe->has_fetched && most_bytes < RING_BYTES)
+			break;
 	}
 	return true;
 }
 
-void traffic_serve(struct pipe *pipe)
+void traffic_serve(struct pipe *pipe, uint32_t most_bytes)
 {
-	if (!take_input(pipe, INPUT_BATCH_BYTES) || pipe->is_corrupt) {
+	if (!take_input(pipe, most_bytes) || pipe->is_corrupt) {
+		(void)core->now_ns(pipe->sm->endpoint);
 		pipe_refuse(pipe, "garbage in shared memory");
 	} else if (pipe->is_blocked && has_room(pipe)) {
 		set_blocked(pipe, false);

@@ -8,8 +8,8 @@
 bool traffic_transmit(struct cci_ctp_connection *connection);
 /* Whether there is input, room that was waited for, or corruption to report. */
 bool traffic_is_waiting(struct pipe *pipe);
-/* Deals with those, within a bound. It may end the pipe. */
-void traffic_serve(struct pipe *pipe);
+/* Deals with those, taking chunks until it has so many bytes. It may end the pipe. */
+void traffic_serve(struct pipe *pipe, uint32_t most_bytes);
 
 /* Before a release: finds a place for the output that lacked room. */
 void traffic_say_farewell(struct pipe *pipe);

@@ -231,13 +231,28 @@ static void transmit_ready(struct link *link)
 	}
 }
 
+APART void streams_transmit(struct link *link, bool idle)
+{
+	if (idle)
+		hurry_reports(&link->streams);
+	transmit_ready(link);
+}
+
+void stream_transmit_data_first(struct connection *connection)
+{
+	struct stream *stream = connection->stream;
+
+	stream->data_goes_first = true;
+	if (connection->link->transport->transmit(&connection->ctp))
+		stream_make_ready(stream);
+	stream->data_goes_first = false;
+}
+
 static void carrier_flush(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idle)
 {
 	struct link *link = CONTAINER_OF(endpoint, struct link, ctp);
 
-	if (idle)
-		hurry_reports(&link->streams);
-	transmit_ready(link);
+	streams_transmit(link, idle);
 	if (link->transport->flush)
 		link->transport->flush(endpoint, now_ns, idle);
 	else

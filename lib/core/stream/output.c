@@ -3,7 +3,8 @@
 
 enum {
 	/* Lanes take turns by records. */
-	LONGEST_RECORD = 1 << 20
+	LONGEST_RECORD = 1 << 20,
+	LONGEST_FIRST = 1024
 };
 
 _Static_assert(CCI_CTP_MIN_OUTPUT >= GREETING_BYTES, "any header fits in the least room");
@@ -154,13 +155,28 @@ static void give_data(struct stream *stream, uint8_t lane, uint64_t most, struct
 					    (uint32_t)(*sent - start)});
 }
 
+static bool starts_with_reference(struct stream *stream, uint8_t lane, uint64_t most)
+{
+	const uint8_t *bytes = NULL;
+
+	return stream->connection->ctp.fetch_bytes && most >= stream->connection->ctp.fetch_bytes &&
+	       is_fetchable(stream, lane,
+			    min_u64(most, outbox_peek(&stream->connection->outboxes[lane],
+						      stream->lanes[lane].sent, &bytes)));
+}
+
+/* An output has at most one reference, so that the peer can pause between its long copies. */
 static void give_lanes(struct stream *stream, struct writer *output, struct cci_ctp_loan *loan)
 {
+	uint32_t references = 0;
+
 	for (int empty = 0;
 	     empty < CCI_CTP_LANES && fits_header(output) && !(loan && loan->length);) {
 		uint8_t lane = stream->next_lane;
 		uint64_t most = sendable(stream, lane);
 
+		if (most && starts_with_reference(stream, lane, most) && references++)
+			return;
 		stream->next_lane = lane == LANE_REPLY ? 0 : lane + 1;
 		empty = most ? 0 : empty + 1;
 		if (most)
@@ -168,7 +184,29 @@ static void give_lanes(struct stream *stream, struct writer *output, struct cci_
 	}
 }
 
-static void give_records(struct stream *stream, struct writer *output, struct cci_ctp_loan *loan)
+/* A short message by itself reaches a polling peer soonest. Reports follow in the next output. */
+static bool give_data_first(struct stream *stream, struct writer *output)
+{
+	struct connection *connection = stream->connection;
+	uint64_t *sent = &stream->lanes[LANE_ORDERED].sent;
+	uint64_t length = sendable(stream, LANE_ORDERED);
+	const uint8_t *bytes = NULL;
+
+	stream->data_goes_first = false;
+	if (!length || length > LONGEST_FIRST || length + RECORD_WORD_BYTES > output->left ||
+	    stream->owed_rewounds || stream->wants_report || !connection_is_reliable(connection) ||
+	    outbox_peek(&connection->outboxes[LANE_ORDERED], *sent, &bytes) < length)
+		return false;
+	record_write(output,
+		     (struct stream_record){.type = RECORD_DATA, .value = (uint32_t)length});
+	write_bytes(output, bytes, length);
+	*sent += length;
+	stream->reports_are_due = stream->owed_reports != 0;
+	return true;
+}
+
+APART static void give_records(struct stream *stream, struct writer *output,
+			       struct cci_ctp_loan *loan)
 {
 	struct connection *connection = stream->connection;
 	bool sends_data = !stream->is_ending && has_data(stream);
@@ -198,10 +236,11 @@ size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room
 		loan->length = 0;
 	if (!fits_header(&output))
 		return 0;
-	if (stream->stage == STAGE_RECORDS)
-		give_records(stream, &output, loan);
-	else if (stream->stage == STAGE_GREETING && room >= GREETING_BYTES)
+	if (stream->stage == STAGE_GREETING && room >= GREETING_BYTES)
 		greeting_give(stream, &output);
+	else if (stream->stage == STAGE_RECORDS &&
+		 !(stream->data_goes_first && give_data_first(stream, &output)))
+		give_records(stream, &output, loan);
 
 	size_t length = room - output.left;
 

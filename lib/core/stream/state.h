@@ -30,7 +30,8 @@ struct stream {
 	uint8_t next_lane;
 	uint8_t owed_reports, owed_rewinds, owed_rewounds;
 	bool reports_are_due;
-	bool wants_report; /* at once, for the last of what is queued */
+	bool data_goes_first; /* and the reports in the next output */
+	bool wants_report;    /* at once, for the last of what is queued */
 	bool owes_ping, owes_pong, owes_close;
 	bool is_ending; /* only what is owed may still leave */
 

@@ -31,6 +31,11 @@ void streams_init(struct streams *streams);
 /* Frees what the connection has for its pipe, if anything. */
 void stream_forget(struct connection *connection);
 
+/* Transmits what is ready, without the transport's flush. If idle, the lagging reports too. */
+void streams_transmit(struct link *link, bool idle);
+/* Transmits the connection's data, and only then the reports that ride with it. */
+void stream_transmit_data_first(struct connection *connection);
+
 /* What the peer's RMA handles carry. The connection is open. */
 uint32_t stream_peer_owner(const struct connection *connection);
 

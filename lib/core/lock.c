@@ -1,0 +1,81 @@
+#include "core/lock.h"
+
+#include "util/inlining.h"
+#include "util/numbers.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+	/* By then the mutex has cost about as much as a revocation, so sharing is never ruinous. */
+	STREAK_FOR_BIAS = 512
+};
+
+static bool membarrier(int command)
+{
+	return syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+void lock_init(struct lock *lock, bool may_bias)
+{
+	*lock = (struct lock){.may_bias = may_bias &&
+					  membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)};
+	pthread_mutex_init(&lock->mutex, NULL);
+}
+
+void lock_destroy(struct lock *lock)
+{
+	pthread_mutex_destroy(&lock->mutex);
+}
+
+APART void lock_take_contended(struct lock *lock)
+{
+	atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
+	pthread_mutex_lock(&lock->mutex);
+	atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+}
+
+APART void lock_wake_revoker(struct lock *lock)
+{
+	(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+/* After the barrier, either the owner sees that the bias is gone or we see that it is inside. */
+static void revoke_bias(struct lock *lock)
+{
+	atomic_store(&lock->is_biased, false);
+
+	bool has_barrier = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+	struct timespec pause = {.tv_nsec = 20 * MILLISECOND};
+
+	/* A filter may have come to forbid it. No store stays unseen for this long. */
+	while (!has_barrier && syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, &pause) &&
+	       errno == EINTR)
+		;
+	while (atomic_load_explicit(&lock->is_inside, memory_order_acquire))
+		(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAIT_PRIVATE, true, NULL, NULL, 0);
+	if (!has_barrier)
+		lock->may_bias = false;
+}
+
+APART void lock_review_bias(struct lock *lock)
+{
+	if (atomic_load_explicit(&lock->is_biased, memory_order_relaxed))
+		revoke_bias(lock);
+	lock->streak = lock->last_holder == lock_this_thread() ? lock->streak + 1 : 0;
+	lock->last_holder = lock_this_thread();
+}
+
+void lock_offer_bias(struct lock *lock)
+{
+	const void *owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
+
+	if (!lock->may_bias || lock->is_held_by_bias || lock->streak < STREAK_FOR_BIAS ||
+	    (owner && owner != lock_this_thread()))
+		return;
+	atomic_store_explicit(&lock->owner, lock_this_thread(), memory_order_relaxed);
+	atomic_store_explicit(&lock->is_biased, true, memory_order_release);
+}

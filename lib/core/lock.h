@@ -1,0 +1,85 @@
+/*
+ * An endpoint's lock: a mutex that can be biased to one thread. That thread then takes it with
+ * plain stores, and any other pays for both, with a barrier that the kernel runs on the owner's
+ * core.
+ */
+#ifndef CORE_LOCK_H
+#define CORE_LOCK_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct lock {
+	_Atomic(const void *) owner; /* set once, so that only one thread ever writes is_inside */
+	_Atomic uint32_t is_inside;  /* the owner holds it by the bias, or is trying to */
+	atomic_bool is_biased;	     /* changes only under the mutex */
+	bool is_held_by_bias;
+	bool may_bias;
+	atomic_uint contenders; /* threads that are waiting for it */
+	uint32_t streak;	/* of the last holder's */
+	const void *last_holder;
+	pthread_mutex_t mutex;
+};
+
+/* It stays a plain mutex if the kernel lacks the barrier. */
+void lock_init(struct lock *lock, bool may_bias);
+void lock_destroy(struct lock *lock);
+/*
+ * Biases it to the holder, if that has had it to itself for a while. No thread may be waiting on a
+ * condition, since it would wake with the mutex alone.
+ */
+void lock_offer_bias(struct lock *lock);
+
+/* The slow halves of what follows. */
+void lock_take_contended(struct lock *lock);
+void lock_review_bias(struct lock *lock);
+void lock_wake_revoker(struct lock *lock);
+
+static inline const void *lock_this_thread(void)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+	return __builtin_thread_pointer();
+#else
+	return (const void *)pthread_self();
+#endif
+}
+
+static inline void lock_step_out(struct lock *lock)
+{
+	atomic_store_explicit(&lock->is_inside, false, memory_order_release);
+	atomic_signal_fence(memory_order_seq_cst);
+	if (!atomic_load_explicit(&lock->is_biased, memory_order_relaxed))
+		lock_wake_revoker(lock);
+}
+
+static inline void lock_take(struct lock *lock)
+{
+	if (atomic_load_explicit(&lock->is_biased, memory_order_acquire) &&
+	    atomic_load_explicit(&lock->owner, memory_order_relaxed) == lock_this_thread()) {
+		atomic_store_explicit(&lock->is_inside, true, memory_order_relaxed);
+		atomic_signal_fence(memory_order_seq_cst);
+		if (atomic_load_explicit(&lock->is_biased, memory_order_acquire)) {
+			lock->is_held_by_bias = true;
+			return;
+		}
+		lock_step_out(lock);
+	}
+	if (pthread_mutex_trylock(&lock->mutex) != 0)
+		lock_take_contended(lock);
+	if (lock->may_bias)
+		lock_review_bias(lock);
+}
+
+static inline void lock_release(struct lock *lock)
+{
+	if (lock->is_held_by_bias) {
+		lock->is_held_by_bias = false;
+		lock_step_out(lock);
+	} else {
+		pthread_mutex_unlock(&lock->mutex);
+	}
+}
+
+#endif
