@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from network import INTERFACE
+from network import INTERFACE, Host
 from process import Failure, Process
 from trial import Trial
 
@@ -55,6 +55,14 @@ def path(trial: Trial, carrier: str) -> Figures:
     return figures
 
 
+def cci_fastest(trial: Trial, test: str, size: int) -> Figures:
+    """With the batch calls and the single-thread flag, at both ends."""
+    options = "--batch", "--single-thread"
+    uri = trial.cci_perf(trial.server, "--server", *options).record()["uri"]
+    return _result(trial.cci_perf(trial.client, *options, "--test", test, "--size", size,
+                                  "--seconds", trial.seconds, uri))
+
+
 def peer(trial: Trial, program: str, mode: str, size: int) -> Figures:
     client = _ready_peer(trial, program, mode, size)
     trial.release()
@@ -68,21 +76,33 @@ def await_listening(trial: Trial, server: Process, port: int) -> None:
         time.sleep(0.01)
 
 
-def ucx(trial: Trial, size: int) -> Figures:
+def _ucx_perftest(trial: Trial, host: Host, environment: dict[str, str], test: str, size: int,
+                  per_second: int) -> Figures:
     command = [trial.ucx / "bin/ucx_perftest", "-p", UCX_PORT]
-    environment = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
-    count = max(100, int(trial.seconds * UCX_ROUND_TRIPS_PER_S))
+    count = max(100, int(trial.seconds * per_second))
 
     server = trial.start(trial.server, command, environment)
     await_listening(trial, server, UCX_PORT)
-    output = trial.start(trial.client, [*command, trial.server.address, "-t", "tag_lat", "-s", size,
-                                        "-n", count, "-w", count // 10, "-f", "-v"],
-                         environment).finish()
+    output = trial.start(host, [*command, trial.server.address, "-t", test, "-s", size,
+                                "-n", count, "-w", count // 10, "-f", "-v"], environment).finish()
     for line in output.splitlines():
         fields = line.split(",")
         if fields[0].strip() == str(count):
-            return {"p50_us": 2 * float(fields[1])}  # it reports half round trips
+            rate = float(fields[-1])
+            return {"p50_us": 2 * float(fields[1]),  # it reports half round trips
+                    "operations_per_s": rate, "bytes_per_s": rate * size}
     raise Failure(f"no result in the output of ucx_perftest: {output}")
+
+
+def ucx(trial: Trial, size: int) -> Figures:
+    return _ucx_perftest(trial, trial.client, {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE},
+                         "tag_lat", size, UCX_ROUND_TRIPS_PER_S)
+
+
+def ucx_shared(trial: Trial, test: str, size: int, per_second: int) -> Figures:
+    """The rate is a guess, from which the run's length follows. The ends share a namespace."""
+    return _ucx_perftest(trial, replace(trial.server, core=trial.client.core),
+                         {"UCX_TLS": "sm,self"}, test, size, per_second)
 
 
 def idle(trial: Trial, mode: str) -> Figures:

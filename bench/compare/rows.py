@@ -66,6 +66,25 @@ def streams(prefix: str, remark: str, route: Route) -> Iterator[Row]:
               peer("unreliable UDP", "udp", MIB, "flood"), None, route)
 
 
+def sm() -> Iterator[Row]:
+    def ucx(test: str, size: int, per_second: int) -> Peer:
+        return Peer(f"UCX {test}", (run(probes.ucx_shared, test, size, per_second),))
+
+    lat, rate = ucx("tag_lat", 64, 2_000_000), ucx("tag_bw", 64, 8_000_000)
+    for suffix, remark, probe, slack in (("", "batch calls, single thread", probes.cci_fastest, 1),
+                                         ("-plain", "CCI 2 calls", probes.cci, 1.5)):
+        yield Row(f"sm-lat{suffix}", f"sm: 64 B round trip, {remark}", MEDIAN,
+                  over("sm", probe, "lat", 64), lat, at_most(slack))
+        yield Row(f"sm-rate{suffix}", f"sm: 64 B message rate, {remark}", MESSAGES,
+                  over("sm", probe, "rate", 64), rate, at_least(round(1 / slack, 2)))
+    for test, theirs in ("write", "ucp_put_bw"), ("read", "ucp_get"):
+        bulk = ucx(theirs, MIB, 6000)
+        yield Row(f"sm-{test}", f"sm: 1 MiB RMA {test}", BYTES, over("sm", probes.cci, test, MIB),
+                  bulk, at_least(1))
+        yield Row(f"sm-{test}-ring", f"sm: 1 MiB RMA {test}, one_copy = no", BYTES,
+                  over("sm", probes.cci, test, MIB, "one_copy = no"), bulk, None)
+
+
 def tcp() -> Iterator[Row]:
     lat = over("tcp", probes.cci, "lat", 64)
     work = "tcp: 64 B round trip, polled"
@@ -181,6 +200,7 @@ def automatic() -> Iterator[Row]:
 ROWS = [
     *round_trips(),
     *streams("", "", Route()),
+    *sm(),
     *tcp(),
     *idleness(),
     *scale(),

@@ -50,6 +50,14 @@ START_TEST(rows_name_the_transport_that_carried_them)
 }
 END_TEST
 
+START_TEST(batch_calls_and_the_thread_flag_run_every_test)
+{
+	program_run(&client, ARGV(perf, "--batch", "--single-thread", BRIEFLY), 0);
+	ck_assert_str_eq(client.err, "");
+	ck_assert_int_eq(count_lines(client.out), 7);
+}
+END_TEST
+
 START_TEST(json_rows_parse_and_agree_with_themselves)
 {
 	static const char script[] =
@@ -220,6 +228,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, default_run_prints_a_row_for_every_test);
+	tcase_add_test(tests, batch_calls_and_the_thread_flag_run_every_test);
 	tcase_add_test(tests, json_rows_parse_and_agree_with_themselves);
 	tcase_add_loop_test(tests, rows_name_the_transport_that_carried_them, 0,
 			    COUNT_OF(carriers));

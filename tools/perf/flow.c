@@ -175,7 +175,7 @@ static void on_answer(struct flow *flow, const cci_event_recv_t *answer)
 	meter_end(&flow->meter);
 }
 
-void flow_dispatch(cci_event_t *event)
+static inline void take_event(const cci_event_t *event)
 {
 	if (event->type == CCI_EVENT_SEND && event->send.status == CCI_SUCCESS)
 		on_completion(event->send.connection->context);
@@ -183,6 +183,11 @@ void flow_dispatch(cci_event_t *event)
 		on_answer(event->recv.connection->context, &event->recv);
 	else
 		fail_on_event(event);
+}
+
+void flow_dispatch(cci_event_t *event)
+{
+	take_event(event);
 	require(cci_return_event(event), "return an event");
 }
 
@@ -207,9 +212,26 @@ void flow_finish(struct flow *flow)
 		     verdict.checked, due, verdict.mismatched);
 }
 
-void flow_run(struct flow *flow, double seconds)
+/* The next operations start before the last batch is returned. */
+static void run_in_batches(struct flow *flow)
 {
-	meter_start(&flow->meter, flow->workload, seconds);
+	cci_event_t *events[BATCH_EVENTS];
+
+	flow_fill_window(flow);
+	while (!flow_is_drained(flow)) {
+		uint32_t count = port_poll_batch(flow->port, events);
+
+		if (!count)
+			events[count++] = await_event(flow);
+		for (uint32_t i = 0; i < count; i++)
+			take_event(events[i]);
+		flow_fill_window(flow);
+		require(cci_return_events(events, count), "return events");
+	}
+}
+
+static void run_singly(struct flow *flow)
+{
 	for (flow_fill_window(flow); !flow_is_drained(flow); flow_fill_window(flow)) {
 		cci_event_t *event = await_event(flow);
 
@@ -218,6 +240,12 @@ void flow_run(struct flow *flow, double seconds)
 			flow_dispatch(event);
 		while (flow->workload.test == TEST_RATE && (event = port_poll(flow->port)));
 	}
+}
+
+void flow_run(struct flow *flow, double seconds)
+{
+	meter_start(&flow->meter, flow->workload, seconds);
+	(flow->port.is_batched ? run_in_batches : run_singly)(flow);
 	flow_finish(flow);
 }
 

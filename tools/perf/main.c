@@ -51,7 +51,8 @@ static size_t choose_rows(const struct options *options, uint32_t message_max,
 static void run_row(const struct options *options, struct site site, const char *uri,
 		    struct workload row)
 {
-	struct port port = port_open(site, row.test == TEST_WAIT ? PORT_BLOCKING : PORT_POLLED);
+	struct port port = port_open(
+		site, options->port_flags | (row.test == TEST_WAIT ? PORT_BLOCKING : PORT_POLLED));
 	struct flow *flow = flow_open(port, uri, row);
 
 	flow_run(flow, options->seconds);
@@ -84,7 +85,7 @@ static int run_server(const struct options *options, const char *host, int paren
 	server_catch_signals();
 
 	struct site site = site_open(options->transport, host);
-	struct port port = port_open(site, PORT_ADVERTISED);
+	struct port port = port_open(site, options->port_flags | PORT_ADVERTISED);
 	char *uri = port_uri(port);
 
 	if (parent == NO_PARENT)

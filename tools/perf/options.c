@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "port.h"
 #include "quantity.h"
 
 static const char help[] =
@@ -24,6 +25,8 @@ static const char help[] =
 	"  --size BYTES      of a message or an RMA, such as 64, 4KiB or 1MiB\n"
 	"                    (default: 64 for messages, also 1KiB for rate, 1MiB for RMA)\n"
 	"  --seconds TIME    for each row (default: 1)\n"
+	"  --batch           take events with cci_get_events, at this end\n"
+	"  --single-thread   open endpoints with CCI_ENDPOINT_SINGLE_THREAD, at this end\n"
 	"  --json            print one JSON object a line, with more percentiles and counters\n"
 	"  --help            print this text\n"
 	"\n"
@@ -58,6 +61,12 @@ static void apply(struct options *options, int option, const char *value)
 	case 'd':
 		options->seconds = parse_seconds("--seconds", value);
 		break;
+	case 'b':
+		options->port_flags |= PORT_BATCHED;
+		break;
+	case '1':
+		options->port_flags |= PORT_SINGLE_THREAD;
+		break;
 	case 'j':
 		options->json = true;
 		break;
@@ -77,6 +86,8 @@ struct options options_parse(int argc, char **argv)
 		{"test", required_argument, NULL, 't'},
 		{"size", required_argument, NULL, 's'},
 		{"seconds", required_argument, NULL, 'd'},
+		{"batch", no_argument, NULL, 'b'},
+		{"single-thread", no_argument, NULL, '1'},
 		{"json", no_argument, NULL, 'j'},
 		{"help", no_argument, NULL, 'h'},
 		{NULL, 0, NULL, 0},

@@ -7,6 +7,7 @@
 struct options {
 	bool server;
 	bool json;
+	unsigned port_flags;   /* for every endpoint of this end */
 	const char *uri;       /* NULL if not given */
 	const char *transport; /* NULL if not given */
 	bool one_test;

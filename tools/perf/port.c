@@ -81,15 +81,16 @@ void site_close(void)
 
 struct port port_open(struct site site, unsigned flags)
 {
-	struct port port = {NULL, NO_HANDLE};
+	struct port port = {NULL, NO_HANDLE, flags & PORT_BATCHED};
+	int hints = flags & PORT_SINGLE_THREAD ? CCI_ENDPOINT_SINGLE_THREAD : 0;
 	cci_os_handle_t *handle = flags & PORT_BLOCKING ? &port.handle : NULL;
-	int status = site.host ? cci_create_endpoint_at(site.device, site.host, 0, &port.endpoint,
-							handle)
-			       : cci_create_endpoint(site.device, 0, &port.endpoint, handle);
+	int status = site.host ? cci_create_endpoint_at(site.device, site.host, hints,
+							&port.endpoint, handle)
+			       : cci_create_endpoint(site.device, hints, &port.endpoint, handle);
 
 	/* A server on this host may have taken the port that the config file names. */
 	if (status == CCI_EBUSY && !(flags & PORT_ADVERTISED))
-		status = cci_create_endpoint_at(site.device, "0", 0, &port.endpoint, handle);
+		status = cci_create_endpoint_at(site.device, "0", hints, &port.endpoint, handle);
 	require(status, "create an endpoint");
 	return port;
 }

@@ -2,10 +2,11 @@
 #ifndef PERF_PORT_H
 #define PERF_PORT_H
 
-#include <cci.h>
+#include <cci/ext.h>
 #include <stdbool.h>
 
 #define NO_HANDLE (-1)
+#define BATCH_EVENTS 64
 
 /* Where endpoints are made. */
 struct site {
@@ -16,12 +17,15 @@ struct site {
 struct port {
 	cci_endpoint_t *endpoint;
 	cci_os_handle_t handle; /* NO_HANDLE if the endpoint is polled */
+	bool is_batched;
 };
 
 enum port_flags {
 	PORT_POLLED = 0,
 	PORT_BLOCKING = 1 << 0,	  /* has an OS handle, and sleeps on it */
 	PORT_ADVERTISED = 1 << 1, /* must have the device's port number, if that names one */
+	PORT_BATCHED = 1 << 2,	  /* takes and returns a test's events with the batch calls */
+	PORT_SINGLE_THREAD = 1 << 3,
 };
 
 _Noreturn void fail_with_status(int status, const char *action);
@@ -53,6 +57,17 @@ static inline cci_event_t *port_poll(struct port port)
 	if (status != CCI_EAGAIN)
 		require(status, "get an event");
 	return event;
+}
+
+/* The same for up to BATCH_EVENTS. Gives how many. */
+static inline uint32_t port_poll_batch(struct port port, cci_event_t **events)
+{
+	uint32_t count = 0;
+	int status = cci_get_events(port.endpoint, events, BATCH_EVENTS, &count);
+
+	if (status != CCI_EAGAIN)
+		require(status, "get events");
+	return count;
 }
 
 /* The next event, by spinning or by sleeping in poll(); NULL once about that time has passed. */

@@ -17,6 +17,7 @@ struct server {
 	struct site site;
 	struct port port;
 	LIST_HEAD(, session) sessions;
+	uint64_t sessions_ended;
 	uint64_t memory_used;
 	bool saw_mismatch;
 
@@ -69,6 +70,7 @@ static uint64_t memory_needed(struct workload workload)
 static void end_session(struct server *server, struct session *session)
 {
 	LIST_REMOVE(session, link);
+	server->sessions_ended++;
 	server->memory_used -= memory_needed(session->workload);
 	server->saw_mismatch |= session->verdict.mismatched > 0;
 	session_close(session);
@@ -152,7 +154,31 @@ static void dispatch(struct server *server, cci_event_t *event)
 	default:
 		errx(EXIT_FAILURE, "unexpected event: %s", cci_event_type_str(event->type));
 	}
-	require(cci_return_event(event), "return an event");
+}
+
+/* An event that ends a session makes the rest of its batch stale. */
+static bool is_stale(const struct server *server, const cci_event_t *event)
+{
+	if (event->type != CCI_EVENT_RECV)
+		return false;
+	for (const struct session *session = LIST_FIRST(&server->sessions); session;
+	     session = LIST_NEXT(session, link))
+		if (session->connection == event->recv.connection)
+			return false;
+	return true;
+}
+
+static void serve_batch(struct server *server)
+{
+	cci_event_t *events[BATCH_EVENTS];
+	uint32_t count = port_poll_batch(server->port, events);
+	uint64_t ended = server->sessions_ended;
+
+	for (uint32_t i = 0; i < count; i++)
+		if (ended == server->sessions_ended || !is_stale(server, events[i]))
+			dispatch(server, events[i]);
+	if (count)
+		require(cci_return_events(events, count), "return events");
 }
 
 /* A polled server spins only while it has a client. */
@@ -178,10 +204,17 @@ static void *serve(void *argument)
 	struct server *server = argument;
 
 	while (!stopping) {
+		if (server->port.is_batched && !LIST_EMPTY(&server->sessions)) {
+			serve_batch(server);
+			continue;
+		}
+
 		cci_event_t *event = next_event(server);
 
-		if (event)
+		if (event) {
 			dispatch(server, event);
+			require(cci_return_event(event), "return an event");
+		}
 	}
 	while (!LIST_EMPTY(&server->sessions))
 		end_session(server, LIST_FIRST(&server->sessions));
