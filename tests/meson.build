@@ -17,6 +17,7 @@ subdir('faults')
 subdir('tcp')
 subdir('verbs')
 subdir('system')
+subdir('sm')
 
 # These have one thread, so ThreadSanitizer could find nothing in them.
 if get_option('b_sanitize') != 'thread'

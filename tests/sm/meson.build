@@ -1,0 +1,13 @@
+test('sm',
+  executable('sm', 'calls.c', 'costs.c', 'deaths.c', 'fetching.c', 'fixtures.c', 'garbage.c',
+    'main.c', 'names.c', 'polling.c', 'ring.c', 'shortages.c', 'strangers.c',
+    '../../plugins/sm/hello.c',
+    include_directories: [internal_inc, plugin_inc],
+    dependencies: [support_dep, dl_dep],
+    export_dynamic: true,
+  ),
+  depends: plugin_targets,
+  suite: 'sm',
+  timeout: 300,
+  priority: priority_long,
+)
