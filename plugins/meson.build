@@ -48,6 +48,6 @@ subdir('verbs')
 if has_verbs
   # rdma-core keeps devices open for good, so each unloading would leak their descriptors.
   plugin_targets += shared_module('cci_ctp_verbs', verbs_sources, util_sources,
-    dependencies: verbs_deps,
+    dependencies: [verbs_deps, threads_dep],
     kwargs: plugin_options + {'link_args': plugin_options['link_args'] + ['-Wl,-z,nodelete']})
 endif

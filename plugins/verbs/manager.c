@@ -90,6 +90,7 @@ static int request(struct peer *peer)
 	if (rdma_connect(peer->id, &ours) != 0)
 		return errno;
 	peer->state = PEER_CONNECTING;
+	peer->awaits_reply = peer->verbs->is_iwarp;
 	return 0;
 }
 
@@ -154,6 +155,11 @@ void manager_take_event(struct verbs *verbs, const struct rdma_cm_event *event)
 {
 	struct peer *peer = event->id->context;
 
+	if (peer && peer->awaits_reply) {
+		peer->awaits_reply = false;
+		if (peer->state == PEER_DYING)
+			peer_kill(peer);
+	}
 	if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL) {
 		events_fail_device(verbs, "it was removed");
 	} else if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST) {

@@ -9,6 +9,7 @@ verbs_sources = verbs_credit_sources + files(
   '../../lib/sys/address.c',
   '../../lib/sys/clock.c',
   'buffers.c',
+  'closing.c',
   'completions.c',
   'datagrams.c',
   'events.c',

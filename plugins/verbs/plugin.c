@@ -1,11 +1,11 @@
 /* verbs: pipes, datagrams and RMA over InfiniBand, RoCE and iWARP. */
 #include "verbs/buffers.h"
+#include "verbs/closing.h"
 #include "verbs/datagrams.h"
 #include "verbs/events.h"
 #include "verbs/listener.h"
 #include "verbs/manager.h"
 #include "verbs/memory.h"
-#include "verbs/peer.h"
 #include "verbs/progress.h"
 #include "verbs/sends.h"
 #include "verbs/site.h"
@@ -41,40 +41,6 @@ static cci_status_t verbs_probe(const struct cci_ctp_core *upcalls)
 {
 	core = upcalls;
 	return site_probe();
-}
-
-static void verbs_close(struct cci_ctp_endpoint *endpoint)
-{
-	struct verbs *verbs = endpoint->state;
-
-	progress_wind_up(verbs);
-	LIST_FOR_EACH (node, &verbs->peers)
-		peer_kill(CONTAINER_OF(node, struct peer, member));
-	LIST_FOR_EACH (node, &verbs->peers)
-		peer_free(CONTAINER_OF(node, struct peer, member));
-	datagrams_close(verbs);
-	if (verbs->listener)
-		(void)rdma_destroy_id(verbs->listener);
-	if (verbs->manager)
-		rdma_destroy_event_channel(verbs->manager);
-	if (verbs->shared_queue)
-		(void)ibv_destroy_srq(verbs->shared_queue);
-	if (verbs->sends.cq)
-		(void)ibv_destroy_cq(verbs->sends.cq);
-	if (verbs->receives.cq)
-		(void)ibv_destroy_cq(verbs->receives.cq);
-	if (verbs->completions)
-		(void)ibv_destroy_comp_channel(verbs->completions);
-	buffers_close(verbs);
-	slab_close(&verbs->scratch);
-	if (verbs->domain)
-		(void)ibv_dealloc_pd(verbs->domain);
-	if (verbs->context)
-		(void)ibv_close_device(verbs->context);
-	if (verbs->inert_fd >= 0)
-		(void)close(verbs->inert_fd);
-	table_destroy(&verbs->by_queue_pair);
-	free(verbs);
 }
 
 static cci_status_t fit_device(struct verbs *verbs)
@@ -178,7 +144,7 @@ static cci_status_t verbs_open(struct cci_ctp_endpoint *endpoint,
 	cci_status_t status = open_parts(verbs, binding);
 
 	if (status != CCI_SUCCESS)
-		verbs_close(endpoint);
+		closing_close(endpoint);
 	return status;
 }
 
@@ -224,7 +190,7 @@ const struct cci_ctp cci_ctp_plugin = {
 	.probe = verbs_probe,
 	.describe = site_describe,
 	.open = verbs_open,
-	.close = verbs_close,
+	.close = closing_close,
 	.abandon = verbs_abandon,
 	.connect = manager_connect,
 	.release = progress_release,

@@ -167,7 +167,9 @@ static void end_what_is_due(struct verbs *verbs)
 	for (int i = 0; i < MAX_FREED_PER_TURN && is_due(&verbs->dying, verbs->now_ns); i++) {
 		struct peer *peer = peer_first(&verbs->dying);
 
-		if (datagrams_are_using(peer))
+		if (peer->awaits_reply)
+			list_remove(&peer->in_state);
+		else if (datagrams_are_using(peer))
 			peer_kill(peer);
 		else
 			peer_free(peer);

@@ -177,7 +177,9 @@ struct peer {
 	uint32_t path_mtu;
 	bool is_cut_off; /* by its own port */
 	bool is_group;
-	bool is_deaf;	      /* its input is of no more use */
+	bool awaits_reply; /* on iWARP, where destroying it would block until that comes or is late
+			    */
+	bool is_deaf;	   /* its input is of no more use */
 	cci_status_t verdict; /* of a connect that is not worth another attempt */
 	struct route route;
 };

@@ -2,7 +2,7 @@
  * What a software device never does by itself. The library runs on a real device, and this program
  * stands between it and rdma-core, to add events and to damage what is sent.
  */
-#include "support/region.h"
+#include "support/peer.h"
 #include "support/runner.h"
 #include "support/usage.h"
 
@@ -228,6 +228,27 @@ START_TEST(datagrams_flow_again_after_their_queue_pair_fails)
 }
 END_TEST
 
+START_TEST(connect_that_a_stopped_server_leaves_unanswered_holds_nothing_up)
+{
+	struct peer peer = peer_start(&(struct peer_spec){.device = device});
+
+	setup();
+	child_pause(&peer.process);
+
+	uint64_t start_ms = now_ms();
+
+	connect_start(&client, peer.uri, CCI_CONN_ATTR_RO, 2, 300);
+	(void)expect_connect(&client, 2, CCI_ETIMEDOUT);
+	expect_no_event(&client);
+	node_close(&client);
+	/* Soft-iWARP gives up after 10 s. */
+	ck_assert_uint_lt(now_ms() - start_ms, 9000);
+	child_kill(&peer.process);
+	teardown();
+	WAIT_UNTIL(usage_new_threads().count == 0);
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
 	if (argc != 2) {
@@ -245,5 +266,7 @@ int main(int argc, char **argv)
 	tcase_add_loop_test(topic, other_version_is_refused_at_once_by_either_side, 0, 2);
 	tcase_add_loop_test(topic, false_credits_or_a_refused_post_end_that_connection_alone, 0, 2);
 	tcase_add_test(topic, datagrams_flow_again_after_their_queue_pair_fails);
+	topic = runner_add_topic(suite, "unanswered", NULL, NULL);
+	tcase_add_test(topic, connect_that_a_stopped_server_leaves_unanswered_holds_nothing_up);
 	return runner_run(suite);
 }
