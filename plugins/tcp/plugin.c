@@ -38,7 +38,7 @@ static void tcp_abandon(struct cci_ctp_endpoint *endpoint)
 {
 	struct tcp *tcp = endpoint->state;
 
-	for (enum pipe_phase phase = 0; phase < PIPE_PHASES; phase++)
+	for (int phase = 0; phase < PIPE_PHASES; phase++)
 		LIST_FOR_EACH (node, &tcp->pipes[phase])
 			close_if_open(CONTAINER_OF(node, struct pipe, member)->fd);
 	close_if_open(tcp->listener);
@@ -53,7 +53,7 @@ static void tcp_close(struct cci_ctp_endpoint *endpoint)
 	/* With no input unread, the kernel goes on sending after the close. */
 	LIST_FOR_EACH (node, &tcp->pipes[PIPE_LINGERING])
 		pipe_linger(CONTAINER_OF(node, struct pipe, member));
-	for (enum pipe_phase phase = 0; phase < PIPE_PHASES; phase++)
+	for (int phase = 0; phase < PIPE_PHASES; phase++)
 		LIST_FOR_EACH (node, &tcp->pipes[phase])
 			pipe_free(CONTAINER_OF(node, struct pipe, member));
 	/* This frees the port even if a child that has yet to exec holds the socket. */
@@ -99,7 +99,7 @@ static cci_status_t tcp_open(struct cci_ctp_endpoint *endpoint,
 			    .address_watch = -1,
 			    .address_check_ns = NEVER};
 	tcp->local.v4.sin_port = 0;
-	for (enum pipe_phase phase = 0; phase < PIPE_PHASES; phase++)
+	for (int phase = 0; phase < PIPE_PHASES; phase++)
 		list_init(&tcp->pipes[phase]);
 	endpoint->state = tcp;
 

@@ -16,7 +16,8 @@ static void reject_next(void)
 /* The number that the server's next socket will have, once the test has made one of its own. */
 static int second_free_descriptor(void)
 {
-	int first = dup(0), second = dup(0);
+	int first = dup(0);
+	int second = dup(0);
 
 	close(first);
 	close(second);

@@ -150,7 +150,8 @@ END_TEST
 
 START_TEST(connect_from_an_address_that_has_left_fails_the_endpoint_after_a_grace)
 {
-	bool failed = false, concluded = false;
+	bool failed = false;
+	bool concluded = false;
 
 	testbed_open_client(IPV4);
 	uint64_t start_ms = now_ms();

@@ -25,7 +25,8 @@ static void mark(struct spy_direction *direction, const struct region *region)
 
 START_TEST(segment_sizes_bound_what_is_copied_for_a_write_and_by_a_read)
 {
-	const size_t write_bytes = _i ? 3000 : 1000, read_bytes = _i ? 2000 : 100;
+	const size_t write_bytes = _i ? 3000 : 1000;
+	const size_t read_bytes = _i ? 2000 : 100;
 	char settings[128];
 
 	snprintf(settings, sizeof(settings),
@@ -58,7 +59,8 @@ END_TEST
 
 START_TEST(zero_copy_threshold_decides_whether_rma_moves_from_and_to_its_own_place)
 {
-	const bool is_direct = _i & 1, is_read = _i & 2;
+	const bool is_direct = _i & 1;
+	const bool is_read = _i & 2;
 
 	start_pair(is_direct ? NULL : "zero_copy_threshold = 8 MiB");
 	struct region local = region_open(&client, MIB(4), 1, READ_AND_WRITE);

@@ -84,6 +84,7 @@ static ssize_t would_block(void)
 	return -1;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
 	struct iovec vectors[IOV_MAX];
@@ -152,3 +153,4 @@ int epoll_wait(int epoll_fd, struct epoll_event *events, int capacity, int timeo
 	raise_to(&spy.most_ready, count > 0 ? (size_t)count : 0);
 	return count;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
