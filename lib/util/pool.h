@@ -122,6 +122,7 @@ static inline void pool_put(struct pool *pool, void *memory, size_t size)
 	}
 	block->next = *head;
 	*head = block;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of the heads' index */
 	pool->cached_bytes += pool_block_size(size);
 }
 

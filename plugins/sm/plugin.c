@@ -44,7 +44,7 @@ static cci_status_t sm_probe(const struct cci_ctp_core *upcalls)
 	return CCI_SUCCESS;
 }
 
-/* Rounded from what was measured between two cores. */
+/* The estimates are sock's, scaled by the ratios that cci-perf measured on one host. */
 static cci_status_t sm_describe(const struct cci_ctp_binding *binding, struct cci_ctp_facts *facts)
 {
 	uint64_t ptrace_scope = 0;

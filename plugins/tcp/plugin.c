@@ -18,7 +18,7 @@ static cci_status_t tcp_probe(const struct cci_ctp_core *upcalls)
 	return CCI_SUCCESS;
 }
 
-/* Rounded from what was measured on one host. */
+/* The estimates are sock's, scaled by the ratios that cci-perf measured on one host. */
 static cci_status_t tcp_describe(const struct cci_ctp_binding *binding, struct cci_ctp_facts *facts)
 {
 	(void)binding;
