@@ -134,6 +134,7 @@ struct cci_ctp_loan {
 struct cci_ctp_pin {
 	void *state;
 	uint32_t remote_key;
+	bool is_read_only; /* to the hardware, so reads into it go by message */
 };
 
 /* At most 1 MiB of an RMA, whose bounds and rights the core has checked. */

@@ -9,6 +9,7 @@ void native_plan(const struct connection *connection, const struct region *local
 	int right = plan->kind == TRANSFER_READ ? CCI_FLAG_READ : CCI_FLAG_WRITE;
 
 	if (connection->link != local->pinned_by || !(remote->rights & right) ||
+	    (plan->kind == TRANSFER_READ && local->pin.is_read_only) ||
 	    plan->remote_offset > remote->length ||
 	    plan->length > remote->length - plan->remote_offset ||
 	    remote->owner != stream_peer_owner(connection))

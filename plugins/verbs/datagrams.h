@@ -39,6 +39,14 @@ void datagrams_take_arrival(struct verbs *verbs, const struct ibv_wc *completion
 /* Recovers from an error, and wakes those who wait for room. */
 void datagrams_attend(struct verbs *verbs);
 
+/* Whether that has anything to do. */
+static inline bool datagrams_need_attention(const struct datagrams *datagrams)
+{
+	return datagrams && (datagrams->is_broken ||
+			     (!list_is_empty(&datagrams->waiting) &&
+			      datagrams->posted - datagrams->completed < DATAGRAM_SENDS));
+}
+
 /* For the files of the datagram path. */
 
 enum {

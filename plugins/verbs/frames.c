@@ -60,8 +60,6 @@ static void post(struct peer *peer, struct ibv_send_wr *first, struct ibv_send_w
 	if (ibv_post_send(datagrams->queue_pair, first, &refused) != 0) {
 		verbs->endpoint->stats->send_errors++;
 		datagrams->is_broken = true;
-		/* So that progress comes. */
-		peer_stir(peer);
 	}
 }
 

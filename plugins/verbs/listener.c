@@ -95,6 +95,8 @@ void listener_take_request(struct verbs *verbs, const struct rdma_cm_event *even
 	if (terms_read(event, &theirs) != OFFER_VALID) {
 		stats->dropped_malformed++;
 		reason = "it speaks another protocol or version";
+	} else if (verbs->is_dead) {
+		reason = "the device has failed";
 	} else if (!is_welcome(verbs, event->id)) {
 		stats->dropped_stray++;
 	} else {

@@ -79,6 +79,7 @@ static int register_region(const struct verbs *verbs, void *start, size_t length
 				 readable | (peers_write ? writable : IBV_ACCESS_LOCAL_WRITE));
 	if (!pinned->region && errno == EFAULT && !peers_write) {
 		/* The memory may be read-only. */
+		pinned->is_read_only = true;
 		pinned->region =
 			ibv_reg_mr_iova2(verbs->domain, start, length, (uintptr_t)start, readable);
 	} else if (pinned->region && verbs->is_iwarp && !peers_write) {
@@ -104,7 +105,7 @@ cci_status_t memory_pin(struct cci_ctp_endpoint *endpoint, void *start, uint64_t
 		pinned_free(pinned);
 		return fail_to_register(length, "", error);
 	}
-	*pin = (struct cci_ctp_pin){pinned, pinned->region->rkey};
+	*pin = (struct cci_ctp_pin){pinned, pinned->region->rkey, pinned->is_read_only};
 	return CCI_SUCCESS;
 }
 

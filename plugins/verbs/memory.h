@@ -7,6 +7,7 @@
 /* A program's region: the state of a pin. */
 struct pinned {
 	struct ibv_mr *region;
+	bool is_read_only;
 	struct ibv_mr *sink; /* for our own reads, if they cannot use the region; or NULL */
 };
 

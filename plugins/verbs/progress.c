@@ -227,7 +227,8 @@ void progress_flush(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool idl
 		return;
 	}
 	sends_settle_credits(verbs);
-	endpoint->deadline_ns = verbs->arrivals.count || !list_is_empty(&verbs->stirred)
+	endpoint->deadline_ns = verbs->arrivals.count || !list_is_empty(&verbs->stirred) ||
+						datagrams_need_attention(verbs->datagrams)
 					? now_ns
 					: next_deadline_ns(verbs);
 }

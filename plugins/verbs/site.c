@@ -223,11 +223,14 @@ static cci_status_t describe_port(struct ibv_context *context, const struct site
 				  struct cci_ctp_facts *facts)
 {
 	struct ibv_port_attr port = {0};
+	struct ibv_device_attr device;
 	int error = ibv_query_port(context, site->port, &port);
 	const char *kind = port.link_layer == IBV_LINK_LAYER_ETHERNET ? "RoCE" : "InfiniBand";
 
 	if (error)
 		return fail_to("query the RDMA port", error);
+	if (ibv_query_device(context, &device) == 0 && !device.max_srq)
+		return core->fail(CCI_ENODEV, "%s has no shared receive queues", site->device);
 	if (port.state != IBV_PORT_ACTIVE)
 		return core->fail(CCI_ENETDOWN, "port %u of %s is not active; see rdma link",
 				  site->port, site->device);
@@ -259,5 +262,6 @@ cci_status_t site_describe(const struct cci_ctp_binding *binding, struct cci_ctp
 		describe_abilities(context, binding, facts);
 		(void)ibv_close_device(context);
 	}
-	return status;
+	/* ENOMEM would fail cci_init, for the other transports too. */
+	return status == CCI_ENOMEM ? CCI_ENODEV : status;
 }
