@@ -10,7 +10,7 @@
  * A packet transport does those itself. It carries the lanes' bytes, in pieces of any size and in
  * any order, and carries back each lane's report. It never looks inside a frame.
  *
- * A transport has no locks or threads. Unless it says otherwise, an operation is called with the
+ * A transport needs no locks or threads. Unless it says otherwise, an operation is called with the
  * endpoint's lock held, and upcalls are made only from within an operation. An upcall may call
  * send and fetch, but no other operation. Times are CLOCK_MONOTONIC nanoseconds.
  */

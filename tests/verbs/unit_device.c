@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <rdma/rdma_cma.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define REAL(function) (*(__typeof__(&(function)) *)&(void *){dlsym(RTLD_NEXT, #function)})
@@ -228,6 +229,40 @@ START_TEST(datagrams_flow_again_after_their_queue_pair_fails)
 }
 END_TEST
 
+START_TEST(read_reaches_the_writable_part_of_a_partly_read_only_region)
+{
+	struct region remote = region_open(&server, KIB(64), 1, CCI_FLAG_READ);
+	/* The guest's kernel does not pin read-only memory that is shared. */
+	struct region local = {.bytes = mmap(NULL, KIB(128), PROT_READ | PROT_WRITE,
+					     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+			       .length = KIB(128)};
+
+	EXPECT_SYSCALL(mprotect(local.bytes + KIB(64), KIB(64), PROT_READ));
+	region_register(&local, &client, CCI_FLAG_READ);
+	EXPECT_OK(cci_rma(pair.client, NULL, 0, &local.handle, 0, &remote.handle, 0, KIB(64), NULL,
+			  CCI_FLAG_READ | CCI_FLAG_BLOCKING));
+	ck_assert_int_eq(memcmp(local.bytes, remote.bytes, KIB(64)), 0);
+}
+END_TEST
+
+START_TEST(constant_data_can_be_written_to_a_peer_and_read_by_one)
+{
+	static const uint8_t constant[8192] = {1, 2, [8191] = 3};
+	struct region source = {.bytes = (uint8_t *)constant, .length = sizeof(constant)};
+
+	region_register(&source, &client, CCI_FLAG_READ);
+	for (uint32_t reads = 0; reads < 2; reads++) {
+		struct region sink = region_open(&server, sizeof(constant), 1, CCI_FLAG_WRITE);
+
+		EXPECT_OK(reads ? region_transfer(pair.server, &sink, &source, 0,
+						  CCI_FLAG_READ | CCI_FLAG_BLOCKING)
+				: region_transfer(pair.client, &source, &sink, 0,
+						  CCI_FLAG_WRITE | CCI_FLAG_BLOCKING));
+		ck_assert_int_eq(memcmp(sink.bytes, constant, sizeof(constant)), 0);
+	}
+}
+END_TEST
+
 START_TEST(connect_that_a_stopped_server_leaves_unanswered_holds_nothing_up)
 {
 	struct peer peer = peer_start(&(struct peer_spec){.device = device});
@@ -266,6 +301,8 @@ int main(int argc, char **argv)
 	tcase_add_loop_test(topic, other_version_is_refused_at_once_by_either_side, 0, 2);
 	tcase_add_loop_test(topic, false_credits_or_a_refused_post_end_that_connection_alone, 0, 2);
 	tcase_add_test(topic, datagrams_flow_again_after_their_queue_pair_fails);
+	tcase_add_test(topic, read_reaches_the_writable_part_of_a_partly_read_only_region);
+	tcase_add_test(topic, constant_data_can_be_written_to_a_peer_and_read_by_one);
 	topic = runner_add_topic(suite, "unanswered", NULL, NULL);
 	tcase_add_test(topic, connect_that_a_stopped_server_leaves_unanswered_holds_nothing_up);
 	return runner_run(suite);
