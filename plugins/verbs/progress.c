@@ -196,12 +196,13 @@ bool progress_run(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, enum cci_c
 	(void)haste;
 	verbs->now_ns = now_ns;
 
+	bool is_thorough = endpoint->watched || now_ns >= verbs->next_look_ns;
 	bool arrived = events_look(verbs);
 
 	if (!verbs->is_dead) {
 		arrived |= receive(verbs, BATCHES_PER_TURN * POLL_BATCH) > 0;
-		/* An unsignalled request that fails completes too. */
-		if (verbs->requests || verbs->awaited)
+		/* An unsignalled request that fails completes too, but that can wait. */
+		if (verbs->awaited || (verbs->requests && is_thorough))
 			arrived |= sends_poll(verbs);
 		attend_stirred(verbs);
 		if (verbs->datagrams)
