@@ -14,8 +14,8 @@ from trial import Trial
 HERE = Path(__file__).resolve().parent
 PERFTEST_PORT = 18515
 # About what the emulated device does. perftest gives no median for a run of a set time.
-ROUND_TRIPS_PER_S = 5000
-BYTES_PER_S = 50 * MIB
+ROUND_TRIPS_PER_S = 8000
+BYTES_PER_S = 18 * MIB
 IN_FLIGHT = 4  # as in cci-perf
 COUNTED_ROUND_TRIPS = 1000
 
@@ -49,7 +49,7 @@ def _perftest(trial: Trial, program: str, size: int, count: int, *options: objec
 
 def latency(trial: Trial, size: int) -> Figures:
     count = max(100, int(trial.seconds * ROUND_TRIPS_PER_S))
-    _, _, median_us, *_ = _perftest(trial, "ib_send_lat", size, count, "--inline_size", size)
+    _, _, median_us, *_ = _perftest(trial, "ib_send_lat", size, count)
     return {"p50_us": 2 * median_us}  # it reports half round trips
 
 
