@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -41,14 +42,14 @@ static bool passes(SRunner *runner, const char *topic)
 /* In a process of its own, so that Check's summary counts this topic alone. */
 static bool passes_apart(SRunner *runner, const char *topic)
 {
-	uint64_t start_ms = now_ms();
+	time_t start = time(NULL);
 	int status = 0;
 	pid_t pid = fork();
 
 	if (pid == 0) {
 		bool passed = passes(runner, topic);
 
-		printf("Topic %s took %.1f s\n", topic, (double)(now_ms() - start_ms) / 1000);
+		printf("Topic %s took %.0f s\n", topic, difftime(time(NULL), start));
 		fflush(stdout);
 		_exit(passed ? EXIT_SUCCESS : EXIT_FAILURE);
 	}

@@ -97,5 +97,7 @@ void add_link_tests(Suite *suite)
 	tcase_add_test(topic, port_down_ends_connections_and_their_operations);
 	tcase_add_test(topic, connect_waits_for_the_port_to_come_back);
 	tcase_add_test(topic, destroy_does_not_wait_for_a_port_that_went_down_in_mid_transfer);
-	tcase_add_test(topic, address_that_never_answers_times_out_and_holds_no_destroy_up);
+	/* Soft-iWARP connects within the call, which then blocks for as long as TCP tries. */
+	if (!strstr(guest_device(), "siw"))
+		tcase_add_test(topic, address_that_never_answers_times_out_and_holds_no_destroy_up);
 }
