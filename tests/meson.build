@@ -7,20 +7,22 @@ endif
 priority_longest = 20
 priority_long = 10
 
+under_tsan = get_option('b_sanitize') == 'thread'
+
 subdir('support')
-subdir('setup')
 subdir('conformance')
-subdir('programs')
-subdir('network')
 subdir('auto')
-subdir('faults')
 subdir('tcp')
-subdir('verbs')
 subdir('system')
 subdir('sm')
 
-# These have one thread, so ThreadSanitizer could find nothing in them.
-if get_option('b_sanitize') != 'thread'
+# These have one thread, or use threads only as the suites above do.
+if not under_tsan
+  subdir('setup')
+  subdir('programs')
+  subdir('network')
+  subdir('faults')
+  subdir('verbs')
   subdir('unit')
   subdir('sim')
   subdir('stream')

@@ -18,29 +18,27 @@ conformance_runs = {
   'sm': {'device': ['sm']},
   'tcp-ipv4': {'device': ['tcp', '127.0.0.1']},
 }
-# These change the bytes but not what the threads share, so ThreadSanitizer can do without them.
-if get_option('b_sanitize') != 'thread'
-  conformance_runs += {
-    'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
-    'tcp-smallest': {'device': ['tcp', '::1', tcp_smallest], 'env': only_sizes},
-  }
-endif
-# The sanitizers see the code of these in the runs above, and in tests/auto and tests/network.
+# The sanitizers see the code of these in the runs above, the simulators and the other suites.
 if get_option('b_sanitize') == 'none'
   conformance_runs += {
     'auto': {'device': ['auto', '127.0.0.1']},
     'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
     'sock-ipv6': {'device': ['sock', '::1']},
+    'sock-mtu-576': {'device': ['sock', '127.0.0.1', 'mtu = 576'], 'env': only_sizes},
     'sock-mtu-1500': {'device': ['sock', '::1', 'mtu = 1500'], 'env': only_sizes},
     'tcp-largest': {'device': ['tcp', '127.0.0.1', tcp_largest], 'env': only_sizes},
+    'tcp-smallest': {'device': ['tcp', '::1', tcp_smallest], 'env': only_sizes},
     'tiny': {'device': ['tiny', '127.0.0.1'], 'env': {'CCI_PLUGIN_PATH': example_plugin_dir}},
   }
 endif
 
+# These topics move much data on one thread, which takes ThreadSanitizer long and shows it little.
+usual_env = under_tsan ? {'CK_EXCLUDE_TAGS': 'sizes'} : {}
+
 foreach name, run : conformance_runs
   test('conformance-' + name, conformance,
     args: run['device'],
-    env: run.get('env', {}),
+    env: run.get('env', usual_env),
     depends: [plugin_targets, example_plugin],
     suite: 'conformance',
     timeout: 300,

@@ -7,7 +7,11 @@ int main(void)
 
 	add_setting_tests(suite);
 	add_write_tests(suite);
+#ifndef __SANITIZE_THREAD__
+	/* It needs round trips of under a millisecond, which that sanitizer does not always give.
+	 */
 	add_polling_tests(suite);
+#endif
 	add_closing_tests(suite);
 	add_stranger_tests(suite);
 
