@@ -63,7 +63,8 @@ START_TEST(chunks_arrive_once_and_whole_whatever_the_old_data_looks_like)
 	uint64_t seed = (uint64_t)_i;
 
 	/* The lap numbers run out on the way. */
-	writer.position = reader.position = reader.published = ring.consumed = -3 * RING_LAP;
+	writer.position = reader.position = reader.published = -3 * RING_LAP;
+	ring.consumed = reader.published;
 	for (int step = 0; step < STEPS; step++) {
 		uint32_t bytes = 2 * (writer.extent + RING_CONTROL_BYTES);
 		uint32_t most = draw(&seed, 50) ? 300 : 2 * RING_LONGEST_CHUNK;
