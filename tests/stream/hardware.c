@@ -23,7 +23,7 @@ cci_status_t hardware_pin(struct host *host, void *start, uint64_t length, int r
 		return error_set(CCI_ENOMEM, "out of memory for a pin");
 	*pin = (struct pin){.start = start, .length = length, .rights = rights, .key = ++last_key};
 	list_append(&station_of(host)->pins, &pin->member);
-	*made = (struct cci_ctp_pin){pin, pin->key};
+	*made = (struct cci_ctp_pin){.state = pin, .remote_key = pin->key};
 	return CCI_SUCCESS;
 }
 
