@@ -46,7 +46,8 @@ static void tiny_abandon(struct cci_ctp_endpoint *endpoint)
 {
 	const struct tiny *tiny = endpoint->state;
 
-	for (const struct pipe *pipe = LIST_FIRST(&tiny->pipes); pipe; pipe = LIST_NEXT(pipe, member))
+	for (const struct pipe *pipe = LIST_FIRST(&tiny->pipes); pipe;
+	     pipe = LIST_NEXT(pipe, member))
 		(void)close(pipe->fd);
 	(void)close(tiny->listener);
 	(void)close(tiny->epoll_fd);
@@ -58,7 +59,8 @@ static void tiny_close(struct cci_ctp_endpoint *endpoint)
 	free(endpoint->state);
 }
 
-static cci_status_t tiny_open(struct cci_ctp_endpoint *endpoint, const struct cci_ctp_binding *binding)
+static cci_status_t tiny_open(struct cci_ctp_endpoint *endpoint,
+			      const struct cci_ctp_binding *binding)
 {
 	union cci_ctp_address address = binding->address;
 	socklen_t length = sizeof(address);
@@ -73,7 +75,8 @@ static cci_status_t tiny_open(struct cci_ctp_endpoint *endpoint, const struct cc
 	    bind(tiny->listener, &address.any, length) || listen(tiny->listener, SOMAXCONN) ||
 	    getsockname(tiny->listener, &address.any, &length) ||
 	    watch(tiny->epoll_fd, EPOLL_CTL_ADD, tiny->listener, false, NULL)) {
-		cci_status_t status = core->fail(errno == EADDRINUSE ? CCI_EBUSY : CCI_ERROR, "cannot listen: %s", strerror(errno));
+		cci_status_t status = core->fail(errno == EADDRINUSE ? CCI_EBUSY : CCI_ERROR,
+						 "cannot listen: %s", strerror(errno));
 
 		tiny_close(endpoint);
 		return status;
@@ -103,21 +106,25 @@ static struct pipe *pipe_new(struct tiny *tiny, int fd)
 static void pipe_free(struct pipe *pipe)
 {
 	LIST_REMOVE(pipe, member);
-	/* A child that has just been forked may still hold the socket, and so keep it in the set. */
+	/* A child that has just been forked may still hold the socket, and so keep it in the set.
+	 */
 	(void)epoll_ctl(pipe->epoll_fd, EPOLL_CTL_DEL, pipe->fd, NULL);
 	(void)close(pipe->fd);
 	free(pipe);
 }
 
-static cci_status_t tiny_connect(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
-				 const union cci_ctp_address *peer, const void *data, uint32_t data_len)
+static cci_status_t tiny_connect(struct cci_ctp_endpoint *endpoint,
+				 struct cci_ctp_connection *connection,
+				 const union cci_ctp_address *peer, const void *data,
+				 uint32_t data_len)
 {
 	(void)data;
 	(void)data_len;
 	if (connection->attribute > CCI_CONN_ATTR_UU)
 		return core->fail(CCI_ERR_NOT_IMPLEMENTED, "tiny has no multicast");
 
-	struct pipe *pipe = pipe_new(endpoint->state, socket(peer->any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
+	struct pipe *pipe = pipe_new(endpoint->state,
+				     socket(peer->any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
 
 	if (!pipe)
 		return core->fail(CCI_ENOMEM, "out of memory or descriptors for a connection");
@@ -142,17 +149,20 @@ static bool tiny_transmit(struct cci_ctp_connection *connection)
 	for (int i = 0; i < BATCH && !pipe->is_blocked; i++) {
 		if (pipe->sent == pipe->length) {
 			pipe->sent = 0;
-			pipe->length = core->stream_output(connection, pipe->output, BUFFER_BYTES, NULL);
+			pipe->length =
+				core->stream_output(connection, pipe->output, BUFFER_BYTES, NULL);
 		}
 		if (!pipe->length)
 			return false;
 
-		ssize_t count = send(pipe->fd, pipe->output + pipe->sent, pipe->length - pipe->sent, MSG_NOSIGNAL);
+		ssize_t count = send(pipe->fd, pipe->output + pipe->sent, pipe->length - pipe->sent,
+				     MSG_NOSIGNAL);
 
 		if (count >= 0)
 			pipe->sent += (size_t)count;
 		else
-			pipe->is_blocked = !watch(pipe->epoll_fd, EPOLL_CTL_MOD, pipe->fd, true, pipe);
+			pipe->is_blocked =
+				!watch(pipe->epoll_fd, EPOLL_CTL_MOD, pipe->fd, true, pipe);
 	}
 	return !pipe->is_blocked;
 }
@@ -190,7 +200,8 @@ static void serve_pipe(struct pipe *pipe, uint32_t events)
 	}
 }
 
-static bool tiny_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, enum cci_ctp_haste haste)
+static bool tiny_progress(struct cci_ctp_endpoint *endpoint, uint64_t now_ns,
+			  enum cci_ctp_haste haste)
 {
 	const struct tiny *tiny = endpoint->state;
 	struct epoll_event ready[BATCH];

@@ -91,7 +91,8 @@ static inline bool pool_is_huge(const struct pool *pool, const void *block)
 /* Every huge block must find room in the cache, which leaves the heap's blocks the rest. */
 static inline bool pool_keeps(const struct pool *pool, const void *block, size_t block_size)
 {
-	size_t room = POOL_CACHE_BYTES - (pool->huge ? POOL_HUGE_BYTES : 0);
+	const size_t most_huge = POOL_HUGE_BYTES;
+	size_t room = POOL_CACHE_BYTES - (pool->huge ? most_huge : 0);
 
 	return pool->heap_bytes <= room || pool->cached_bytes + block_size <= room ||
 	       pool_is_huge(pool, block);
