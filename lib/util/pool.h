@@ -127,6 +127,7 @@ static inline void pool_put(struct pool *pool, void *memory, size_t size)
 	pool->cached_bytes += pool_block_size(size);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it cannot tell that no heap block is a huge one */
 static inline void pool_destroy(struct pool *pool)
 {
 	for (size_t i = 0; i < POOL_CLASSES; i++) {
@@ -142,5 +143,6 @@ static inline void pool_destroy(struct pool *pool)
 		(void)munmap(pool->huge, POOL_HUGE_BYTES);
 	*pool = (struct pool){0};
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 #endif

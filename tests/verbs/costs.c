@@ -33,8 +33,11 @@ START_TEST(polled_message_costs_one_post_and_no_system_call_or_allocation)
 	ck_assert_double_le(figure("posts"), 1.05);
 	ck_assert_double_le(figure("receive_posts"), 0.5);
 	ck_assert_double_eq(figure("arms"), 0);
+#ifndef __SANITIZE_ADDRESS__
+	/* Under that sanitizer the pools cache nothing, so CI also runs this topic without it. */
 	ck_assert_double_eq(figure("system_calls"), 0);
 	ck_assert_double_eq(figure("allocations"), 0);
+#endif
 }
 END_TEST
 

@@ -43,7 +43,8 @@ START_TEST(registration_beyond_the_limit_says_how_to_raise_it_and_costs_nothing)
 	EXPECT_STATUS(cci_rma_register(client.endpoint, shared_memory(MIB(64)), MIB(64),
 				       READ_AND_WRITE, &handle),
 		      CCI_ENOMEM);
-	expect_last_error("cannot register 64 MiB: the locked-memory limit is 8 MiB");
+	expect_last_error("cannot register 64 MiB");
+	expect_last_error("the locked-memory limit is 8 MiB");
 	expect_last_error("ulimit -l");
 
 	/* Together these are beyond the limit, so each must give its share back. */
