@@ -8,8 +8,9 @@
 
 /* A link is lively for this long after its last input. */
 #define LIVELY_NS MILLISECOND
-/* How long a quiet link may go unpolled while another is lively. */
+/* While another is lively, a quiet link is left for this long, or longer if its polls are slow. */
 #define QUIET_GAP_NS (40 * MICROSECOND)
+#define QUIET_GAP_IN_POLLS 100
 
 cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transport,
 		       const struct cci_ctp_binding *binding)
@@ -99,7 +100,6 @@ static bool receive_several(struct endpoint *endpoint, enum cci_ctp_haste haste,
 		if (now_ns >= link->heard_ns + LIVELY_NS)
 			continue;
 		lively |= 1U << i;
-		link->polled_ns = now_ns;
 		if (poll_link(link, haste, watched)) {
 			link->heard_ns = now_ns;
 			arrived = true;
@@ -112,13 +112,20 @@ static bool receive_several(struct endpoint *endpoint, enum cci_ctp_haste haste,
 	for (uint32_t i = 0; i < endpoint->link_count; i++) {
 		struct link *link = &endpoint->links[i];
 
-		if (lively >> i & 1 || (may_skip && now_ns < link->polled_ns + QUIET_GAP_NS &&
-					now_ns < link->ctp.deadline_ns))
+		if (lively >> i & 1 ||
+		    (may_skip && now_ns < link->quiet_until_ns && now_ns < link->ctp.deadline_ns))
 			continue;
-		link->polled_ns = now_ns;
+
+		uint64_t start_ns = lively ? engine_clock(endpoint) : now_ns;
+
 		if (poll_link(link, haste, watched)) {
 			link->heard_ns = now_ns;
 			arrived = true;
+		} else if (lively) {
+			uint64_t took_ns = engine_clock(endpoint) - start_ns;
+
+			link->quiet_until_ns = now_ns + clamp_u64(QUIET_GAP_IN_POLLS * took_ns,
+								  QUIET_GAP_NS, LIVELY_NS);
 		}
 	}
 	return arrived;

@@ -13,7 +13,7 @@ struct link {
 	bool has_failed;
 	bool is_stirred;  /* it may have something to flush */
 	bool hides_input; /* its last arm found some that its descriptors do not show */
-	uint64_t heard_ns, polled_ns;
+	uint64_t heard_ns, quiet_until_ns;
 	struct streams streams;
 	struct cci_ctp_binding binding;
 };
