@@ -83,6 +83,9 @@ def sm() -> Iterator[Row]:
                   bulk, at_least(1))
         yield Row(f"sm-{test}-ring", f"sm: 1 MiB RMA {test}, one_copy = no", BYTES,
                   over("sm", probes.cci, test, MIB, "one_copy = no"), bulk, None)
+    yield Row("sm-connections", "sm: 900 connections, 64 B round trip", MEDIAN,
+              over("sm", probes.connections, 900),
+              Peer("one connection", (over("sm", probes.connections, 1),)), None)
 
 
 def tcp() -> Iterator[Row]:
