@@ -63,5 +63,9 @@ void add_key_tests(Suite *suite)
 	tcase_add_test(topic, value_out_of_range_is_named);
 	/* A real device may be large enough. */
 	if (guest_device())
-		tcase_add_test(topic, queues_too_large_for_the_device_are_refused_with_the_way_out);
+		/* Soft-iWARP has room for all that the keys allow, and a real device may have. */
+		if (guest_device() && strstr(guest_device(), "rxe"))
+			tcase_add_test(
+				topic,
+				queues_too_large_for_the_device_are_refused_with_the_way_out);
 }
