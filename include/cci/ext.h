@@ -123,6 +123,223 @@ typedef struct cci_stats {
 int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *stats, size_t size);
 int cci_get_connection_stats(cci_connection_t *connection, cci_stats_t *stats, size_t size);
 
+/*
+ * Posted operations: tagged messages, RMA by key, atomics and flushes, on reliable connections or
+ * to addresses. docs/operations.md has the rules in full.
+ */
+
+/* A peer's place in an endpoint's address vector. They count from 1, and 0 is none. */
+typedef uint32_t cci_address_t;
+typedef struct cci_counter cci_counter_t;
+
+#define CCI_OP_MAX_PARTS 256
+/* A send or a write of up to this many bytes, and any atomic, is copied before cci_post returns. */
+#define CCI_OP_INLINE_BYTES 4096
+/* A longer message stays in the sender's buffer until a receive has matched it. */
+#define CCI_OP_EAGER_BYTES 65536
+
+typedef enum cci_op_kind {
+	CCI_OP_SEND = 1,
+	CCI_OP_RECV,
+	CCI_OP_WRITE,
+	CCI_OP_READ,
+	CCI_OP_ATOMIC,
+	CCI_OP_FLUSH /* completes after all but the receives that came before it */
+} cci_op_kind_t;
+
+typedef enum cci_atomic {
+	CCI_ATOMIC_ADD = 1,
+	CCI_ATOMIC_MIN,
+	CCI_ATOMIC_MAX,
+	CCI_ATOMIC_AND, /* this and the next two are for integers only */
+	CCI_ATOMIC_OR,
+	CCI_ATOMIC_XOR,
+	CCI_ATOMIC_SWAP,
+	CCI_ATOMIC_COMPARE_SWAP /* compares bits */
+} cci_atomic_t;
+
+typedef enum cci_datatype {
+	CCI_INT32 = 1,
+	CCI_UINT32,
+	CCI_FLOAT,
+	CCI_INT64,
+	CCI_UINT64,
+	CCI_DOUBLE
+} cci_datatype_t;
+
+/* A send completes once its buffer is free, or once it is matched. The default is at arrival. */
+#define CCI_FLAG_AT_REUSE (1 << 9)
+#define CCI_FLAG_AT_MATCH (1 << 10)
+/* A send or a write carries side data. A write that does raises WRITTEN at its target. */
+#define CCI_FLAG_DATA (1 << 11)
+/* An operation that has a counter raises the events that it would without one. */
+#define CCI_FLAG_ALSO_EVENT (1 << 12)
+/* For cci_peek: keep the message for the receive that names the claim. */
+#define CCI_FLAG_CLAIM (1 << 13)
+
+/* Set the size to sizeof(cci_op_t), and leave what does not apply as 0. */
+typedef struct cci_op {
+	uint32_t size;
+	cci_op_kind_t kind;
+	int flags; /* also SILENT, MORE and, except on a receive, BLOCKING and FENCE */
+
+	/* The peer is one of these. With neither, a receive or a flush is for all peers. */
+	cci_address_t address;
+	cci_connection_t *connection;
+
+	const void *context;
+	cci_counter_t *counter; /* counts the completion, in place of an event */
+
+	/* The local bytes, or an atomic's operands. They need no registration. */
+	const struct iovec *parts; /* the array itself is copied */
+	uint32_t part_count;
+
+	/* A receive matches messages of its channel whose tags differ only in ignored bits. */
+	uint32_t channel;
+	uint64_t tag;
+	uint64_t ignore;
+	uint64_t data;
+	uint64_t claim;	   /* from cci_peek: receive that very message */
+	uint64_t min_room; /* multi-receive: the one part takes messages while this much is left */
+
+	/* The place in the peer's memory. */
+	uint64_t key;
+	uint64_t offset;
+
+	/* These two arrays are as long as the operands. Each element is atomic by itself. */
+	cci_atomic_t atomic;
+	cci_datatype_t datatype;
+	const void *compare;
+	void *result; /* gets the old values, unless it is NULL */
+} cci_op_t;
+
+/*
+ * Each accepted operation completes exactly once: a receive as a MATCH event, and the others as
+ * SEND events. Its buffers are the library's until then. A full queue gives ENOBUFS.
+ */
+int cci_post(cci_endpoint_t *endpoint, const cci_op_t *op);
+
+/* The status of an operation that was cancelled. */
+#define CCI_ECANCELED ((cci_status_t)ECANCELED)
+
+/*
+ * Cancels the oldest receive with the context that has not been matched, or else an operation that
+ * has not begun to leave. Gives ERR_NOT_FOUND if there is none.
+ */
+int cci_cancel(cci_endpoint_t *endpoint, const void *context);
+
+/*
+ * More events, for programs that ask for them. Each has its status, connection and context in
+ * event->send. The connection is NULL for a peer that is reached by address.
+ */
+#define CCI_EVENT_MATCH ((cci_event_type_t)256)	   /* EMSGSIZE means that it was truncated */
+#define CCI_EVENT_RELEASED ((cci_event_type_t)257) /* a multi-receive's last event */
+#define CCI_EVENT_COUNTER ((cci_event_type_t)258)
+#define CCI_EVENT_CLOSED ((cci_event_type_t)259) /* the peer closed or died */
+#define CCI_EVENT_ROOM ((cci_event_type_t)260)	 /* what gave ENOBUFS is worth another try */
+#define CCI_EVENT_WRITTEN ((cci_event_type_t)261)
+
+typedef struct cci_details {
+	cci_endpoint_t *endpoint;
+	const char *uri;       /* of a peer that is reached by address, while the event is held */
+	cci_address_t address; /* 0 if that peer has not been inserted */
+
+	/* Of a message, or of a write that carried side data. */
+	int flags; /* CCI_FLAG_DATA if there is side data */
+	uint64_t data;
+	uint64_t length; /* as it was sent */
+	uint64_t stored; /* how much of it fitted */
+	void *buffer;	 /* where a message starts */
+	uint64_t tag;
+	uint64_t key;
+	uint64_t claim;
+	uint32_t channel;
+} cci_details_t;
+
+/* For any event that the program holds. Pass sizeof(*details). What does not apply is 0. */
+int cci_get_details(cci_event_t *event, cci_details_t *details, size_t size);
+
+/*
+ * Describes the message that this receive would match now, or gives ENOMSG. The details' uri lasts
+ * until that message has been received.
+ */
+int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *details,
+	     size_t size);
+
+/* More options of an endpoint. Their values are uint32_t. */
+#define CCI_OPT_ENDPT_NOTICES ((cci_opt_name_t)257)	     /* CCI_NOTICE_ flags; none at first */
+#define CCI_OPT_ENDPT_POSTED_COUNT ((cci_opt_name_t)258)     /* most receives; 1,048,576 at first */
+#define CCI_OPT_ENDPT_UNEXPECTED_BYTES ((cci_opt_name_t)259) /* 64 MiB at first */
+#define CCI_OPT_ENDPT_SEND_ROOM ((cci_opt_name_t)260)	     /* read-only: free places */
+#define CCI_OPT_ENDPT_RECV_ROOM ((cci_opt_name_t)261)	     /* the same for posted receives */
+
+/* Each of these turns on the event of the same name. */
+#define CCI_NOTICE_CLOSED (1U << 0)
+#define CCI_NOTICE_ROOM (1U << 1)
+#define CCI_NOTICE_WRITTEN (1U << 2)
+
+/* Set the size to sizeof(cci_region_t). */
+typedef struct cci_region {
+	uint32_t size;
+	int flags; /* what peers may do: READ and WRITE */
+	void *start;
+	uint64_t length;
+	uint64_t key;		/* 0 lets the library choose one that is hard to guess */
+	cci_counter_t *counter; /* counts the writes and atomics that peers complete on it */
+} cci_region_t;
+
+/* Like cci_rma_register, but it never pins the memory. A key that is in use gives EBUSY. */
+int cci_rma_expose(cci_endpoint_t *endpoint, const cci_region_t *region,
+		   cci_rma_handle_t **rma_handle);
+/* The key of any region's handle, or of a copy of one. 0 if it is not a handle. */
+uint64_t cci_rma_key(cci_rma_handle_t *rma_handle);
+
+typedef struct cci_counts {
+	uint64_t successes;
+	uint64_t errors;
+} cci_counts_t;
+
+/* A counter belongs to its endpoint. Closing one that something may still count gives EBUSY. */
+int cci_counter_open(cci_endpoint_t *endpoint, cci_counter_t **counter);
+int cci_counter_close(cci_counter_t *counter);
+
+/*
+ * Waits, as cci_wait_event does, until the two counts together reach the threshold. Gives SUCCESS
+ * if the successes alone do, and otherwise ERROR. It always fills in the counts, unless they are
+ * NULL, so a threshold of 0 just reads them.
+ */
+int cci_counter_wait(cci_counter_t *counter, uint64_t threshold, const struct timeval *timeout,
+		     cci_counts_t *counts);
+
+/*
+ * Raises one COUNTER event, and so wakes the OS handle, when that wait would end. It replaces an
+ * earlier request that has not been met.
+ */
+int cci_counter_arm(cci_counter_t *counter, uint64_t threshold, const void *context);
+
+/*
+ * For cci_create_endpoint: it has an address vector, and accepts by itself the connections that
+ * other address vectors open.
+ */
+#define CCI_ENDPOINT_ADDRESSES (1 << 9)
+
+/* It opens no connection. A peer that is there already keeps its address. */
+int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci_address_t *address);
+/* Does to the peer what cci_disconnect does to a connection. The address may be given out again. */
+int cci_address_remove(cci_endpoint_t *endpoint, cci_address_t address);
+
+/* Several endpoints behind one queue and one handle. */
+typedef struct cci_group cci_group_t;
+
+/* The descriptor is optional, and is used as an endpoint's is. */
+int cci_group_open(cci_group_t **group, cci_os_handle_t *fd);
+/* Its endpoints go on by themselves. Gives EBUSY while a thread waits on it. */
+int cci_group_close(cci_group_t *group);
+/* An endpoint is in one group at most. It leaves when given NULL, or when it is destroyed. */
+int cci_set_group(cci_endpoint_t *endpoint, cci_group_t *group);
+/* Like cci_wait_event, taking from each endpoint in turn. A zero timeout polls. */
+int cci_group_wait(cci_group_t *group, cci_event_t **event, const struct timeval *timeout);
+
 #ifdef __cplusplus
 }
 #endif
