@@ -6,13 +6,6 @@
 
 #include "example.h"
 
-/* One client's trouble must not stop a server. */
-static inline void warn_unless_success(cci_status_t status, const char *what)
-{
-	if (status != CCI_SUCCESS)
-		warnx("%s: %s", what, cci_strerror(NULL, status));
-}
-
 static inline void server_handle(cci_event_t *event)
 {
 	switch (event->type) {

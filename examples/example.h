@@ -17,6 +17,13 @@ static inline void check_status(cci_status_t status, const char *what)
 		errx(EXIT_FAILURE, "%s: %s", what, cci_strerror(NULL, status));
 }
 
+/* One client's trouble must not stop a server. */
+static inline void warn_unless_success(cci_status_t status, const char *what)
+{
+	if (status != CCI_SUCCESS)
+		warnx("%s: %s", what, cci_strerror(NULL, status));
+}
+
 /* Opens the default device. The handle may be NULL. */
 static inline cci_endpoint_t *open_endpoint(cci_os_handle_t *handle)
 {
