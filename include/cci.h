@@ -19,6 +19,13 @@
 extern "C" {
 #endif
 
+/* <cci/ext.h> adds values to these enums, which C++ allows only if they have a fixed type. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define CCI_OPEN_ENUM : unsigned
+#else
+#define CCI_OPEN_ENUM
+#endif
+
 #define CCI_ABI_VERSION 2
 
 /* The most data that cci_connect carries. */
@@ -69,7 +76,7 @@ typedef enum cci_conn_attribute {
 	CCI_CONN_ATTR_UU_MC_RX	/* receives from a multicast group */
 } cci_conn_attribute_t;
 
-typedef enum cci_event_type {
+typedef enum cci_event_type CCI_OPEN_ENUM {
 	CCI_EVENT_NONE,
 	CCI_EVENT_SEND,
 	CCI_EVENT_RECV,
@@ -81,7 +88,7 @@ typedef enum cci_event_type {
 } cci_event_type_t;
 
 /* Values are uint32_t, with times in microseconds and 0 for none, unless marked. */
-typedef enum cci_opt_name {
+typedef enum cci_opt_name CCI_OPEN_ENUM {
 	CCI_OPT_ENDPT_SEND_TIMEOUT,	 /* for new connections; 64 s at first */
 	CCI_OPT_ENDPT_RECV_BUF_COUNT,	 /* most messages queued or held; 32,768 at first */
 	CCI_OPT_ENDPT_SEND_BUF_COUNT,	 /* most operations outstanding; 16,384 at first */

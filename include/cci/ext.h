@@ -230,7 +230,8 @@ int cci_cancel(cci_endpoint_t *endpoint, const void *context);
 
 /*
  * More events, for programs that ask for them. Each has its status, connection and context in
- * event->send. The connection is NULL for a peer that is reached by address.
+ * event->send. The connection is NULL for a peer that is reached by address. To switch on them
+ * without a warning, cast the type to int.
  */
 #define CCI_EVENT_MATCH ((cci_event_type_t)256)	   /* EMSGSIZE means that it was truncated */
 #define CCI_EVENT_RELEASED ((cci_event_type_t)257) /* a multi-receive's last event */
@@ -241,8 +242,9 @@ int cci_cancel(cci_endpoint_t *endpoint, const void *context);
 
 typedef struct cci_details {
 	cci_endpoint_t *endpoint;
+	cci_connection_t *connection;
 	const char *uri;       /* of a peer that is reached by address, while the event is held */
-	cci_address_t address; /* 0 if that peer has not been inserted */
+	cci_address_t address; /* as of this call; 0 if that peer is not in the vector */
 
 	/* Of a message, or of a write that carried side data. */
 	int flags; /* CCI_FLAG_DATA if there is side data */

@@ -8,6 +8,7 @@ CCI_EXPORT int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, con
 			   int flags, const struct timeval *timeout)
 {
 	struct endpoint *self = endpoint_from(endpoint);
+	struct connection *made = NULL;
 	struct connect_call call = {
 		.data = data_ptr, .data_len = data_len, .attribute = attribute, .context = context};
 
@@ -36,7 +37,9 @@ CCI_EXPORT int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, con
 	if (!timeout && self->device->connect_timeout_ns)
 		call.timeout_ns = self->device->connect_timeout_ns;
 	endpoint_lock(self);
-	status = handshake_connect(self, &call);
+	status = handshake_connect(self, &call, &made);
+	if (status == CCI_SUCCESS)
+		engine_flush(self);
 	endpoint_unlock(self);
 	return status;
 }

@@ -11,6 +11,7 @@
 
 #define CCI_EXPORT __attribute__((visibility("default")))
 
+#define MAX_STRUCT_BYTES 4096
 #define TRACE_CALL(...) LOG_TRACE(CCI_CTP_LOG_FUNC, __VA_ARGS__)
 
 static inline cci_status_t null_argument(const char *name)
@@ -51,6 +52,39 @@ static inline struct event *event_from(cci_event_t *handle)
 	if (!event)
 		(void)null_argument("the event");
 	return event && is_usable(event->endpoint) ? event : NULL;
+}
+
+/* The program's struct may be older or newer than ours. */
+static inline cci_status_t copy_out(const void *ours, size_t our_size, void *theirs, size_t size)
+{
+	if (size == our_size) {
+		memcpy(theirs, ours, our_size);
+		return CCI_SUCCESS;
+	}
+	memset(theirs, 0, size);
+	memcpy(theirs, ours, min_u64(size, our_size));
+	return CCI_SUCCESS;
+}
+
+/* The same for a struct that says its size, of which ours is still the first version. */
+static inline cci_status_t check_size(const void *theirs, size_t size, size_t our_size,
+				      const char *type)
+{
+	if (size < our_size || size > MAX_STRUCT_BYTES)
+		return error_set(CCI_EINVAL, "the size is %zu; set it to sizeof(%s)", size, type);
+	for (size_t i = our_size; i < size; i++)
+		if (((const uint8_t *)theirs)[i])
+			return error_set(CCI_ERR_NOT_IMPLEMENTED,
+					 "the %s sets a member that this library lacks", type);
+	return CCI_SUCCESS;
+}
+
+static inline cci_status_t check_counter(const cci_counter_t *counter,
+					 const struct endpoint *endpoint)
+{
+	return counter && counter->endpoint != endpoint
+		       ? error_set(CCI_EINVAL, "the counter is another endpoint's")
+		       : CCI_SUCCESS;
 }
 
 /* NULL gives NEVER. */

@@ -8,6 +8,8 @@
 CCI_EXPORT const char *cci_strerror(cci_endpoint_t *endpoint, enum cci_status status)
 {
 	(void)endpoint;
+	if (status == CCI_ECANCELED)
+		return "CCI_ECANCELED";
 	switch (status) {
 		NAME_OF(CCI_SUCCESS);
 		NAME_OF(CCI_ERROR);
@@ -37,7 +39,13 @@ CCI_EXPORT const char *cci_strerror(cci_endpoint_t *endpoint, enum cci_status st
 
 CCI_EXPORT const char *cci_event_type_str(cci_event_type_t type)
 {
-	switch (type) {
+	switch ((int)type) {
+		NAME_OF(CCI_EVENT_MATCH);
+		NAME_OF(CCI_EVENT_RELEASED);
+		NAME_OF(CCI_EVENT_COUNTER);
+		NAME_OF(CCI_EVENT_CLOSED);
+		NAME_OF(CCI_EVENT_ROOM);
+		NAME_OF(CCI_EVENT_WRITTEN);
 		NAME_OF(CCI_EVENT_NONE);
 		NAME_OF(CCI_EVENT_SEND);
 		NAME_OF(CCI_EVENT_RECV);
@@ -46,8 +54,9 @@ CCI_EXPORT const char *cci_event_type_str(cci_event_type_t type)
 		NAME_OF(CCI_EVENT_ACCEPT);
 		NAME_OF(CCI_EVENT_KEEPALIVE_TIMEDOUT);
 		NAME_OF(CCI_EVENT_ENDPOINT_DEVICE_FAILED);
+	default:
+		return "unknown event type";
 	}
-	return "unknown event type";
 }
 
 CCI_EXPORT const char *cci_last_error(void)

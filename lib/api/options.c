@@ -1,5 +1,9 @@
 /* Options of endpoints and connections. */
 #include "api/handles.h"
+#include "core/room.h"
+#include "proto/posted/receive.h"
+
+#define ALL_NOTICES (CCI_NOTICE_CLOSED | CCI_NOTICE_ROOM | CCI_NOTICE_WRITTEN)
 
 /* Where a number is kept. The connection is NULL for an endpoint's option. */
 struct option {
@@ -8,17 +12,40 @@ struct option {
 	uint32_t *number; /* NULL for the read-only options */
 };
 
+static uint32_t *number_of(struct endpoint *endpoint, cci_opt_name_t name)
+{
+	switch ((int)name) {
+	case CCI_OPT_ENDPT_SEND_TIMEOUT:
+		return &endpoint->send_timeout_us;
+	case CCI_OPT_ENDPT_RECV_BUF_COUNT:
+		return &endpoint->events.receive_limit;
+	case CCI_OPT_ENDPT_SEND_BUF_COUNT:
+		return &endpoint->events.send_limit;
+	case CCI_OPT_ENDPT_KEEPALIVE_TIMEOUT:
+		return &endpoint->keepalive_us;
+	case CCI_OPT_ENDPT_NOTICES:
+		return &endpoint->events.notices;
+	case CCI_OPT_ENDPT_POSTED_COUNT:
+		return &endpoint->posted_limit;
+	case CCI_OPT_ENDPT_UNEXPECTED_BYTES:
+		return &endpoint->unexpected_limit;
+	default:
+		return NULL;
+	}
+}
+
 static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, const void *value,
 				struct option *option)
 {
 	*option = (struct option){0};
 	if (!value)
 		return null_argument("the option's value");
-	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT && name != CCI_OPT_CONN_TRANSPORT) {
+	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT &&
+	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_ENDPT_RECV_ROOM)) {
 		(void)error_set(CCI_EINVAL, "%d is not an option", (int)name);
 		return CCI_EINVAL;
 	}
-	if (name >= CCI_OPT_CONN_SEND_TIMEOUT) {
+	if (name >= CCI_OPT_CONN_SEND_TIMEOUT && name <= CCI_OPT_CONN_TRANSPORT) {
 		struct connection *connection = connection_from(handle);
 
 		if (!connection)
@@ -35,22 +62,38 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 
 	if (!endpoint)
 		return CCI_EINVAL;
-
-	uint32_t *const numbers[CCI_OPT_CONN_SEND_TIMEOUT] = {
-		[CCI_OPT_ENDPT_SEND_TIMEOUT] = &endpoint->send_timeout_us,
-		[CCI_OPT_ENDPT_RECV_BUF_COUNT] = &endpoint->events.receive_limit,
-		[CCI_OPT_ENDPT_SEND_BUF_COUNT] = &endpoint->events.send_limit,
-		[CCI_OPT_ENDPT_KEEPALIVE_TIMEOUT] = &endpoint->keepalive_us};
-
-	*option = (struct option){endpoint, NULL, numbers[name]};
+	*option = (struct option){endpoint, NULL, number_of(endpoint, name)};
 	return CCI_SUCCESS;
 }
 
-static void apply(const struct option *option, cci_opt_name_t name, uint32_t number)
+static cci_status_t set_notices(struct endpoint *endpoint, uint32_t notices)
+{
+	uint32_t earlier = endpoint->events.notices;
+
+	endpoint->events.notices = notices;
+	if (!(notices & ~earlier & CCI_NOTICE_CLOSED))
+		return CCI_SUCCESS;
+	LIST_FOR_EACH (node, &endpoint->connections) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		if (connection->phase == CONNECTION_ENDED)
+			continue;
+		if (!connection_prepare_parting(connection)) {
+			endpoint->events.notices = earlier;
+			return error_set(CCI_ENOMEM, "out of memory for CLOSED events");
+		}
+		liveness_restart_pings(connection);
+	}
+	return CCI_SUCCESS;
+}
+
+static cci_status_t apply(const struct option *option, cci_opt_name_t name, uint32_t number)
 {
 	struct endpoint *endpoint = option->endpoint;
 
 	(void)engine_clock(endpoint);
+	if (name == CCI_OPT_ENDPT_NOTICES && set_notices(endpoint, number) != CCI_SUCCESS)
+		return CCI_ENOMEM;
 	*option->number = number;
 	if (name == CCI_OPT_CONN_KEEPALIVE_TIMEOUT) {
 		liveness_set_keepalive(option->connection, number);
@@ -63,7 +106,13 @@ static void apply(const struct option *option, cci_opt_name_t name, uint32_t num
 	}
 	/* A raised limit may be what a sender or a stalled lane is waiting for. */
 	endpoint->waiters.news = true;
+	room_announce(endpoint);
+	if (office_of(endpoint)) {
+		receives_announce_room(office_of(endpoint));
+		office_unblock(office_of(endpoint));
+	}
 	engine_help(endpoint);
+	return CCI_SUCCESS;
 }
 
 CCI_EXPORT int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const void *val)
@@ -78,13 +127,28 @@ CCI_EXPORT int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const 
 	if (!option.number)
 		return error_set(CCI_EINVAL, "the option is read-only");
 	memcpy(&number, val, sizeof(number));
-	if (!number &&
-	    (name == CCI_OPT_ENDPT_RECV_BUF_COUNT || name == CCI_OPT_ENDPT_SEND_BUF_COUNT))
+	if (!number && (name == CCI_OPT_ENDPT_RECV_BUF_COUNT ||
+			name == CCI_OPT_ENDPT_SEND_BUF_COUNT || name == CCI_OPT_ENDPT_POSTED_COUNT))
 		return error_set(CCI_EINVAL, "a buffer count must be at least 1");
+	if (name == CCI_OPT_ENDPT_NOTICES && number & ~ALL_NOTICES)
+		return error_set(CCI_EINVAL, "%#x has a bit that is no notice", number);
 	endpoint_lock(option.endpoint);
-	apply(&option, name, number);
+	status = apply(&option, name, number);
 	endpoint_unlock(option.endpoint);
-	return CCI_SUCCESS;
+	return status;
+}
+
+static uint32_t read_number(const struct option *option, cci_opt_name_t name)
+{
+	const struct endpoint *endpoint = option->endpoint;
+	const struct office *office = office_of(endpoint);
+
+	if (option->number)
+		return *option->number;
+	if (name == CCI_OPT_ENDPT_SEND_ROOM)
+		return room_for_all(&endpoint->events);
+	return endpoint->posted_limit -
+	       min_u32(office ? office->receive_places : 0, endpoint->posted_limit);
 }
 
 CCI_EXPORT int cci_get_opt(cci_opt_handle_t *handle, cci_opt_name_t name, void *val)
@@ -94,10 +158,13 @@ CCI_EXPORT int cci_get_opt(cci_opt_handle_t *handle, cci_opt_name_t name, void *
 
 	if (status != CCI_SUCCESS)
 		return status;
-	if (option.number) {
+	if (option.number || name >= CCI_OPT_ENDPT_SEND_ROOM) {
 		endpoint_lock(option.endpoint);
-		memcpy(val, option.number, sizeof(*option.number));
+
+		uint32_t number = read_number(&option, name);
+
 		endpoint_unlock(option.endpoint);
+		memcpy(val, &number, sizeof(number));
 	} else if (option.connection) {
 		*(const char **)val = option.connection->link->transport->name;
 	} else if (name == CCI_OPT_ENDPT_RMA_ALIGN) {

@@ -59,41 +59,6 @@ CCI_EXPORT int cci_sendv(cci_connection_t *connection, const struct iovec *data,
 	return send_parts(connection, data, iovcnt, context, flags);
 }
 
-CCI_EXPORT int cci_rma_register(cci_endpoint_t *endpoint, void *start, uint64_t length, int flags,
-				cci_rma_handle_t **rma_handle)
-{
-	struct endpoint *self = endpoint_from(endpoint);
-
-	TRACE_CALL("cci_rma_register: endpoint %p, %" PRIu64 " bytes at %p, flags %#x",
-		   (const void *)endpoint, length, start, (unsigned)flags);
-	if (!self)
-		return CCI_EINVAL;
-	if (!start || !rma_handle)
-		return null_argument(start ? "rma_handle" : "the region's start");
-	if (!length || length > UINTPTR_MAX - (uintptr_t)start)
-		return error_set(CCI_EINVAL, "the region is empty or runs past the end of memory");
-	return region_register(self, start, length, flags & (CCI_FLAG_READ | CCI_FLAG_WRITE),
-			       rma_handle);
-}
-
-CCI_EXPORT int cci_rma_deregister(cci_endpoint_t *endpoint, cci_rma_handle_t *rma_handle)
-{
-	struct endpoint *self = endpoint_from(endpoint);
-
-	TRACE_CALL("cci_rma_deregister: endpoint %p, handle %p", (const void *)endpoint,
-		   (const void *)rma_handle);
-	if (!self)
-		return CCI_EINVAL;
-	if (!rma_handle)
-		return null_argument("the handle");
-	endpoint_lock(self);
-
-	cci_status_t status = region_deregister(self, rma_handle);
-
-	endpoint_unlock(self);
-	return status;
-}
-
 CCI_EXPORT int cci_rma(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
 		       cci_rma_handle_t *local_handle, uint64_t local_offset,
 		       cci_rma_handle_t *remote_handle, uint64_t remote_offset, uint64_t data_len,

@@ -2,17 +2,9 @@
 #include "api/handles.h"
 #include "core/library.h"
 
-/* The program's struct may be older or newer than ours. */
-static int copy_out(const void *ours, size_t our_size, void *theirs, size_t size)
-{
-	memset(theirs, 0, size);
-	memcpy(theirs, ours, min_u64(size, our_size));
-	return CCI_SUCCESS;
-}
-
 static int hand_over(const cci_stats_t *ours, cci_stats_t *stats, size_t size)
 {
-	return stats ? copy_out(ours, sizeof(*ours), stats, size) : (int)null_argument("stats");
+	return stats ? copy_out(ours, sizeof(*ours), stats, size) : null_argument("stats");
 }
 
 CCI_EXPORT int cci_get_device_facts(cci_device_t *device, cci_device_facts_t *facts, size_t size)

@@ -3,6 +3,7 @@
 #include "core/dial.h"
 #include "core/endpoint.h"
 #include "core/handshake.h"
+#include "core/room.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
@@ -22,6 +23,16 @@ void connection_set_phase(struct connection *connection, enum connection_phase p
 	connection->phase = phase;
 }
 
+bool connection_prepare_parting(struct connection *connection)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	if (!(endpoint->events.notices & CCI_NOTICE_CLOSED) || connection->parting)
+		return true;
+	connection->parting = event_new(endpoint, CCI_EVENT_CLOSED, NULL);
+	return connection->parting != NULL;
+}
+
 struct connection *connection_new(struct link *link, cci_conn_attribute_t attribute,
 				  enum connection_phase phase)
 {
@@ -34,6 +45,10 @@ struct connection *connection_new(struct link *link, cci_conn_attribute_t attrib
 	connection->public.endpoint = &endpoint->public;
 	connection->public.attribute = attribute;
 	connection->endpoint = endpoint;
+	if (!connection_prepare_parting(connection)) {
+		free(connection);
+		return NULL;
+	}
 	connection->link = link;
 	connection->ctp.attribute = attribute;
 	connection->ctp.max_message = endpoint->device->public.max_send_size;
@@ -52,7 +67,30 @@ APART void connection_free(struct connection *connection)
 {
 	timers_set(&connection->endpoint->timers, &connection->timer, NEVER);
 	list_remove(&connection->member);
+	connection->endpoint->protocol->free_connection(connection);
 	free(connection);
+}
+
+void connection_wind_down(struct connection *connection)
+{
+	struct endpoint *endpoint = connection->endpoint;
+
+	connection->is_unwanted = true;
+	if (connection->phase == CONNECTION_OPEN) {
+		connection_set_phase(connection, CONNECTION_DRAINING);
+		if (!connection->operations.head)
+			liveness_note_progress(connection);
+		liveness_review_soon(connection);
+	} else if (connection->phase < CONNECTION_OPEN && !connection->operations.head) {
+		connection_condemn(connection, CCI_ERR_DISCONNECTED);
+	}
+	endpoint->protocol->disown(connection);
+	/* Messages are dropped from now on, so a lane that waits for a buffer can move. */
+	if (connection->phase == CONNECTION_DRAINING)
+		inbox_resume(connection);
+	if (connection->awaits_room)
+		room_announce(endpoint);
+	endpoint->waiters.news = true;
 }
 
 cci_status_t connection_disconnect(struct connection *connection)
@@ -62,15 +100,24 @@ cci_status_t connection_disconnect(struct connection *connection)
 	connection->held_by_program = false;
 	connection->keepalive_us = 0;
 	events_drop_arrivals(connection->endpoint, connection);
-	if (connection->phase == CONNECTION_OPEN) {
-		connection_set_phase(connection, CONNECTION_DRAINING);
-		/* Messages are dropped from now on, so a lane that waits for a buffer can move. */
-		inbox_resume(connection);
-		liveness_review_soon(connection);
-		connection->endpoint->waiters.news = true;
-	}
+	connection_wind_down(connection);
 	connection_unreference(connection);
 	return CCI_SUCCESS;
+}
+
+static void announce_end(struct connection *connection, cci_status_t status, bool is_news)
+{
+	struct event *parting = connection->parting;
+
+	connection->parting = NULL;
+	if (!is_news || !(connection->endpoint->events.notices & CCI_NOTICE_CLOSED)) {
+		event_free(parting);
+		return;
+	}
+	event_attach(parting, connection);
+	parting->public.send.status = status == CCI_SUCCESS ? CCI_ERR_DISCONNECTED : status;
+	parting->public.send.context = connection->public.context;
+	event_queue(parting);
 }
 
 void connection_end(struct connection *connection, cci_status_t status)
@@ -85,8 +132,14 @@ void connection_end(struct connection *connection, cci_status_t status)
 	if (connection->outcome)
 		handshake_conclude(connection, status);
 	dial_finish(connection);
-	endpoint->protocol->abort(connection);
+
+	bool peer_is_gone = endpoint->protocol->abort(connection, status);
+
 	operations_fail(connection, status);
+	if (connection->awaits_room)
+		room_announce(endpoint);
+	if (connection->parting)
+		announce_end(connection, status, connection->held_by_program || peer_is_gone);
 	inbox_clear(connection);
 	for (enum lane lane = LANE_ORDERED; lane <= LANE_REPLY; lane++)
 		outbox_trim(connection, lane, NEVER);

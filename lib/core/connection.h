@@ -28,13 +28,19 @@ struct connection {
 	enum connection_phase phase;
 	bool has_loose_rma;   /* RMA that may complete before earlier messages */
 	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
-	cci_status_t doom;    /* if not SUCCESS, it breaks with this status at the next turn */
-	uint32_t references;  /* the transport's, the program's and one for each event */
+	bool is_managed;      /* the protocol's, in place of the program's */
+	bool is_unwanted;     /* managed, and to be drained as soon as it is open */
+	bool is_awaited;      /* the protocol's awaits_peer may be true */
+	bool awaits_room;
+	cci_status_t doom;   /* if not SUCCESS, it breaks with this status at the next turn */
+	uint32_t references; /* the transport's, the program's and one for each event */
 	uint32_t queued_arrivals;
 	uint32_t send_slots; /* its share of the endpoint's sends */
 	struct event_list operations;
 	struct event *last_stalled; /* it and all before it wait for the ordered lane to move */
 	struct event *outcome;	    /* the CONNECT or ACCEPT event, made in advance */
+	struct event *parting;	    /* the same for CLOSED */
+
 	struct outbox outboxes[CCI_CTP_LANES];
 	struct inbox inboxes[CCI_CTP_LANES];
 	uint64_t recent_start, recent_messages; /* of the ordered lane, for its credit */
@@ -49,6 +55,8 @@ struct connection {
 
 	struct list member;  /* of the endpoint's connections */
 	struct list starved; /* of those that wait for a receive buffer */
+	struct list blocked; /* of those that wait for the program to post a receive */
+
 	uint64_t protocol_state[];
 };
 
@@ -60,6 +68,19 @@ struct connection {
 static inline bool connection_is_reliable(const struct connection *connection)
 {
 	return connection->public.attribute <= CCI_CONN_ATTR_RU;
+}
+
+/* A managed one queues its work until it is open. */
+static inline bool connection_takes_work(const struct connection *connection)
+{
+	return connection->phase == CONNECTION_OPEN ||
+	       (connection->is_managed && connection->phase < CONNECTION_OPEN &&
+		!connection->is_unwanted);
+}
+
+static inline cci_connection_t *connection_for_program(const struct connection *connection)
+{
+	return connection->is_managed ? NULL : &connection->public;
 }
 
 /* NULL without memory. */
@@ -76,6 +97,12 @@ static inline void connection_unreference(struct connection *connection)
 
 /* The program gives the connection up. */
 cci_status_t connection_disconnect(struct connection *connection);
+
+/* Closes it once its work is done. Not from an upcall, unless it has just opened. */
+void connection_wind_down(struct connection *connection);
+
+/* Makes its CLOSED event, if that is asked for. False without memory. */
+bool connection_prepare_parting(struct connection *connection);
 
 bool connection_has_transport(const struct connection *connection);
 /* The transport has let go: fails what is outstanding. May free the connection. */

@@ -24,6 +24,7 @@ struct connect_call {
 	uint32_t data_len;
 	cci_conn_attribute_t attribute;
 	const void *context;
+	bool is_managed;
 	uint64_t timeout_ns; /* or NEVER */
 };
 

@@ -13,6 +13,8 @@
 enum {
 	DEFAULT_SEND_BUFFERS = 16384,
 	DEFAULT_RECEIVE_BUFFERS = 32768,
+	DEFAULT_POSTED_RECEIVES = 1 << 20,
+	DEFAULT_UNEXPECTED_BYTES = 64 << 20,
 	DEFAULT_SEND_TIMEOUT_US = 64000000
 };
 
@@ -57,14 +59,34 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 	return status == CCI_SUCCESS ? engine_start(endpoint) : status;
 }
 
-static void break_all(struct endpoint *endpoint, cci_status_t status)
+/* The visit may free any connection, since events and messages hold the last references. */
+static void visit_connections(struct endpoint *endpoint,
+			      void (*visit)(struct connection *, cci_status_t), cci_status_t status)
 {
-	LIST_FOR_EACH (node, &endpoint->connections) {
+	for (struct list *node = endpoint->connections.next; node != &endpoint->connections;) {
 		struct connection *connection = CONTAINER_OF(node, struct connection, member);
 
-		if (connection->phase != CONNECTION_ENDED)
-			connection_break(connection, status);
+		connection->references++;
+		visit(connection, status);
+		node = node->next;
+		connection_unreference(connection);
 	}
+}
+
+static void break_if_live(struct connection *connection, cci_status_t status)
+{
+	if (connection->phase != CONNECTION_ENDED)
+		connection_break(connection, status);
+}
+
+static void give_up(struct connection *connection, cci_status_t status)
+{
+	if (connection->held_by_program)
+		(void)connection_disconnect(connection);
+	else if (connection->phase < CONNECTION_OPEN && !connection->operations.head)
+		connection_break(connection, status);
+	else if (connection_takes_work(connection))
+		connection_wind_down(connection);
 }
 
 void endpoint_free(struct endpoint *endpoint)
@@ -75,6 +97,8 @@ void endpoint_free(struct endpoint *endpoint)
 	events_destroy(endpoint);
 	LIST_FOR_EACH (node, &endpoint->connections)
 		connection_free(CONTAINER_OF(node, struct connection, member));
+	endpoint->protocol->free_endpoint(endpoint);
+	counters_destroy(&endpoint->counters);
 	log_write(CCI_CTP_LOG_MEM,
 		  "endpoint %p frees its buffers: %zu bytes of heap and %zu for huge pages",
 		  (void *)endpoint, endpoint->pool.heap_bytes, endpoint->pool.huge_bytes);
@@ -97,6 +121,9 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	endpoint->events.send_limit = DEFAULT_SEND_BUFFERS;
 	endpoint->events.receive_limit = DEFAULT_RECEIVE_BUFFERS;
 	endpoint->send_timeout_us = DEFAULT_SEND_TIMEOUT_US;
+	endpoint->posted_limit = DEFAULT_POSTED_RECEIVES;
+	endpoint->unexpected_limit = DEFAULT_UNEXPECTED_BYTES;
+	endpoint->has_addresses = plan->has_addresses;
 	endpoint->stash_budget =
 		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes,
 				      plan->device->limits.reassembly_bytes / 2};
@@ -135,19 +162,12 @@ void endpoint_drain(struct endpoint *endpoint)
 	uint64_t deadline_ns = engine_clock(endpoint) + LINGER_NS;
 
 	events_drop_arrivals(endpoint, NULL);
-	LIST_FOR_EACH (node, &endpoint->connections) {
-		struct connection *connection = CONTAINER_OF(node, struct connection, member);
-
-		if (connection->held_by_program)
-			(void)connection_disconnect(connection);
-		else if (connection->phase < CONNECTION_OPEN)
-			connection_break(connection, CCI_ERR_DISCONNECTED);
-	}
+	visit_connections(endpoint, give_up, CCI_ERR_DISCONNECTED);
 	endpoint->waiters.news = true;
 	(void)waiters_wait(endpoint,
 			   (struct wait){has_no_live_connection, endpoint, deadline_ns, false});
 	/* That ends every blocking call, and their threads must be out before the memory goes. */
-	break_all(endpoint, CCI_ERR_DISCONNECTED);
+	visit_connections(endpoint, break_if_live, CCI_ERR_DISCONNECTED);
 	(void)waiters_wait(endpoint, (struct wait){has_one_caller, endpoint, NEVER, false});
 	endpoint_unlock(endpoint);
 	log_write(CCI_CTP_LOG_EP, "endpoint %s is closed", endpoint->uri);
@@ -171,5 +191,5 @@ void endpoint_fail_device(struct endpoint *endpoint)
 	endpoint->device_failed = true;
 	event_queue(endpoint->device_lost);
 	endpoint->device_lost = NULL;
-	break_all(endpoint, CCI_ERR_DEVICE_DEAD);
+	visit_connections(endpoint, break_if_live, CCI_ERR_DEVICE_DEAD);
 }

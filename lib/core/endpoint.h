@@ -3,6 +3,7 @@
 #define CORE_ENDPOINT_H
 
 #include "core/connection.h"
+#include "core/counter.h"
 #include "core/engine.h"
 #include "core/link.h"
 #include "core/liveness.h"
@@ -33,7 +34,9 @@ struct endpoint {
 	struct pool pool;
 	struct stash_budget stash_budget;
 	struct regions regions;
+	struct counters counters;
 	const struct protocol *protocol;
+	void *protocol_state; /* NULL until it is needed */
 	const struct device *device;
 
 	struct list connections;
@@ -41,6 +44,8 @@ struct endpoint {
 	uint32_t live_connections; /* those that a transport holds */
 	uint32_t pending_connections;
 	uint32_t send_timeout_us, keepalive_us;
+	uint32_t posted_limit, unexpected_limit;
+	bool has_addresses;
 	cci_stats_t stats;
 
 	uint32_t link_count;
@@ -52,9 +57,11 @@ struct endpoint {
 	struct siphash_key random_key;
 	uint64_t random_count;
 	struct stream_requests stream_requests;
-	bool retiring;	    /* under the library's lock: it is being destroyed */
-	struct list member; /* of the library's endpoints */
-	uint64_t host_id;   /* if it is an auto endpoint */
+	bool retiring;		 /* under the library's lock: it is being destroyed */
+	struct cci_group *group; /* under the library's lock */
+	struct list in_group;	 /* under the group's */
+	struct list member;	 /* of the library's endpoints */
+	uint64_t host_id;	 /* if it is an auto endpoint */
 	char uri[URI_BYTES];
 };
 
@@ -66,6 +73,7 @@ struct endpoint_plan {
 	union cci_ctp_address advertised;
 	bool with_handle;
 	bool is_single_threaded;
+	bool has_addresses;
 };
 
 /* The caller of these four does not hold the endpoint's lock. */

@@ -160,9 +160,11 @@ static void feed_starved(struct endpoint *endpoint)
 static bool turn(struct endpoint *endpoint, enum cci_ctp_haste haste)
 {
 	(void)catch_up(endpoint);
+	endpoint->events.has_answer = false;
 
 	bool arrived = links_receive(endpoint, haste, is_watched(endpoint));
-	bool reply_may_follow = haste != CCI_CTP_HASTE_NONE && endpoint->events.receives_queued;
+	bool reply_may_follow =
+		haste != CCI_CTP_HASTE_NONE && events_invite_reply(&endpoint->events);
 
 	if (!reply_may_follow || endpoint->device_lost ||
 	    timers_next_ns(&endpoint->timers) <= endpoint->engine.now_ns) {
@@ -339,6 +341,11 @@ APART void engine_feed_starved(struct endpoint *endpoint)
 		return;
 	(void)engine_clock(endpoint);
 	feed_starved(endpoint);
+	engine_flush_soon(endpoint);
+}
+
+void engine_flush_soon(struct endpoint *endpoint)
+{
 	if (endpoint->engine.flush_due_ns == NEVER)
 		hold(endpoint);
 }

@@ -64,6 +64,9 @@ void engine_before_sleep(struct endpoint *endpoint);
 void engine_arm(struct endpoint *endpoint);
 /* Transmits what is queued, and sets the alarm. */
 void engine_flush(struct endpoint *endpoint);
+/* The same at the next turn, or shortly. The clock must have been read. */
+void engine_flush_soon(struct endpoint *endpoint);
+
 /* Sends a new operation's frames at once, unless there is evidence that more are coming. */
 void engine_submit(const struct connection *connection, int flags, uint64_t bytes,
 		   bool follows_others);

@@ -53,6 +53,13 @@ struct event *event_new(struct endpoint *endpoint, cci_event_type_t type,
 	return event;
 }
 
+void event_attach(struct event *event, struct connection *connection)
+{
+	event->connection = connection;
+	event->public.send.connection = connection_for_program(connection);
+	connection->references++;
+}
+
 struct event *event_new_receive(struct connection *connection, uint32_t length)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -85,6 +92,8 @@ static void release_buffer(struct event *event)
 		endpoint->events.receives--;
 	} else if (event->public.type == CCI_EVENT_CONNECT_REQUEST && event->buffer) {
 		pool_put(&endpoint->pool, event->buffer, event->public.request.data_len);
+	} else if (event->public.type >= CCI_EVENT_MATCH && event->buffer) {
+		endpoint->protocol->free_event(event);
 	}
 }
 
@@ -103,7 +112,8 @@ void event_free(struct event *event)
 static bool is_arrival(const struct event *event)
 {
 	return event->public.type == CCI_EVENT_RECV ||
-	       event->public.type == CCI_EVENT_KEEPALIVE_TIMEDOUT;
+	       event->public.type == CCI_EVENT_KEEPALIVE_TIMEDOUT ||
+	       (event->public.type >= CCI_EVENT_CLOSED && event->connection);
 }
 
 static void count_dequeued_arrival(const struct event *event)
@@ -136,7 +146,7 @@ struct event *event_take(struct endpoint *endpoint)
 
 	event->state = EVENT_TAKEN;
 	if (event->public.type == CCI_EVENT_SEND) {
-		operation_free_slot(event->connection);
+		operation_free_slot(event);
 	} else if (is_arrival(event)) {
 		count_dequeued_arrival(event);
 		events->receives_taken += event->public.type == CCI_EVENT_RECV;

@@ -9,17 +9,19 @@
 #include <cci/ctp.h>
 
 struct connection;
+struct endpoint;
+struct event;
 
 enum lane {
 	LANE_ORDERED, /* messages, and RMA that must keep its place among them */
-	LANE_RMA,     /* other RMA, which never waits for a receive buffer */
+	LANE_RMA,     /* other RMA and long messages' data, which never wait for a receive buffer */
 	LANE_REPLY    /* answers to RMA, which never wait for anything */
 };
 
 enum {
 	/* A type byte and a 24-bit payload length. The type's own fields and the payload follow. */
 	FRAME_PREFIX_BYTES = CCI_CTP_MESSAGE_OVERHEAD,
-	FRAME_MAX_HEADER_BYTES = 32,
+	FRAME_MAX_HEADER_BYTES = 44,
 	/* How far past the consumed offset a lane may be sent. */
 	LANE_WINDOW_BYTES = 16 << 20
 };
@@ -35,8 +37,12 @@ struct frame_handler {
 	uint8_t lanes;	      /* a bit for each lane that may carry it */
 	enum frame_verdict (*begin)(struct connection *connection, enum lane lane,
 				    struct reader *fields, uint32_t length);
-	/* Where the payload goes from done bytes on, or NULL to skip it. Good until unlocked. */
-	uint8_t *(*place)(struct connection *connection, enum lane lane, uint32_t done);
+	/*
+	 * Where the length bytes after the first done go, or NULL to skip them. It may shorten the
+	 * length. Good until unlocked.
+	 */
+	uint8_t *(*place)(struct connection *connection, enum lane lane, uint32_t done,
+			  uint32_t *length);
 	void (*end)(struct connection *connection, enum lane lane);
 };
 
@@ -53,8 +59,24 @@ struct protocol {
 	/* The upcalls next_rma and rma_done. */
 	bool (*next_native)(struct connection *connection, struct cci_ctp_rma *rma);
 	void (*native_done)(struct connection *connection, bool granted);
-	/* The connection has ended: free what the state holds. */
-	void (*abort)(struct connection *connection);
+	/* A request: may make the connection managed. False without memory. */
+	bool (*claim)(struct connection *connection, const struct cci_ctp_request *request);
+	/* For a managed one. Whether to accept it, which is asked outside any upcall. */
+	bool (*admit)(struct connection *connection);
+	void (*opened)(struct connection *connection);
+
+	/* Whether something waits for the peer that no operation in line accounts for. */
+	bool (*awaits_peer)(struct connection *connection);
+	/* The program has given the connection up. Not from an upcall. */
+	void (*disown)(struct connection *connection);
+	/* It has ended: fail what the state holds. For a managed one, gives whether its peer is
+	 * gone. */
+	bool (*abort)(struct connection *connection, cci_status_t status);
+
+	/* These free what belongs to an event of cci/ext.h, a connection and an endpoint. */
+	void (*free_event)(struct event *event);
+	void (*free_connection)(struct connection *connection);
+	void (*free_endpoint)(struct endpoint *endpoint);
 };
 
 static inline void frame_write_prefix(struct writer *writer, uint8_t type, uint32_t length)

@@ -27,7 +27,8 @@ void handshake_conclude(struct connection *connection, cci_status_t status)
 	event_queue(outcome);
 }
 
-cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call)
+cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call,
+			       struct connection **made)
 {
 	struct link *link = call->ways.routes[0].link;
 	cci_status_t status = CCI_SUCCESS;
@@ -46,7 +47,8 @@ cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_c
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
 	connection->handshake_deadline_ns =
 		saturating_add(engine_clock(endpoint), call->timeout_ns);
-	if (prepare_outcome(connection, CCI_EVENT_CONNECT, call->context))
+	connection->is_managed = call->is_managed;
+	if (call->is_managed || prepare_outcome(connection, CCI_EVENT_CONNECT, call->context))
 		status = dial_start(connection, call);
 	else
 		status = error_set(CCI_ENOMEM, "out of memory for a connection");
@@ -58,7 +60,7 @@ cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_c
 		return status;
 	}
 	liveness_schedule(connection);
-	engine_flush(endpoint);
+	*made = connection;
 	return CCI_SUCCESS;
 }
 
@@ -74,6 +76,15 @@ static cci_status_t admit_request(const struct endpoint *endpoint)
 	return CCI_SUCCESS;
 }
 
+static void note_request(struct connection *connection, const struct cci_ctp_request *request)
+{
+	connection->public.attribute = request->attribute;
+	connection->ctp.attribute = request->attribute;
+	connection->handshake_deadline_ns = NEVER;
+	connection_set_phase(connection, CONNECTION_REQUESTED);
+	liveness_schedule(connection);
+}
+
 cci_status_t handshake_raise_request(struct connection *connection,
 				     const struct cci_ctp_request *request)
 {
@@ -82,6 +93,14 @@ cci_status_t handshake_raise_request(struct connection *connection,
 
 	if (status != CCI_SUCCESS)
 		return status;
+
+	if (!endpoint->protocol->claim(connection, request))
+		return CCI_ENOMEM;
+	if (connection->is_managed) {
+		note_request(connection, request);
+		liveness_review_soon(connection);
+		return CCI_SUCCESS;
+	}
 
 	struct event *event = event_new(endpoint, CCI_EVENT_CONNECT_REQUEST, connection);
 
@@ -96,11 +115,7 @@ cci_status_t handshake_raise_request(struct connection *connection,
 	}
 	if (!event)
 		return CCI_ENOMEM;
-	connection->public.attribute = request->attribute;
-	connection->ctp.attribute = request->attribute;
-	connection->handshake_deadline_ns = NEVER;
-	connection_set_phase(connection, CONNECTION_REQUESTED);
-	liveness_schedule(connection);
+	note_request(connection, request);
 	event->public.request.data_len = request->data_len;
 	event->public.request.data_ptr = event->buffer;
 	event->public.request.attribute = request->attribute;
@@ -139,6 +154,20 @@ static void start_accepting(struct connection *connection)
 	liveness_schedule(connection);
 }
 
+static void reject(struct connection *connection)
+{
+	link_stir(connection->link)->answer(&connection->ctp, false);
+	connection_end(connection, CCI_ECONNREFUSED);
+}
+
+void handshake_answer_managed(struct connection *connection)
+{
+	if (connection->endpoint->protocol->admit(connection))
+		start_accepting(connection);
+	else
+		reject(connection);
+}
+
 cci_status_t handshake_answer(struct event *request, bool accept, const void *context)
 {
 	struct endpoint *endpoint = request->endpoint;
@@ -159,8 +188,7 @@ cci_status_t handshake_answer(struct event *request, bool accept, const void *co
 	} else if (accept) {
 		start_accepting(connection);
 	} else {
-		link_stir(connection->link)->answer(&connection->ctp, false);
-		connection_end(connection, CCI_ECONNREFUSED);
+		reject(connection);
 	}
 	endpoint->pending_connections--;
 	request->connection = NULL;
@@ -174,9 +202,15 @@ void handshake_established(struct connection *connection, uint32_t max_message)
 	log_write(CCI_CTP_LOG_CONN, "connection %p is open", (void *)connection);
 	connection->public.max_send_size = min_u32(connection->ctp.max_message, max_message);
 	dial_finish(connection);
-	connection->held_by_program = true;
-	connection->references++;
 	connection_set_phase(connection, CONNECTION_OPEN);
-	handshake_conclude(connection, CCI_SUCCESS);
+	if (connection->is_managed) {
+		connection->handshake_deadline_ns = NEVER;
+		liveness_note_progress(connection);
+		connection->endpoint->protocol->opened(connection);
+	} else {
+		connection->held_by_program = true;
+		connection->references++;
+		handshake_conclude(connection, CCI_SUCCESS);
+	}
 	liveness_set_keepalive(connection, connection->keepalive_us);
 }

@@ -4,7 +4,11 @@
 
 #include "core/dial.h"
 
-cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call);
+/* The caller flushes. */
+cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call,
+			       struct connection **made);
+/* For a request that the protocol has claimed. Not from an upcall. May free the connection. */
+void handshake_answer_managed(struct connection *connection);
 cci_status_t handshake_answer(struct event *request, bool accept, const void *context);
 
 cci_status_t handshake_requested(struct link *link, const struct cci_ctp_request *request,

@@ -85,7 +85,7 @@ static void take_payload(struct connection *connection, enum lane lane, struct r
 	const struct inbox *inbox = &connection->inboxes[lane];
 	uint32_t part = (uint32_t)min_u64(inbox->payload_left, input->left);
 	uint8_t *destination =
-		part ? inbox->handler->place(connection, lane, inbox->payload_done) : NULL;
+		part ? inbox->handler->place(connection, lane, inbox->payload_done, &part) : NULL;
 
 	if (destination && destination != input->at)
 		memcpy(destination, input->at, part);
@@ -101,8 +101,9 @@ uint32_t inbox_destination(struct connection *connection, enum lane lane, uint64
 
 	if (!inbox->handler || offset != inbox->consumed || connection->doom != CCI_SUCCESS)
 		return 0;
-	*destination = inbox->handler->place(connection, lane, inbox->payload_done);
-	return min_u32(length, inbox->payload_left);
+	length = min_u32(length, inbox->payload_left);
+	*destination = inbox->handler->place(connection, lane, inbox->payload_done, &length);
+	return length;
 }
 
 void inbox_take_placed(struct connection *connection, enum lane lane, uint32_t length)
@@ -262,6 +263,7 @@ void inbox_resume(struct connection *connection)
 	/* It keeps its place in the line until it has had its turn at a buffer. */
 	if (events->receives < events->receive_limit)
 		list_remove(&connection->starved);
+	list_remove(&connection->blocked);
 	for (enum lane lane = LANE_ORDERED; lane < LANE_REPLY; lane++) {
 		struct inbox *inbox = &connection->inboxes[lane];
 		uint64_t before = inbox->consumed;
@@ -278,6 +280,7 @@ void inbox_resume(struct connection *connection)
 void inbox_clear(struct connection *connection)
 {
 	list_remove(&connection->starved);
+	list_remove(&connection->blocked);
 	for (enum lane lane = LANE_ORDERED; lane <= LANE_REPLY; lane++)
 		stash_trim(&connection->inboxes[lane].stash, &connection->endpoint->stash_budget,
 			   NEVER);

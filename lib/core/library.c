@@ -1,6 +1,7 @@
 #include "core/library.h"
 
 #include "core/endpoint.h"
+#include "core/group.h"
 #include "core/upcalls.h"
 #include "sys/error.h"
 #include "sys/limit.h"
@@ -57,6 +58,7 @@ static void after_fork_in_child(void)
 		list_remove(node);
 		list_append(&inherited_endpoints, node);
 	}
+	groups_abandon();
 	init_is_inherited = init_count > 0;
 	users_outside = 0;
 	all_back = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -148,8 +150,10 @@ static void unload(void)
 {
 	struct heirloom *heirloom = heirlooms;
 
+	groups_close();
 	LIST_FOR_EACH (node, &endpoints) {
 		list_remove(node);
+		(void)group_assign(endpoint_at(node), NULL);
 		endpoint_drain(endpoint_at(node));
 		endpoint_free(endpoint_at(node));
 	}
@@ -250,7 +254,8 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 {
 	struct endpoint_plan plan = {.protocol = protocol,
 				     .with_handle = with_handle,
-				     .is_single_threaded = flags & CCI_ENDPOINT_SINGLE_THREAD};
+				     .is_single_threaded = flags & CCI_ENDPOINT_SINGLE_THREAD,
+				     .has_addresses = flags & CCI_ENDPOINT_ADDRESSES};
 
 	enter();
 
@@ -273,6 +278,7 @@ cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 	if (found) {
 		/* It stays listed meanwhile, so that a fork closes its descriptors in the child. */
 		found->retiring = true;
+		(void)group_assign(found, NULL);
 		step_out();
 		endpoint_drain(found);
 		step_back();
@@ -282,4 +288,38 @@ cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 	leave();
 	return found ? CCI_SUCCESS
 		     : error_set(CCI_EINVAL, "the endpoint is not open in this process");
+}
+
+cci_status_t library_open_group(bool with_handle, struct cci_group **group)
+{
+	enter();
+
+	cci_status_t status =
+		current ? group_open(with_handle, group) : not_initialized(CCI_ENODEV);
+
+	leave();
+	return status;
+}
+
+cci_status_t library_close_group(struct cci_group *group)
+{
+	enter();
+
+	cci_status_t status = group_close(group);
+
+	leave();
+	return status;
+}
+
+cci_status_t library_set_group(struct endpoint *endpoint, struct cci_group *group)
+{
+	enter();
+
+	cci_status_t status =
+		endpoint->retiring
+			? error_set(CCI_ENODEV, "another thread is destroying the endpoint")
+			: group_assign(endpoint, group);
+
+	leave();
+	return status;
 }

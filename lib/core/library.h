@@ -19,4 +19,8 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 				   struct endpoint **endpoint);
 cci_status_t library_close_endpoint(const struct endpoint *endpoint);
 
+cci_status_t library_open_group(bool with_handle, struct cci_group **group);
+cci_status_t library_close_group(struct cci_group *group);
+cci_status_t library_set_group(struct endpoint *endpoint, struct cci_group *group);
+
 #endif

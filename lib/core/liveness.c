@@ -2,9 +2,13 @@
 
 #include "core/dial.h"
 #include "core/endpoint.h"
+#include "core/handshake.h"
 
 /* Nothing announces that memory is back, so what failed for want of it is retried. */
 #define MEMORY_RETRY_NS (10 * MILLISECOND)
+/* The silence after which a peer is pinged, if work waits for it or if no timeout is set. */
+#define AWAITED_SILENCE_NS SECOND
+#define LONGEST_SILENCE_NS (16 * SECOND)
 
 static bool owes_replies(const struct connection *connection)
 {
@@ -13,8 +17,10 @@ static bool owes_replies(const struct connection *connection)
 
 static uint64_t send_deadline_ns(const struct connection *connection)
 {
+	bool lingers = connection->is_awaited && connection->phase == CONNECTION_DRAINING;
+
 	if (!connection->send_timeout_us || connection->phase > CONNECTION_DRAINING ||
-	    (!connection->operations.head && !owes_replies(connection)))
+	    (!connection->operations.head && !owes_replies(connection) && !lingers))
 		return NEVER;
 	return connection->progress_ns + connection->send_timeout_us * MICROSECOND;
 }
@@ -30,27 +36,69 @@ static bool is_pinging(const struct connection *connection)
 	return connection->first_ping_ns > connection->ctp.heard_ns;
 }
 
+/* Whether the peer's death must be noticed even if nothing is on its way there. */
+static bool is_watched(const struct connection *connection)
+{
+	return (connection->is_awaited ||
+		connection->endpoint->events.notices & CCI_NOTICE_CLOSED) &&
+	       connection->phase == CONNECTION_OPEN &&
+	       connection->public.attribute <= CCI_CONN_ATTR_UU;
+}
+
 /* Pings start after a quarter of the time, and are many so that loss does not look like death. */
 static uint64_t next_ping_ns(const struct connection *connection)
 {
-	uint64_t period_ns = connection->keepalive_us * MICROSECOND;
+	uint64_t quiet_ns =
+		keeps_alive(connection) ? connection->keepalive_us * MICROSECOND / 4 : NEVER;
 
-	return is_pinging(connection) ? connection->last_ping_ns + period_ns / 32
-				      : connection->ctp.heard_ns + period_ns / 4;
+	if (is_watched(connection))
+		quiet_ns = min_u64(quiet_ns, connection->send_timeout_us
+						     ? connection->send_timeout_us * MICROSECOND / 4
+						     : LONGEST_SILENCE_NS);
+	if (connection->is_awaited)
+		quiet_ns = min_u64(quiet_ns, AWAITED_SILENCE_NS);
+	return is_pinging(connection) ? connection->last_ping_ns + quiet_ns / 8
+				      : connection->ctp.heard_ns + quiet_ns;
 }
 
 /* Counted from the first ping, so that a pause of our own is not blamed on the peer. */
-static uint64_t silence_deadline_ns(const struct connection *connection)
+static uint64_t silence_deadline_ns(const struct connection *connection, uint32_t limit_us)
 {
-	if (!is_pinging(connection))
+	if (!is_pinging(connection) || !limit_us)
 		return NEVER;
-	return connection->first_ping_ns + connection->keepalive_us * MICROSECOND / 4 * 3;
+	return max_u64(connection->first_ping_ns + limit_us * MICROSECOND / 4 * 3,
+		       connection->ctp.heard_ns + limit_us * MICROSECOND);
+}
+
+static uint64_t keepalive_deadline_ns(const struct connection *connection)
+{
+	return keeps_alive(connection) ? silence_deadline_ns(connection, connection->keepalive_us)
+				       : NEVER;
+}
+
+static uint64_t watch_deadline_ns(const struct connection *connection)
+{
+	return is_watched(connection) ? silence_deadline_ns(connection, connection->send_timeout_us)
+				      : NEVER;
+}
+
+static bool pings(const struct connection *connection)
+{
+	return keeps_alive(connection) || is_watched(connection);
+}
+
+APART static uint64_t pings_due_ns(const struct connection *connection)
+{
+	return min_u64(next_ping_ns(connection),
+		       min_u64(keepalive_deadline_ns(connection), watch_deadline_ns(connection)));
 }
 
 static bool waits_for_memory(const struct connection *connection)
 {
 	return connection->phase != CONNECTION_ENDED && !list_is_linked(&connection->starved) &&
-	       (connection->inboxes[LANE_ORDERED].stalled || connection->inboxes[LANE_RMA].stalled);
+	       ((connection->inboxes[LANE_ORDERED].stalled &&
+		 !list_is_linked(&connection->blocked)) ||
+		connection->inboxes[LANE_RMA].stalled);
 }
 
 APART void liveness_schedule(struct connection *connection)
@@ -61,9 +109,8 @@ APART void liveness_schedule(struct connection *connection)
 	if (timer_deadline_ns(&connection->timer) == 0)
 		return;
 	due_ns = min_u64(due_ns, dial_due_ns(connection));
-	if (keeps_alive(connection))
-		due_ns = min_u64(
-			due_ns, min_u64(next_ping_ns(connection), silence_deadline_ns(connection)));
+	if (pings(connection))
+		due_ns = min_u64(due_ns, pings_due_ns(connection));
 	if (waits_for_memory(connection))
 		due_ns = min_u64(due_ns, endpoint->engine.now_ns + MEMORY_RETRY_NS);
 	timers_set_lazily(&endpoint->timers, &connection->timer,
@@ -87,6 +134,22 @@ void liveness_set_keepalive(struct connection *connection, uint32_t keepalive_us
 	liveness_schedule(connection);
 }
 
+void liveness_restart_pings(struct connection *connection)
+{
+	if (!keeps_alive(connection))
+		connection->first_ping_ns = 0;
+	liveness_schedule(connection);
+}
+
+bool liveness_await_peer(struct connection *connection)
+{
+	if (connection->is_awaited)
+		return false;
+	connection->is_awaited = true;
+	liveness_restart_pings(connection);
+	return true;
+}
+
 void liveness_await_room(struct connection *connection)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -97,9 +160,9 @@ void liveness_await_room(struct connection *connection)
 		list_append(&endpoint->starved, &connection->starved);
 }
 
-static void review_keepalive(struct connection *connection, uint64_t now_ns)
+static void review_pings(struct connection *connection, uint64_t now_ns)
 {
-	if (now_ns >= silence_deadline_ns(connection)) {
+	if (now_ns >= keepalive_deadline_ns(connection)) {
 		struct event *event =
 			event_new(connection->endpoint, CCI_EVENT_KEEPALIVE_TIMEDOUT, connection);
 
@@ -122,7 +185,7 @@ static void review_keepalive(struct connection *connection, uint64_t now_ns)
 /* Replies queued after its own work is done do not count, or a busy peer could keep it open. */
 static void review_draining(struct connection *connection)
 {
-	if (connection->operations.head)
+	if (connection->operations.head || connection->is_awaited)
 		return;
 	if (connection->replies_owed == NEVER)
 		connection->replies_owed = connection->ctp.queued[LANE_REPLY];
@@ -138,7 +201,7 @@ static cci_status_t reason_to_break(const struct connection *connection, uint64_
 		return CCI_SUCCESS;
 	if (connection->doom != CCI_SUCCESS)
 		return connection->doom;
-	if (now_ns >= connection->handshake_deadline_ns)
+	if (now_ns >= connection->handshake_deadline_ns || now_ns >= watch_deadline_ns(connection))
 		return CCI_ETIMEDOUT;
 	if (now_ns < send_deadline_ns(connection))
 		return CCI_SUCCESS;
@@ -150,18 +213,26 @@ static cci_status_t reason_to_break(const struct connection *connection, uint64_
 void liveness_review(struct connection *connection)
 {
 	uint64_t now_ns = connection->endpoint->engine.now_ns;
+
+	if (connection->is_awaited)
+		connection->is_awaited = connection->endpoint->protocol->awaits_peer(connection);
+
 	cci_status_t status = reason_to_break(connection, now_ns);
 
 	if (status != CCI_SUCCESS) {
 		connection_break(connection, status);
 		return;
 	}
+	if (connection->is_managed && connection->phase == CONNECTION_REQUESTED) {
+		handshake_answer_managed(connection);
+		return;
+	}
 	if (now_ns >= dial_due_ns(connection))
 		dial_review(connection);
 	if (waits_for_memory(connection))
 		inbox_resume(connection);
-	if (keeps_alive(connection))
-		review_keepalive(connection, now_ns);
+	if (pings(connection))
+		review_pings(connection, now_ns);
 	if (connection->phase == CONNECTION_DRAINING)
 		review_draining(connection);
 	liveness_schedule(connection);

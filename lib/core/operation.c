@@ -2,100 +2,77 @@
 
 #include "core/endpoint.h"
 #include "core/quick.h"
+#include "core/room.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
 #include <inttypes.h>
 
-enum {
-	RESERVE_DIVISOR = 32,
-	RESERVE_SHARE_DIVISOR = 8
-};
-
-/* The last part of the room is shared out so that stalled connections cannot take it all. */
-static bool has_room(const struct connection *connection)
+struct event *operation_make(struct endpoint *endpoint, struct connection *connection,
+			     const void *context, int flags)
 {
-	const struct events *events = &connection->endpoint->events;
+	struct event *event = event_new(endpoint, CCI_EVENT_SEND, connection);
 
-	if (events->sends >= events->send_limit)
-		return false;
-
-	uint32_t room = events->send_limit - events->sends;
-
-	return room > (events->send_limit - 1) / RESERVE_DIVISOR + 1 ||
-	       connection->send_slots <= room / RESERVE_SHARE_DIVISOR;
-}
-
-static bool can_be_answered(const void *subject)
-{
-	const struct connection *connection = subject;
-
-	return connection->phase != CONNECTION_OPEN || has_room(connection);
-}
-
-/*
- * A blocking operation raises no event, so completions that wait to be taken do not hold it up:
- * its caller may be the only thread that could take them.
- */
-static bool can_block(const void *subject)
-{
-	const struct connection *connection = subject;
-
-	return can_be_answered(connection) || !connection->operations.head;
-}
-
-APART static cci_status_t admit(struct connection *connection, int flags)
-{
-	struct endpoint *endpoint = connection->endpoint;
-
-	if (!can_be_answered(connection)) {
-		if (flags & CCI_FLAG_BLOCKING)
-			(void)waiters_wait(endpoint,
-					   (struct wait){can_block, connection, NEVER, false});
-		else
-			engine_help(endpoint);
-	}
-	if (endpoint->device_failed)
-		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's device has failed");
-	if (connection->phase != CONNECTION_OPEN)
-		return error_set(CCI_ERR_DISCONNECTED, "the connection is closed or broken");
-	if (!has_room(connection) && !(flags & CCI_FLAG_BLOCKING))
-		return error_set(CCI_ENOBUFS, "the send queue is full; take completions or raise "
-					      "CCI_OPT_ENDPT_SEND_BUF_COUNT");
-	return CCI_SUCCESS;
+	if (!event)
+		return NULL;
+	event->public.send.connection = connection ? connection_for_program(connection) : NULL;
+	event->public.send.context = (void *)context;
+	event->lane = LANE_ORDERED;
+	event->unfinished = false;
+	event->is_barrier = false;
+	event->finished = false;
+	event->report = flags & CCI_FLAG_SILENT ? REPORT_FAILURE : REPORT_ALWAYS;
+	event->counter = 0;
+	if (flags & CCI_FLAG_BLOCKING)
+		event->report = REPORT_TO_CALLER;
+	return event;
 }
 
 cci_status_t operation_new(struct connection *connection, const void *context, int flags,
 			   struct event **operation)
 {
 	/* Made first, because its reference keeps the connection while the lock is dropped. */
-	struct event *event = event_new(connection->endpoint, CCI_EVENT_SEND, connection);
+	struct event *event = operation_make(connection->endpoint, connection, context, flags);
 
 	if (!event)
 		return error_set(CCI_ENOMEM, "out of memory for an operation");
-	if (connection->phase != CONNECTION_OPEN || !has_room(connection)) {
-		cci_status_t status = admit(connection, flags);
+	if (connection->phase != CONNECTION_OPEN || !room_exists(connection)) {
+		cci_status_t status = room_admit(connection, flags);
 
 		if (status != CCI_SUCCESS) {
 			event_free(event);
 			return status;
 		}
 	}
-	event->public.send.connection = &connection->public;
-	event->public.send.context = (void *)context;
-	event->unfinished = false;
-	event->silent = flags & CCI_FLAG_SILENT;
-	event->blocking = flags & CCI_FLAG_BLOCKING;
-	event->finished = false;
 	*operation = event;
 	return CCI_SUCCESS;
 }
 
-void operation_free_slot(struct connection *connection)
+void operation_take_slot(const struct event *operation)
 {
-	connection->send_slots--;
-	connection->endpoint->events.sends--;
-	connection->endpoint->waiters.news = true;
+	if (operation->connection)
+		operation->connection->send_slots++;
+	operation->endpoint->events.sends++;
+}
+
+void operation_free_slot(const struct event *operation)
+{
+	struct endpoint *endpoint = operation->endpoint;
+
+	if (operation->connection)
+		operation->connection->send_slots--;
+	endpoint->events.sends--;
+	endpoint->waiters.news = true;
+	if (endpoint->events.awaiting_room.head)
+		room_announce(endpoint);
+}
+
+void operation_move(struct event *operation, struct connection *connection)
+{
+	operation->connection->send_slots--;
+	connection_unreference(operation->connection);
+	event_attach(operation, connection);
+	connection->send_slots++;
 }
 
 static bool is_finished(const void *operation)
@@ -103,7 +80,7 @@ static bool is_finished(const void *operation)
 	return ((const struct event *)operation)->finished;
 }
 
-APART static cci_status_t await_result(struct event *operation)
+APART cci_status_t operation_await(struct event *operation)
 {
 	if (!operation->finished)
 		(void)waiters_wait(operation->endpoint,
@@ -112,11 +89,18 @@ APART static cci_status_t await_result(struct event *operation)
 	cci_status_t status = operation->public.send.status;
 
 	event_free(operation);
+	if (status == CCI_ECANCELED)
+		return error_set(status, "another thread has cancelled the operation");
 	switch (status) {
 	case CCI_SUCCESS:
 		return status;
 	case CCI_ERR_RMA_HANDLE:
 		return error_set(status, "an RMA handle is stale, lacks the right or is exceeded");
+	case CCI_ERR_RMA_OP:
+		return error_set(status, "an atomic's elements are not aligned to their size");
+	case CCI_ECONNREFUSED:
+		return error_set(
+			status, "the peer refused the connection; it needs CCI_ENDPOINT_ADDRESSES");
 	case CCI_ERR_RNR:
 		return error_set(status, "the peer had no room within the send timeout");
 	case CCI_ETIMEDOUT:
@@ -124,6 +108,27 @@ APART static cci_status_t await_result(struct event *operation)
 	default:
 		return error_set(status, "the connection ended before the operation completed");
 	}
+}
+
+void operation_enlist(struct event *operation)
+{
+	struct connection *connection = operation->connection;
+	bool follows_others = connection->operations.head != NULL;
+
+	event_list_append(&connection->operations, operation);
+	if (!follows_others) {
+		liveness_note_progress(connection);
+		liveness_schedule(connection);
+	}
+}
+
+cci_status_t operation_defer(struct event *operation, int flags)
+{
+	(void)engine_clock(operation->endpoint);
+	operation_take_slot(operation);
+	operation_enlist(operation);
+	engine_flush(operation->endpoint);
+	return flags & CCI_FLAG_BLOCKING ? operation_await(operation) : CCI_SUCCESS;
 }
 
 cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes)
@@ -147,23 +152,37 @@ cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes)
 					      ? CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW
 					      : CCI_CTP_WORK_DATA);
 	engine_submit(connection, flags, bytes, follows_others);
-	return flags & CCI_FLAG_BLOCKING ? await_result(operation) : CCI_SUCCESS;
+	return flags & CCI_FLAG_BLOCKING ? operation_await(operation) : CCI_SUCCESS;
 }
 
-static void complete(struct event *operation)
+/* NOLINTNEXTLINE(misc-no-recursion): see counter_release */
+void operation_conclude(struct event *operation)
 {
 	LOG_TRACE(CCI_CTP_LOG_MSG, "connection %p completes context %p with status %d",
 		  (void *)operation->connection, operation->public.send.context,
 		  (int)operation->public.send.status);
-	if (operation->blocking) {
-		operation->finished = true;
-		operation_free_slot(operation->connection);
-	} else if (operation->silent && operation->public.send.status == CCI_SUCCESS) {
-		operation_free_slot(operation->connection);
-		event_free(operation);
-	} else {
+	if (operation->counter)
+		counter_settle(operation);
+	if (event_is_wanted(operation)) {
 		event_queue(operation);
+		return;
 	}
+	operation_free_slot(operation);
+	if (operation->report == REPORT_TO_CALLER)
+		operation->finished = true;
+	else
+		event_free(operation);
+}
+
+void operation_withdraw(struct event *operation)
+{
+	struct connection *connection = operation->connection;
+	struct event *previous = NULL;
+
+	for (struct event *at = connection->operations.head; at != operation; at = at->next)
+		previous = at;
+	operation->public.send.status = CCI_ECANCELED;
+	operation_conclude(event_list_remove(&connection->operations, previous));
 }
 
 static bool is_done(const struct event *operation)
@@ -172,7 +191,8 @@ static bool is_done(const struct event *operation)
 	       operation->end_offset <= operation->connection->outboxes[operation->lane].consumed;
 }
 
-/* On RU, RMA does not wait behind messages for which the peer has no room. */
+/* RMA on RU, and the data of long messages, do not wait behind messages for which the peer has no
+ * room. */
 static void complete_past_stall(struct connection *connection)
 {
 	struct event *previous = connection->last_stalled;
@@ -182,12 +202,12 @@ static void complete_past_stall(struct connection *connection)
 
 		if (!operation)
 			return;
-		if (is_done(operation)) {
-			complete(event_list_remove(&connection->operations, previous));
+		if (is_done(operation) && !operation->is_barrier) {
+			operation_conclude(event_list_remove(&connection->operations, previous));
 			continue;
 		}
 		if (previous == connection->last_stalled && !operation->unfinished &&
-		    operation->lane == LANE_ORDERED)
+		    !operation->is_barrier && operation->lane == LANE_ORDERED)
 			connection->last_stalled = operation;
 		previous = operation;
 	}
@@ -198,7 +218,7 @@ void operations_complete(struct connection *connection)
 	struct event_list *operations = &connection->operations;
 
 	while (operations->head && is_done(operations->head))
-		complete(event_list_remove(operations, NULL));
+		operation_conclude(event_list_remove(operations, NULL));
 	if (connection->outboxes[LANE_ORDERED].stalled && connection->has_loose_rma)
 		complete_past_stall(connection);
 	if (connection->phase == CONNECTION_DRAINING)
@@ -209,12 +229,17 @@ void operations_complete(struct connection *connection)
 
 void operations_fail(struct connection *connection, cci_status_t status)
 {
+	bool any_failed = false;
+
 	while (connection->operations.head) {
 		struct event *operation = event_list_remove(&connection->operations, NULL);
 
-		if (!is_done(operation) && operation->public.send.status == CCI_SUCCESS)
+		bool fails = operation->is_barrier ? any_failed : !is_done(operation);
+
+		any_failed |= fails;
+		if (fails && operation->public.send.status == CCI_SUCCESS)
 			operation->public.send.status = status;
-		complete(operation);
+		operation_conclude(operation);
 	}
 }
 

@@ -4,6 +4,10 @@
 
 #include "core/connection.h"
 
+/* One that nothing can refuse. The connection may be NULL. NULL without memory. */
+struct event *operation_make(struct endpoint *endpoint, struct connection *connection,
+			     const void *context, int flags);
+
 /* Makes an operation if the connection is open and there is room, waiting for that if BLOCKING. */
 cci_status_t operation_new(struct connection *connection, const void *context, int flags,
 			   struct event **operation);
@@ -13,6 +17,21 @@ cci_status_t operation_new(struct connection *connection, const void *context, i
  * what it adds to the batch.
  */
 cci_status_t operation_start(struct event *operation, int flags, uint64_t bytes);
+
+/* The same on a connection that is not open yet. */
+cci_status_t operation_defer(struct event *operation, int flags);
+
+/* The steps of those, for an operation that waits elsewhere first, or instead. */
+void operation_take_slot(const struct event *operation);
+void operation_enlist(struct event *operation);
+/* For a BLOCKING one: drops the lock until it has completed, frees it and gives its status. */
+cci_status_t operation_await(struct event *operation);
+/* Completes one that has a slot and is not in line. */
+void operation_conclude(struct event *operation);
+/* Cancels one that is in line and has queued nothing. */
+void operation_withdraw(struct event *operation);
+/* Gives one that has a slot to another managed connection. The caller moves it between lists. */
+void operation_move(struct event *operation, struct connection *connection);
 
 /* The operation's last frame is the last one queued on the lane. */
 static inline void operation_mark_end(struct event *operation, enum lane lane)
@@ -28,6 +47,6 @@ void operations_take_report(struct connection *connection, enum lane lane,
 			    const struct cci_ctp_report *report);
 
 /* Gives back the room that an operation held. */
-void operation_free_slot(struct connection *connection);
+void operation_free_slot(const struct event *operation);
 
 #endif

@@ -43,13 +43,14 @@ bool quick_poll(struct endpoint *endpoint)
 	engine->run = 0;
 	if (!list_is_empty(&link->streams.lagging) || !list_is_empty(&link->streams.ready))
 		streams_transmit(link, true);
+	endpoint->events.has_answer = false;
 	if (!link->transport->glance(&link->ctp))
 		return true;
 	link->heard_ns = engine->now_ns;
 	link->is_stirred = true;
 	/* As in a turn, reports wait only for a reply that may follow. */
-	if (!list_is_empty(&link->streams.ready) || !endpoint->events.receives_queued)
-		streams_transmit(link, !endpoint->events.receives_queued);
+	if (!list_is_empty(&link->streams.ready) || !events_invite_reply(&endpoint->events))
+		streams_transmit(link, !events_invite_reply(&endpoint->events));
 	return true;
 }
 

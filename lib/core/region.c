@@ -90,6 +90,12 @@ static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted
 	region->generation++;
 	region->key = (endpoint_random(endpoint) | 1) << (INDEX_BITS + GENERATION_BITS) |
 		      (uint64_t)region->generation << INDEX_BITS | region->index;
+	region->alias.key = wanted->alias.key;
+	if (region->alias.key)
+		table_insert(&regions->aliases, &region->alias);
+	region->counter = wanted->counter;
+	if (region->counter)
+		region->counter->users++;
 	region->start = wanted->start;
 	region->length = wanted->length;
 	region->rights = wanted->rights;
@@ -97,13 +103,14 @@ static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted
 	region->pin = wanted->pin;
 	list_init(&region->loans);
 	list_init(&region->uses);
-	handle_write(&region->handle,
-		     &(struct handle_fields){.key = region->key,
-					     .address = (uintptr_t)region->start,
-					     .length = region->pinned_by ? region->length : 0,
-					     .remote_key = region->pin.remote_key,
-					     .owner = regions->owner,
-					     .rights = region->rights});
+	handle_write(
+		&region->handle,
+		&(struct handle_fields){.key = region->alias.key ? region->alias.key : region->key,
+					.address = (uintptr_t)region->start,
+					.length = region->pinned_by ? region->length : 0,
+					.remote_key = region->pin.remote_key,
+					.owner = regions->owner,
+					.rights = region->rights});
 	*handle = &region->handle;
 	LOG_TRACE(CCI_CTP_LOG_MEM, "registered %" PRIu64 " bytes at %p%s", region->length,
 		  (void *)region->start, region->pinned_by ? ", pinned" : "");
@@ -130,6 +137,24 @@ cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t le
 		unpin(&wanted);
 	pthread_setcancelstate(cancel_state, NULL);
 	return status;
+}
+
+cci_status_t region_expose(struct endpoint *endpoint, const cci_region_t *request,
+			   cci_rma_handle_t **handle)
+{
+	struct regions *regions = &endpoint->regions;
+	struct region wanted = {.alias.key = request->key,
+				.counter = request->counter,
+				.start = request->start,
+				.length = request->length,
+				.rights = request->flags};
+
+	if (region_find(regions, request->key))
+		return error_set(CCI_EBUSY, "another region has the key %#" PRIx64, request->key);
+	if (request->key && !regions->aliases.buckets &&
+	    !table_init(&regions->aliases, endpoint_random(endpoint)))
+		return error_set(CCI_ENOMEM, "out of memory for a region");
+	return enter(endpoint, &wanted, handle);
 }
 
 static bool is_unused(const void *region)
@@ -164,6 +189,10 @@ cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *hand
 	LOG_TRACE(CCI_CTP_LOG_MEM, "deregistered %" PRIu64 " bytes at %p", region->length,
 		  (void *)region->start);
 	region->key = 0;
+	if (region->alias.key)
+		table_remove(&regions->aliases, &region->alias);
+	if (region->counter)
+		counter_release(region->counter);
 	outbox_recall(&region->loans);
 	if (region->pinned_by)
 		take_from_hardware(endpoint, region);
@@ -183,13 +212,18 @@ void regions_destroy(struct regions *regions)
 		free(regions->slots[i]);
 	}
 	free(regions->slots);
+	table_destroy(&regions->aliases);
 }
 
 struct region *region_find(const struct regions *regions, uint64_t key)
 {
 	uint64_t index = key & (MAX_REGIONS - 1);
 
-	if (!key || index >= regions->count || regions->slots[index]->key != key)
-		return NULL;
-	return regions->slots[index];
+	if (key && index < regions->count && regions->slots[index]->key == key)
+		return regions->slots[index];
+
+	struct table_entry *alias =
+		regions->aliases.count ? table_find(&regions->aliases, key) : NULL;
+
+	return alias ? CONTAINER_OF(alias, struct region, alias) : NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "core/handle.h"
 #include "util/list.h"
+#include "util/table.h"
 
 #include <cci/ctp.h>
 
@@ -18,6 +19,8 @@ struct region_use {
 struct region {
 	struct cci_rma_handle handle;
 	uint64_t key; /* an index, a generation and random bits; 0 while the slot is free */
+	struct table_entry alias;    /* the key that the program chose, or 0 */
+	struct cci_counter *counter; /* of remote writes, or NULL */
 	uint8_t *start;
 	uint64_t length;
 	int rights;	   /* CCI_FLAG_READ and CCI_FLAG_WRITE */
@@ -35,6 +38,7 @@ struct regions {
 	struct region **slots;
 	uint32_t count, capacity;
 	struct region *first_free, *last_free;
+	struct table aliases;	   /* made for the first */
 	struct link *pinning_link; /* NULL if no transport pins memory */
 	uint32_t owner;
 };
@@ -42,6 +46,8 @@ struct regions {
 /* Takes the lock itself, since pinning is slow. */
 cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t length, int rights,
 			     cci_rma_handle_t **handle);
+cci_status_t region_expose(struct endpoint *endpoint, const cci_region_t *request,
+			   cci_rma_handle_t **handle);
 /* Drops the lock while hardware finishes with the region. */
 cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *handle);
 void regions_destroy(struct regions *regions);

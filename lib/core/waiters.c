@@ -9,7 +9,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#define SPIN_NS (50 * MICROSECOND)
 /* Arrivals prolong a spin, but only a nap lets a cancellation in. */
 #define LONGEST_SPIN_NS MILLISECOND
 
@@ -28,6 +27,14 @@ static bool watch(int handle_fd, int fd)
 	return epoll_ctl(handle_fd, EPOLL_CTL_ADD, fd, &interest) == 0;
 }
 
+bool waiters_watch(const struct endpoint *endpoint, int epoll_fd)
+{
+	for (uint32_t i = 0; i < endpoint->descriptor_count; i++)
+		if (!watch(epoll_fd, endpoint->descriptors[i]))
+			return false;
+	return watch(epoll_fd, endpoint->waiters.queue_fd);
+}
+
 static bool open_handle(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
@@ -36,12 +43,33 @@ static bool open_handle(struct endpoint *endpoint)
 	if (waiters->queue_fd < 0)
 		return false;
 	waiters->handle_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (waiters->handle_fd < 0)
-		return false;
-	for (uint32_t i = 0; i < endpoint->descriptor_count; i++)
-		if (!watch(waiters->handle_fd, endpoint->descriptors[i]))
-			return false;
-	return watch(waiters->handle_fd, waiters->queue_fd);
+	return waiters->handle_fd >= 0 && waiters_watch(endpoint, waiters->handle_fd);
+}
+
+static void close_if_open(int *fd)
+{
+	if (*fd >= 0)
+		(void)close(*fd);
+	*fd = -1;
+}
+
+cci_status_t waiters_add_handle(struct endpoint *endpoint)
+{
+	if (endpoint->waiters.handle_fd >= 0)
+		return CCI_SUCCESS;
+	(void)engine_clock(endpoint);
+	if (open_handle(endpoint)) {
+		engine_arm(endpoint);
+		engine_help(endpoint);
+		return CCI_SUCCESS;
+	}
+
+	cci_status_t status =
+		error_set_resource(errno, CCI_CTP_WATCHES, "cannot make an OS handle");
+
+	close_if_open(&endpoint->waiters.handle_fd);
+	close_if_open(&endpoint->waiters.queue_fd);
+	return status;
 }
 
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle)
@@ -55,11 +83,9 @@ cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle)
 
 void waiters_close(struct waiters *waiters)
 {
-	const int fds[] = {waiters->wake_fd, waiters->handle_fd, waiters->queue_fd};
-
-	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++)
-		if (fds[i] >= 0)
-			(void)close(fds[i]);
+	close_if_open(&waiters->wake_fd);
+	close_if_open(&waiters->handle_fd);
+	close_if_open(&waiters->queue_fd);
 	pthread_cond_destroy(&waiters->condition);
 }
 

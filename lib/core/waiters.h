@@ -6,6 +6,9 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+/* How long a wait polls before it sleeps. */
+#define SPIN_NS (50 * MICROSECOND)
+
 struct endpoint;
 
 /* The first sleeper, the leader, waits on the transport itself; the others on the condition. */
@@ -32,6 +35,11 @@ struct wait {
 void waiters_init(struct waiters *waiters);
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle);
 void waiters_close(struct waiters *waiters);
+
+/* Gives a running endpoint an OS handle if it has none. Lock held. */
+cci_status_t waiters_add_handle(struct endpoint *endpoint);
+/* Adds what an endpoint's OS handle watches to an epoll set. Sets errno if it fails. */
+bool waiters_watch(const struct endpoint *endpoint, int epoll_fd);
 
 /* Makes the OS handle readable until the next publish. Lock held. */
 void waiters_raise_handle(struct endpoint *endpoint);

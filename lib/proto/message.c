@@ -64,11 +64,14 @@ enum frame_verdict message_begin_after_write(struct connection *connection, enum
 	return begin(connection, length, !protocol_state_of(connection)->sinks[lane].failed);
 }
 
-uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done)
+/* NOLINTNEXTLINE(readability-non-const-parameter): a handler's signature */
+uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done,
+		       uint32_t *length)
 {
 	const struct event *message = protocol_state_of(connection)->message;
 
 	(void)lane;
+	(void)length;
 	return message ? (uint8_t *)message->buffer + done : NULL;
 }
 

@@ -20,7 +20,8 @@ enum frame_verdict message_begin(struct connection *connection, enum lane lane,
 				 struct reader *fields, uint32_t length);
 enum frame_verdict message_begin_after_write(struct connection *connection, enum lane lane,
 					     struct reader *fields, uint32_t length);
-uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done);
+uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done,
+		       uint32_t *length);
 void message_end(struct connection *connection, enum lane lane);
 size_t messages_take(struct connection *connection, const uint8_t *bytes, size_t length);
 void message_abort(struct connection *connection);

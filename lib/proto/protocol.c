@@ -1,17 +1,23 @@
 #include "proto/protocol.h"
 
+#include "proto/atomic.h"
 #include "proto/message.h"
 #include "proto/native.h"
+#include "proto/posted/exchange.h"
+#include "proto/posted/offer.h"
+#include "proto/posted/peer.h"
+#include "proto/posted/tagged_input.h"
 #include "proto/rma_target.h"
 #include "proto/transfer.h"
 
 enum {
 	ON_ORDERED = 1 << LANE_ORDERED,
-	ON_REQUEST_LANES = 1 << LANE_ORDERED | 1 << LANE_RMA,
+	ON_RMA = 1 << LANE_RMA,
+	ON_REQUEST_LANES = ON_ORDERED | ON_RMA,
 	ON_REPLY = 1 << LANE_REPLY
 };
 
-_Static_assert((int)WRITE_HEADER_BYTES <= (int)FRAME_MAX_HEADER_BYTES, "the longest header fits");
+_Static_assert((int)OFFER_HEADER_BYTES <= (int)FRAME_MAX_HEADER_BYTES, "the longest header fits");
 
 static void end_nothing(struct connection *connection, enum lane lane)
 {
@@ -29,22 +35,36 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 	[FRAME_READ] = {READ_HEADER_BYTES, ON_REQUEST_LANES, rma_read_begin, NULL, end_nothing},
 	[FRAME_REPLY] = {REPLY_HEADER_BYTES, ON_REPLY, transfer_reply_begin, transfer_reply_place,
 			 transfer_reply_end},
+	[FRAME_NOTICE] = {NOTICE_HEADER_BYTES, ON_ORDERED, rma_notice_begin, NULL, end_nothing},
+	[FRAME_ATOMIC] = {ATOMIC_HEADER_BYTES, ON_REQUEST_LANES, atomic_begin, atomic_place,
+			  atomic_end},
+	[FRAME_TAGGED] = {TAGGED_HEADER_BYTES, ON_ORDERED, tagged_begin, tagged_place, tagged_end},
+	[FRAME_OFFER] = {OFFER_HEADER_BYTES, ON_ORDERED, tagged_offer_begin, NULL, end_nothing},
+	[FRAME_PULL] = {PULL_HEADER_BYTES, ON_REPLY, offer_pull_begin, NULL, end_nothing},
+	[FRAME_PULLED] = {FRAME_PREFIX_BYTES, ON_RMA, tagged_pulled_begin, tagged_pulled_place,
+			  tagged_pulled_end},
 };
 
 static void advance(struct connection *connection)
 {
-	if (protocol_state_of(connection)->waiting.head)
+	const struct protocol_state *state = protocol_state_of(connection);
+
+	if (state->waiting.head)
 		transfers_issue(connection);
+	if (state->exchange)
+		offers_issue(connection);
 	/* Requests wait while too many replies are queued. */
 	if (connection->inboxes[LANE_RMA].stalled ||
-	    (connection->inboxes[LANE_ORDERED].stalled && !list_is_linked(&connection->starved)))
+	    (connection->inboxes[LANE_ORDERED].stalled && !list_is_linked(&connection->starved) &&
+	     !list_is_linked(&connection->blocked)))
 		inbox_resume(connection);
 }
 
-static void abort_all(struct connection *connection)
+static bool abort_all(struct connection *connection, cci_status_t status)
 {
 	message_abort(connection);
 	transfers_abort(connection);
+	return exchange_abort(connection, status);
 }
 
 const struct protocol protocol_table = {
@@ -56,5 +76,13 @@ const struct protocol protocol_table = {
 	.advance = advance,
 	.next_native = native_next,
 	.native_done = native_done,
+	.claim = peer_claim,
+	.admit = peer_admit,
+	.opened = peer_opened,
+	.awaits_peer = exchange_awaits_peer,
+	.disown = exchange_disown,
 	.abort = abort_all,
+	.free_event = exchange_free_event,
+	.free_connection = exchange_free,
+	.free_endpoint = office_free,
 };

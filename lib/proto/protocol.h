@@ -10,6 +10,12 @@ enum frame_type {
 	FRAME_WRITE,
 	FRAME_READ,
 	FRAME_REPLY,
+	FRAME_NOTICE, /* the side data of the write before it */
+	FRAME_ATOMIC,
+	FRAME_TAGGED,
+	FRAME_OFFER, /* a tagged message whose data waits to be pulled */
+	FRAME_PULL,
+	FRAME_PULLED,
 	FRAME_TYPE_COUNT
 };
 
@@ -17,6 +23,11 @@ enum {
 	WRITE_HEADER_BYTES = FRAME_PREFIX_BYTES + 25,
 	READ_HEADER_BYTES = FRAME_PREFIX_BYTES + 24,
 	REPLY_HEADER_BYTES = FRAME_PREFIX_BYTES + 2,
+	NOTICE_HEADER_BYTES = FRAME_PREFIX_BYTES + 20,
+	ATOMIC_HEADER_BYTES = FRAME_PREFIX_BYTES + 19,
+	TAGGED_HEADER_BYTES = FRAME_PREFIX_BYTES + 21,
+	OFFER_HEADER_BYTES = TAGGED_HEADER_BYTES + 16,
+	PULL_HEADER_BYTES = FRAME_PREFIX_BYTES + 17,
 	REQUEST_LANES = LANE_REPLY,
 	/* The most that one frame writes or asks for. */
 	RMA_CHUNK_BYTES = 1 << 20
@@ -26,6 +37,12 @@ enum write_flag {
 	WRITE_FIRST = 1,
 	WRITE_LAST = 2,
 	WRITE_ABANDONED = 4 /* the source was deregistered part of the way through */
+};
+
+enum verdict {
+	VERDICT_REFUSED,
+	VERDICT_GRANTED,
+	VERDICT_MISALIGNED
 };
 
 struct transfer_list {
@@ -50,6 +67,8 @@ struct protocol_state {
 	uint32_t native_bytes;
 	uint32_t active_reads;
 	uint64_t read_bytes; /* asked for and not yet answered */
+
+	struct exchange *exchange; /* NULL until it is needed */
 };
 
 extern const struct protocol protocol_table;

@@ -2,12 +2,16 @@
 #ifndef PROTO_QUEUE_H
 #define PROTO_QUEUE_H
 
+#include "proto/envelope.h"
 #include "proto/protocol.h"
+#include "proto/scatter.h"
 
 enum transfer_kind {
 	TRANSFER_MESSAGE, /* one that must wait for RMA before it */
+	TRANSFER_TAGGED,  /* the same, kept as a whole frame; the remote key is its offer's id */
 	TRANSFER_WRITE,
-	TRANSFER_READ
+	TRANSFER_READ,
+	TRANSFER_ATOMIC
 };
 
 enum transfer_role {
@@ -21,14 +25,27 @@ struct transfer {
 	enum transfer_kind kind;
 	enum lane lane;
 	bool fenced, has_message, is_waiting, is_active;
-	bool is_native; /* the remote key and offset are the hardware's key and address */
+	bool is_native;	 /* the remote key and offset are the hardware's key and address */
+	bool is_keyed;	 /* its storage is a struct keyed, which stands for the local region */
+	bool is_carrier; /* its operation only carries a frame for the program's */
 	uint64_t local_key, local_offset;
 	uint64_t remote_key, remote_offset;
 	uint64_t length, issued, answered;
 	struct region_use use;
-	uint32_t message_length;
-	uint8_t message[];
+	uint32_t storage_bytes;
+	_Alignas(uint64_t) uint8_t storage[]; /* its message, or what its kind needs */
 };
+
+struct keyed {
+	struct scatter scatter;
+	struct envelope notice;
+	struct iovec parts[];
+};
+
+static inline struct keyed *keyed_of(struct transfer *transfer)
+{
+	return (struct keyed *)transfer->storage;
+}
 
 static inline void queue_push(struct transfer_list *list, enum transfer_role role,
 			      struct transfer *transfer)
@@ -66,6 +83,24 @@ static inline uint32_t transfer_chunk_at(const struct transfer *transfer, uint64
 {
 	return (uint32_t)min_u64(transfer->length - position, RMA_CHUNK_BYTES);
 }
+
+/* Whether a message must take its turn as a transfer. */
+static inline bool transfers_hold_messages(struct connection *connection)
+{
+	const struct protocol_state *state = protocol_state_of(connection);
+
+	return (state->waiting.head || state->active_reads) &&
+	       connection->public.attribute == CCI_CONN_ATTR_RO;
+}
+
+/* NULL without memory. */
+struct transfer *transfer_new(struct event *operation, const struct transfer *plan,
+			      size_t storage_bytes);
+/* Puts it in line, and goes on as operation_start does. */
+cci_status_t transfer_start(struct transfer *transfer, int flags, uint64_t bytes);
+void transfer_free(struct transfer *transfer);
+/* Frees an operation that could not be started. */
+cci_status_t transfer_out_of_memory(struct event *operation);
 
 /* Whether the first that waits may begin. */
 bool transfer_may_start(struct connection *connection, const struct transfer *transfer);

@@ -1,15 +1,13 @@
 #include "proto/transfer.h"
 
-#include "proto/native.h"
+#include "proto/atomic.h"
 #include "sys/error.h"
 
-#include <inttypes.h>
-
-static void transfer_free(struct transfer *transfer)
+void transfer_free(struct transfer *transfer)
 {
 	list_remove(&transfer->use.member);
 	pool_put(&transfer->operation->endpoint->pool, transfer,
-		 sizeof(*transfer) + transfer->message_length);
+		 sizeof(*transfer) + transfer->storage_bytes);
 }
 
 /* Running out of memory half way through an operation leaves nothing to do but break. */
@@ -22,7 +20,7 @@ static bool queued(struct transfer *transfer, enum lane lane, bool succeeded)
 		return false;
 	}
 	operation_mark_end(transfer->operation, lane);
-	connection_notify(connection, transfer->operation->blocking
+	connection_notify(connection, transfer->operation->report == REPORT_TO_CALLER
 					      ? CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW
 					      : CCI_CTP_WORK_DATA);
 	return true;
@@ -30,8 +28,8 @@ static bool queued(struct transfer *transfer, enum lane lane, bool succeeded)
 
 bool transfer_queue_message(struct transfer *transfer, enum frame_type type)
 {
-	struct iovec part = {transfer->message, transfer->message_length};
-	struct message message = {&part, 1, transfer->message_length};
+	struct iovec part = {transfer->storage, transfer->storage_bytes};
+	struct message message = {&part, 1, transfer->storage_bytes};
 
 	return queued(transfer, LANE_ORDERED,
 		      message_queue(transfer->operation->connection, type, &message, false));
@@ -57,26 +55,54 @@ static void write_request(struct writer *writer, const struct transfer *transfer
 	write_u64(writer, transfer->length - transfer->issued);
 }
 
-static bool queue_write_chunk(struct connection *connection, struct transfer *transfer)
+static void write_chunk_header(struct transfer *transfer, uint8_t *header, uint32_t length,
+			       bool is_abandoned)
 {
-	struct region *source = region_find(&connection->endpoint->regions, transfer->local_key);
-	uint32_t length = source ? transfer_chunk_at(transfer, transfer->issued) : 0;
-	uint64_t end = source ? transfer->issued + length : transfer->length;
-	uint8_t *header =
-		source ? outbox_append_loan(connection, transfer->lane, WRITE_HEADER_BYTES,
-					    source->start + transfer->local_offset +
-						    transfer->issued,
-					    length, &source->loans)
-		       : outbox_append(connection, transfer->lane, WRITE_HEADER_BYTES);
 	struct writer writer = writer_of(header, WRITE_HEADER_BYTES);
+	uint64_t end = is_abandoned ? transfer->length : transfer->issued + length;
 
-	if (!queued(transfer, transfer->lane, header != NULL))
-		return false;
 	write_request(&writer, transfer, FRAME_WRITE, length);
 	write_u8(&writer, (uint8_t)((transfer->issued ? 0 : WRITE_FIRST) |
 				    (end == transfer->length ? WRITE_LAST : 0) |
-				    (source ? 0 : WRITE_ABANDONED)));
+				    (is_abandoned ? WRITE_ABANDONED : 0)));
 	transfer->issued = end;
+}
+
+static bool queue_write_chunk(struct connection *connection, struct transfer *transfer)
+{
+	struct region *source = region_find(&connection->endpoint->regions, transfer->local_key);
+	bool is_abandoned = !source && !transfer->is_keyed;
+	uint32_t length = is_abandoned ? 0 : transfer_chunk_at(transfer, transfer->issued);
+	uint8_t *header = NULL;
+
+	if (source)
+		header = outbox_append_loan(connection, transfer->lane, WRITE_HEADER_BYTES,
+					    source->start + transfer->local_offset +
+						    transfer->issued,
+					    length, &source->loans);
+	else if (transfer->is_keyed)
+		header = scatter_queue(connection, transfer->lane, WRITE_HEADER_BYTES,
+				       &keyed_of(transfer)->scatter, transfer->issued, &length);
+	else
+		header = outbox_append(connection, transfer->lane, WRITE_HEADER_BYTES);
+	if (!queued(transfer, transfer->lane, header != NULL))
+		return false;
+	write_chunk_header(transfer, header, length, is_abandoned);
+	return true;
+}
+
+static bool queue_notice(struct connection *connection, struct transfer *transfer)
+{
+	const struct envelope *notice = &keyed_of(transfer)->notice;
+	uint8_t *header = outbox_append(connection, LANE_ORDERED, NOTICE_HEADER_BYTES);
+	struct writer writer = writer_of(header, NOTICE_HEADER_BYTES);
+
+	if (!queued(transfer, LANE_ORDERED, header != NULL))
+		return false;
+	frame_write_prefix(&writer, FRAME_NOTICE, 0);
+	write_u32(&writer, notice->channel);
+	write_u64(&writer, notice->data);
+	write_u64(&writer, notice->length);
 	return true;
 }
 
@@ -85,15 +111,36 @@ static bool issue_write(struct connection *connection, struct transfer *transfer
 {
 	enum lane lane = transfer->lane;
 
-	while (transfer->issued < transfer->length) {
+	do {
 		uint64_t backlog =
 			connection->ctp.queued[lane] - connection->outboxes[lane].consumed;
 
 		if (backlog >= LANE_WINDOW_BYTES || !queue_write_chunk(connection, transfer))
 			return false;
-	}
+	} while (transfer->issued < transfer->length);
 	queue_push(&protocol_state_of(connection)->active[lane], ACTIVE, transfer);
+	if (transfer->is_keyed && keyed_of(transfer)->notice.has_data)
+		return queue_notice(connection, transfer);
 	return !transfer->has_message || transfer_queue_message(transfer, FRAME_WRITE_MESSAGE);
+}
+
+static bool issue_frame(struct connection *connection, struct transfer *transfer,
+			const uint8_t *frame)
+{
+	size_t length = (size_t)(transfer->storage + transfer->storage_bytes - frame);
+	uint8_t *space = outbox_append(connection, transfer->lane, length);
+
+	if (space)
+		memcpy(space, frame, length);
+	return queued(transfer, transfer->lane, space != NULL);
+}
+
+static bool issue_atomic(struct connection *connection, struct transfer *transfer)
+{
+	if (!issue_frame(connection, transfer, pending_atomic_of(transfer)->frame))
+		return false;
+	queue_push(&protocol_state_of(connection)->active[transfer->lane], ACTIVE, transfer);
+	return true;
 }
 
 static bool issue_read(struct connection *connection, struct transfer *transfer)
@@ -148,6 +195,10 @@ static bool issue(struct connection *connection, struct transfer *transfer)
 		return issue_write(connection, transfer);
 	case TRANSFER_READ:
 		return issue_read(connection, transfer);
+	case TRANSFER_ATOMIC:
+		return issue_atomic(connection, transfer);
+	case TRANSFER_TAGGED:
+		return issue_frame(connection, transfer, transfer->storage);
 	default:
 		return transfer_queue_message(transfer, FRAME_MESSAGE);
 	}
@@ -193,148 +244,35 @@ void transfers_abort(struct connection *connection)
 		drop_all(&state->active[lane], ACTIVE);
 }
 
-APART static cci_status_t out_of_memory(struct event *operation)
+APART cci_status_t transfer_out_of_memory(struct event *operation)
 {
 	event_free(operation);
 	return error_set(CCI_ENOMEM, "out of memory for an operation's data");
 }
 
-APART static cci_status_t start(struct event *operation, const struct transfer *plan,
-				const struct message *message, int flags)
+struct transfer *transfer_new(struct event *operation, const struct transfer *plan,
+			      size_t storage_bytes)
 {
-	struct connection *connection = operation->connection;
-	uint32_t message_length = message ? message->length : 0;
 	struct transfer *transfer =
-		pool_get(&connection->endpoint->pool, sizeof(*transfer) + message_length);
+		pool_get(&operation->endpoint->pool, sizeof(*transfer) + storage_bytes);
 
 	if (!transfer)
-		return out_of_memory(operation);
+		return NULL;
 	*transfer = *plan;
 	transfer->operation = operation;
-	transfer->has_message = message != NULL;
-	transfer->message_length = message_length;
-	if (message)
-		message_gather(message, transfer->message);
+	transfer->storage_bytes = (uint32_t)storage_bytes;
 	operation->unfinished = true;
-	/* Hardware queues no frame that would mark it. */
-	operation->end_offset = 0;
+	return transfer;
+}
+
+cci_status_t transfer_start(struct transfer *transfer, int flags, uint64_t bytes)
+{
+	struct event *operation = transfer->operation;
+	struct connection *connection = operation->connection;
+
 	queue_push(&protocol_state_of(connection)->waiting, WAITING, transfer);
+	if (connection->phase != CONNECTION_OPEN)
+		return operation_defer(operation, flags);
 	transfers_issue(connection);
-	return operation_start(operation, flags,
-			       message_length + WRITE_HEADER_BYTES +
-				       (plan->kind == TRANSFER_WRITE ? plan->length : 0));
-}
-
-cci_status_t transfer_send(struct connection *connection, const struct message *message,
-			   const void *context, int flags)
-{
-	const struct protocol_state *state = protocol_state_of(connection);
-	struct event *operation = NULL;
-	cci_status_t status = operation_new(connection, context, flags, &operation);
-
-	if (status != CCI_SUCCESS)
-		return status;
-	if ((state->waiting.head || state->active_reads) &&
-	    connection->public.attribute == CCI_CONN_ATTR_RO)
-		return start(operation, &(struct transfer){.kind = TRANSFER_MESSAGE}, message,
-			     flags);
-	if (!message_queue(connection, FRAME_MESSAGE, message,
-			   flags & (CCI_FLAG_NO_COPY | CCI_FLAG_BLOCKING)))
-		return out_of_memory(operation);
-	operation_mark_end(operation, LANE_ORDERED);
-	return operation_start(operation, flags, FRAME_PREFIX_BYTES + message->length);
-}
-
-cci_status_t transfer_rma(struct connection *connection, const struct rma_call *call,
-			  const void *context, int flags)
-{
-	const struct region *local = region_find(&connection->endpoint->regions, call->local_key);
-	bool is_write = flags & CCI_FLAG_WRITE;
-	bool among_messages =
-		connection->public.attribute == CCI_CONN_ATTR_RO || (is_write && call->message);
-	struct transfer plan = {.kind = is_write ? TRANSFER_WRITE : TRANSFER_READ,
-				.lane = among_messages ? LANE_ORDERED : LANE_RMA,
-				.fenced = flags & CCI_FLAG_FENCE,
-				.local_key = call->local_key,
-				.local_offset = call->local_offset,
-				.remote_key = call->remote.key,
-				.remote_offset = call->remote_offset,
-				.length = call->length};
-	struct event *operation = NULL;
-
-	if (!local)
-		return error_set(CCI_ERR_RMA_HANDLE,
-				 "the local handle is not registered on this endpoint");
-	if (!region_holds(local, call->local_offset, call->length))
-		return error_set(CCI_EINVAL,
-				 "%" PRIu64 " bytes at offset %" PRIu64
-				 " exceed the local region of %" PRIu64 " bytes",
-				 call->length, call->local_offset, local->length);
-
-	cci_status_t status = operation_new(connection, context, flags, &operation);
-
-	if (status != CCI_SUCCESS)
-		return status;
-	/* Waiting for room drops the lock, but a region's slot is never freed. */
-	if (local->key == call->local_key)
-		native_plan(connection, local, &call->remote, &plan);
-	connection->has_loose_rma |= !among_messages;
-	return start(operation, &plan, call->message, flags);
-}
-
-enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane lane,
-					struct reader *fields, uint32_t length)
-{
-	struct protocol_state *state = protocol_state_of(connection);
-	uint8_t request_lane = read_u8(fields);
-	bool granted = read_u8(fields);
-	struct transfer *transfer =
-		request_lane < REQUEST_LANES ? state->active[request_lane].head : NULL;
-
-	(void)lane;
-	if (!transfer)
-		return FRAME_INVALID;
-
-	bool brings_data = granted && transfer->kind == TRANSFER_READ;
-
-	if (length != (brings_data ? transfer_chunk_at(transfer, transfer->answered) : 0))
-		return FRAME_INVALID;
-	if (!granted)
-		transfer_fail(transfer);
-	state->replying = transfer;
-	return FRAME_BEGUN;
-}
-
-uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t done)
-{
-	struct transfer *transfer = protocol_state_of(connection)->replying;
-	const struct region *local =
-		region_find(&connection->endpoint->regions, transfer->local_key);
-	uint64_t offset = transfer->local_offset + transfer->answered + done;
-
-	(void)lane;
-	if (!local)
-		transfer_fail(transfer);
-	return !local || transfer_has_failed(transfer) ? NULL : local->start + offset;
-}
-
-void transfer_reply_end(struct connection *connection, enum lane lane)
-{
-	struct protocol_state *state = protocol_state_of(connection);
-	struct transfer *transfer = state->replying;
-
-	(void)lane;
-	if (transfer->kind == TRANSFER_READ) {
-		uint32_t length = transfer_chunk_at(transfer, transfer->answered);
-
-		transfer->answered += length;
-		state->read_bytes -= length;
-	}
-	if (transfer->kind == TRANSFER_WRITE || transfer->answered == transfer->issued) {
-		state->active_reads -= transfer->kind == TRANSFER_READ;
-		if (queue_pop(&state->active[transfer->lane], ACTIVE))
-			transfer_finish(transfer);
-	}
-	transfers_issue(connection);
-	operations_complete(connection);
+	return operation_start(operation, flags, bytes);
 }

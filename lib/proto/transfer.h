@@ -24,7 +24,8 @@ void transfers_abort(struct connection *connection);
 
 enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane lane,
 					struct reader *fields, uint32_t length);
-uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t done);
+uint8_t *transfer_reply_place(struct connection *connection, enum lane lane, uint32_t done,
+			      uint32_t *length);
 void transfer_reply_end(struct connection *connection, enum lane lane);
 
 #endif

@@ -26,6 +26,11 @@ static inline uint32_t min_u32(uint32_t a, uint32_t b)
 	return a < b ? a : b;
 }
 
+static inline uint32_t max_u32(uint32_t a, uint32_t b)
+{
+	return a > b ? a : b;
+}
+
 static inline uint64_t clamp_u64(uint64_t value, uint64_t low, uint64_t high)
 {
 	return min_u64(max_u64(value, low), high);

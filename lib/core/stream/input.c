@@ -83,16 +83,20 @@ static void take_reference(struct stream *stream, struct stream_record record,
 
 	if (stream->dropping & lane_bit(record.lane))
 		return;
-	if (inbox_destination(connection, record.lane, *incoming, record.value, &destination) <
-		    record.value ||
-	    (destination && !connection->link->transport->fetch(&connection->ctp, destination,
-								address, record.value, epoch))) {
-		drop_until_rewound(stream, record.lane);
-		return;
+	/* The destination may be in several parts. */
+	for (uint32_t done = 0, part = 0; done < record.value; done += part) {
+		part = inbox_destination(connection, record.lane, *incoming, record.value - done,
+					 &destination);
+		if (!part || (destination &&
+			      !connection->link->transport->fetch(&connection->ctp, destination,
+								  address + done, part, epoch))) {
+			drop_until_rewound(stream, record.lane);
+			return;
+		}
+		*incoming += part;
+		CONNECTION_ADD(connection, bytes_received, part);
+		inbox_take_placed(connection, record.lane, part);
 	}
-	*incoming += record.value;
-	CONNECTION_ADD(connection, bytes_received, record.value);
-	inbox_take_placed(connection, record.lane, record.value);
 	owe_report(stream, record.lane, record.value, record.flag);
 }
 

@@ -1,0 +1,143 @@
+#include "proto/posted/flush.h"
+
+#include "proto/posted/offer.h"
+#include "proto/posted/peer.h"
+#include "sys/error.h"
+
+static bool has_offers(struct connection *connection)
+{
+	return exchange_of(connection) && !list_is_empty(&exchange_of(connection)->offers);
+}
+
+static void answer_for(struct event *operation, cci_status_t *unflushed)
+{
+	operation->public.send.status = *unflushed;
+	*unflushed = CCI_SUCCESS;
+}
+
+static bool put_in_line(struct event *operation, const cci_op_t *op)
+{
+	struct connection *connection = operation->connection;
+	bool is_parked = has_offers(connection);
+	struct offer *marker = is_parked ? offer_new(operation, op, 0) : NULL;
+
+	if (is_parked && !marker)
+		return false;
+	operation->is_barrier = true;
+	counter_attach(operation, op->counter, op->flags);
+	if (marker) {
+		offer_park(marker);
+	} else {
+		operation_take_slot(operation);
+		operation_enlist(operation);
+	}
+	if (connection->operations.head != operation && connection->phase == CONNECTION_OPEN)
+		connection_notify(connection, CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW);
+	return true;
+}
+
+static cci_status_t leave_or_wait(struct endpoint *endpoint, struct event *operation,
+				  const cci_op_t *op)
+{
+	engine_flush(endpoint);
+	return op->flags & CCI_FLAG_BLOCKING ? operation_await(operation) : CCI_SUCCESS;
+}
+
+cci_status_t flush_connection(struct event *operation, const cci_op_t *op)
+{
+	struct connection *connection = operation->connection;
+
+	(void)engine_clock(connection->endpoint);
+	if (!put_in_line(operation, op))
+		return transfer_out_of_memory(operation);
+	if (connection->is_managed)
+		answer_for(operation, &exchange_of(connection)->peer->unflushed);
+	operations_complete(connection);
+	return leave_or_wait(connection->endpoint, operation, op);
+}
+
+static struct event *make_unbound(struct endpoint *endpoint, const cci_op_t *op)
+{
+	return operation_make(endpoint, NULL, op->context, op->flags);
+}
+
+static cci_status_t out_of_memory(void)
+{
+	return error_set(CCI_ENOMEM, "out of memory for a flush");
+}
+
+cci_status_t flush_nothing(struct endpoint *endpoint, const cci_op_t *op, cci_status_t *unflushed)
+{
+	struct event *operation = make_unbound(endpoint, op);
+
+	if (!operation)
+		return out_of_memory();
+	answer_for(operation, unflushed);
+	counter_attach(operation, op->counter, op->flags);
+	operation_take_slot(operation);
+	operation_conclude(operation);
+	return leave_or_wait(endpoint, operation, op);
+}
+
+/* Puts a flush behind the work of each connection that has any. False without memory. */
+static bool start_parts(struct endpoint *endpoint, struct cci_counter *parts)
+{
+	const cci_op_t op = {.kind = CCI_OP_FLUSH, .counter = parts};
+
+	LIST_FOR_EACH (node, &endpoint->connections) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		if (!connection->operations.head && !has_offers(connection))
+			continue;
+
+		struct event *part = operation_make(endpoint, connection, NULL, 0);
+
+		if (!part || !put_in_line(part, &op)) {
+			if (part)
+				event_free(part);
+			return false;
+		}
+	}
+	return true;
+}
+
+cci_status_t flush_all(struct office *office, const cci_op_t *op)
+{
+	struct endpoint *endpoint = office->endpoint;
+	struct event *whole = make_unbound(endpoint, op);
+	struct cci_counter *parts = NULL;
+	cci_status_t status = whole ? counter_open(endpoint, &parts) : out_of_memory();
+
+	if (!parts) {
+		if (whole)
+			event_free(whole);
+		return status;
+	}
+	(void)engine_clock(endpoint);
+	answer_for(whole, &office->unflushed);
+	counter_attach(whole, op->counter, op->flags);
+	operation_take_slot(whole);
+	parts->whole = whole;
+	parts->users++;
+	if (!start_parts(endpoint, parts))
+		counter_add(parts, CCI_ENOMEM);
+	counter_release(parts);
+	return leave_or_wait(endpoint, whole, op);
+}
+
+void flush_note_end(struct connection *connection, cci_status_t status)
+{
+	const struct event *last = connection->operations.head ? connection->operations.tail : NULL;
+	struct office *office = office_of(connection->endpoint);
+
+	if (!last || !office)
+		return;
+
+	bool is_for_all = last->is_barrier && last->counter && counter_of(last)->whole;
+
+	if (!is_for_all)
+		office->unflushed = status;
+	if (exchange_of(connection) && exchange_of(connection)->peer &&
+	    (is_for_all || !last->is_barrier))
+		exchange_of(connection)->peer->unflushed = status;
+}

@@ -1,0 +1,159 @@
+#include "proto/posted/offer.h"
+
+static struct offer *first_of(const struct list *offers)
+{
+	return list_is_empty(offers) ? NULL : CONTAINER_OF(offers->next, struct offer, member);
+}
+
+struct offer *offer_new(struct event *operation, const cci_op_t *op, uint64_t length)
+{
+	bool is_send = op->kind == CCI_OP_SEND;
+	size_t size = sizeof(struct offer) + (is_send ? scatter_source_bytes(op, length) : 0);
+	struct offer *offer = exchange_get(operation->connection)
+				      ? pool_get(&operation->endpoint->pool, size)
+				      : NULL;
+
+	if (!offer)
+		return NULL;
+	*offer = (struct offer){.operation = operation, .length = length, .size = size};
+	if (is_send) {
+		offer->id.key = ++office_of(operation->endpoint)->last_serial;
+		offer->scatter = scatter_keep_source(op, length, offer->parts);
+	}
+	return offer;
+}
+
+void offer_free(struct offer *offer)
+{
+	list_remove(&offer->member);
+	pool_put(&offer->operation->endpoint->pool, offer, offer->size);
+}
+
+void offer_park(struct offer *offer)
+{
+	struct event *operation = offer->operation;
+
+	operation_take_slot(operation);
+	list_append(&exchange_of(operation->connection)->offers, &offer->member);
+	if (offer->id.key) {
+		operation->unfinished = true;
+		table_insert(&office_of(operation->endpoint)->offers, &offer->id);
+	}
+	(void)liveness_await_peer(operation->connection);
+}
+
+static void unpark(struct offer *offer)
+{
+	list_remove(&offer->member);
+	if (offer->id.key)
+		table_remove(&office_of(offer->operation->endpoint)->offers, &offer->id);
+}
+
+struct offer *offer_find(const struct connection *connection, uint64_t id)
+{
+	const struct office *office = office_of(connection->endpoint);
+	struct table_entry *entry = office ? table_find(&office->offers, id) : NULL;
+	struct offer *offer = entry ? CONTAINER_OF(entry, struct offer, id) : NULL;
+
+	return offer && offer->operation->connection == connection ? offer : NULL;
+}
+
+static void return_to_line(struct offer *offer)
+{
+	unpark(offer);
+	operation_enlist(offer->operation);
+	offer_free(offer);
+}
+
+static void let_flushes_go(struct connection *connection)
+{
+	const struct list *offers = &exchange_of(connection)->offers;
+
+	while (first_of(offers) && !first_of(offers)->id.key)
+		return_to_line(first_of(offers));
+	operations_complete(connection);
+}
+
+void offer_conclude(struct offer *offer, cci_status_t status)
+{
+	struct event *operation = offer->operation;
+	struct connection *connection = operation->connection;
+
+	unpark(offer);
+	offer_free(offer);
+	operation->public.send.status = status;
+	operation_conclude(operation);
+	let_flushes_go(connection);
+}
+
+static bool queue_chunk(struct connection *connection, struct offer *offer)
+{
+	uint32_t length = (uint32_t)min_u64(offer->length - offer->issued, RMA_CHUNK_BYTES);
+	uint8_t *header = scatter_queue(connection, LANE_RMA, FRAME_PREFIX_BYTES, &offer->scatter,
+					offer->issued, &length);
+	struct writer writer = writer_of(header, FRAME_PREFIX_BYTES);
+
+	if (!header) {
+		connection_condemn(connection, CCI_ENOMEM);
+		return false;
+	}
+	frame_write_prefix(&writer, FRAME_PULLED, length);
+	offer->issued += length;
+	operation_mark_end(offer->operation, LANE_RMA);
+	connection_notify(connection, offer->operation->report == REPORT_TO_CALLER
+					      ? CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW
+					      : CCI_CTP_WORK_DATA);
+	return true;
+}
+
+void offers_issue(struct connection *connection)
+{
+	const struct list *pulled = &exchange_of(connection)->pulled;
+
+	for (struct offer *offer = first_of(pulled); offer; offer = first_of(pulled)) {
+		uint64_t backlog =
+			connection->ctp.queued[LANE_RMA] - connection->outboxes[LANE_RMA].consumed;
+
+		if (backlog >= LANE_WINDOW_BYTES || connection->doom != CCI_SUCCESS ||
+		    !queue_chunk(connection, offer))
+			return;
+		if (offer->issued == offer->length) {
+			offer->operation->unfinished = false;
+			offer_free(offer);
+		}
+	}
+}
+
+void offers_abort(struct connection *connection)
+{
+	const struct exchange *exchange = exchange_of(connection);
+
+	while (first_of(&exchange->pulled))
+		offer_free(first_of(&exchange->pulled));
+	while (first_of(&exchange->offers))
+		return_to_line(first_of(&exchange->offers));
+}
+
+enum frame_verdict offer_pull_begin(struct connection *connection, enum lane lane,
+				    struct reader *fields, uint32_t length)
+{
+	struct offer *offer = offer_find(connection, read_u64(fields));
+	uint64_t wanted = read_u64(fields);
+	bool is_matched = read_u8(fields);
+
+	(void)lane;
+	if (length || !offer || wanted > offer->length)
+		return FRAME_INVALID;
+	if (!is_matched || !wanted) {
+		offer_conclude(offer, is_matched ? CCI_SUCCESS : CCI_ERR_DISCONNECTED);
+		return FRAME_BEGUN;
+	}
+	unpark(offer);
+	offer->length = wanted;
+	list_append(&exchange_of(connection)->pulled, &offer->member);
+	connection->has_loose_rma = true;
+	operation_enlist(offer->operation);
+	offers_issue(connection);
+	let_flushes_go(connection);
+	return FRAME_BEGUN;
+}

@@ -1,0 +1,63 @@
+/* An endpoint's state for posted operations, which is made when it is first needed. Lock held. */
+#ifndef PROTO_POSTED_OFFICE_H
+#define PROTO_POSTED_OFFICE_H
+
+#include "core/endpoint.h"
+#include "proto/posted/addresses.h"
+#include "proto/posted/lines.h"
+
+/* Whom a message is from: a connection of the program's, or a peer that is reached by address. */
+struct source {
+	struct list receives; /* that name it */
+	struct list messages; /* unexpected, and not claimed */
+};
+
+struct office {
+	struct endpoint *endpoint;
+	uint64_t last_serial; /* receives, claims and offers are numbered in one series */
+
+	struct lines receives;
+	struct list posted; /* the same, oldest first */
+	uint32_t masked_receives, directed_receives;
+	uint32_t receive_places; /* taken from the post until the event's return */
+	struct event *room;	 /* raised when one is free again */
+
+	struct lines messages;
+	struct list unexpected; /* the same, and those that are claimed */
+	uint64_t unexpected_bytes;
+	struct list blocked; /* connections */
+
+	struct table offers;
+	cci_status_t
+		unflushed; /* why a connection ended under work that no flush has answered for */
+
+	struct address_vector addresses;
+	struct table peers_by_name, peers_by_address;
+};
+
+static inline struct office *office_of(const struct endpoint *endpoint)
+{
+	return endpoint->protocol_state;
+}
+
+struct office *office_make(struct endpoint *endpoint);
+
+/* NULL without memory. */
+static inline struct office *office_get(struct endpoint *endpoint)
+{
+	return endpoint->protocol_state ? endpoint->protocol_state : office_make(endpoint);
+}
+
+/* The endpoint's events and connections are gone. */
+void office_free(struct endpoint *endpoint);
+
+static inline void source_init(struct source *source)
+{
+	list_init(&source->receives);
+	list_init(&source->messages);
+}
+
+/* Gives the connections that were held up another try. Not from an upcall. */
+void office_unblock(struct office *office);
+
+#endif
