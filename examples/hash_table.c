@@ -41,36 +41,38 @@ static void expose(enum region key, void *start, size_t length, cci_counter_t *c
 }
 
 /* Aims an operation at a member of the slot that a key's search reaches after so many steps. */
-static cci_op_t *at_slot(uint64_t key, uint64_t steps, size_t member, cci_op_t *op)
+static cci_op_t at_slot(uint64_t key, uint64_t steps, size_t member, cci_op_t op)
 {
 	uint64_t index = ((key * key * 0x9e3779b97f4a7c15U >> 32) + steps) % (2 * key_count);
 
-	op->address = peers[index % peer_count];
-	op->key = SLOTS;
-	op->offset = index / peer_count * sizeof(struct slot) + member;
+	op.address = peers[index % peer_count];
+	op.key = SLOTS;
+	op.offset = index / peer_count * sizeof(struct slot) + member;
 	return op;
 }
 
 /* Posts an operation on one word, which is copied. Any that does not block goes to the counter. */
-static void post_word(uint64_t word, cci_op_t *op)
+static void post_word(uint64_t word, cci_op_t op)
 {
 	struct iovec part = {&word, sizeof(word)};
 
-	op->parts = &part;
-	op->part_count = 1;
-	if (op->kind == CCI_OP_ATOMIC)
-		op->datatype = CCI_UINT64;
-	if (!(op->flags & CCI_FLAG_BLOCKING)) {
-		op->counter = completions;
+	op.parts = &part;
+	op.part_count = 1;
+	if (op.kind == CCI_OP_ATOMIC)
+		op.datatype = CCI_UINT64;
+	if (!(op.flags & CCI_FLAG_BLOCKING)) {
+		op.counter = completions;
 		started++;
 	}
-	CHECK(cci_post(endpoint, op));
+	CHECK(cci_post(endpoint, &op));
 }
 
 static void enter(uint64_t key)
 {
 	const uint64_t vacant = 0;
-	uint64_t steps = 0, found = 0, number = 0;
+	uint64_t steps = 0;
+	uint64_t found = 0;
+	uint64_t number = 0;
 
 	for (;; steps++) {
 		post_word(key, at_slot(key, steps, offsetof(struct slot, key),
@@ -98,11 +100,13 @@ static void check(uint64_t key)
 	struct iovec part = {&slot, sizeof(slot)};
 	uint64_t steps = 0;
 
-	do
-		CHECK(cci_post(endpoint, at_slot(key, steps++, 0,
-						 OP(CCI_OP_READ, .parts = &part, .part_count = 1,
-						    .flags = CCI_FLAG_BLOCKING))));
-	while (slot.key != key && slot.key != 0);
+	do {
+		cci_op_t read = at_slot(key, steps++, 0,
+					OP(CCI_OP_READ, .parts = &part, .part_count = 1,
+					   .flags = CCI_FLAG_BLOCKING));
+
+		CHECK(cci_post(endpoint, &read));
+	} while (slot.key != key && slot.key != 0);
 	if (slot.uses != peer_count || slot.number >= key_count || number_seen[slot.number])
 		errx(EXIT_FAILURE, "key %" PRIu64 " has number %" PRIu64 " and %" PRIu64 " uses",
 		     key, slot.number, slot.uses);
@@ -133,8 +137,8 @@ int main(int argc, char **argv)
 	/* Once this process's updates have landed, it says so by an empty write to each. */
 	CHECK(cci_counter_wait(completions, started, NULL, NULL));
 	for (uint64_t i = 0; i < peer_count; i++)
-		CHECK(cci_post(endpoint, OP(CCI_OP_WRITE, .address = peers[i], .key = FINISH_LINE,
-					    .flags = CCI_FLAG_BLOCKING)));
+		CHECK(cci_post(endpoint, &OP(CCI_OP_WRITE, .address = peers[i], .key = FINISH_LINE,
+					     .flags = CCI_FLAG_BLOCKING)));
 	CHECK(cci_counter_wait(finishers, peer_count, NULL, NULL));
 	for (uint64_t key = 1; key <= key_count; key++)
 		check(key);

@@ -6,8 +6,8 @@
 
 #include "example.h"
 
-/* A pointer to an operation of this kind, with any other members by name. */
-#define OP(...) (&(cci_op_t){.size = sizeof(cci_op_t), .kind = __VA_ARGS__})
+/* An operation of this kind, with any other members by name. */
+#define OP(...) ((cci_op_t){.size = sizeof(cci_op_t), .kind = __VA_ARGS__})
 
 /* Opens the default device, with an address vector in place of connections. */
 static inline cci_endpoint_t *open_addressed_endpoint(void)

@@ -14,12 +14,12 @@ static void start_call(cci_address_t server, uint64_t tag, char *text, size_t le
 
 	if (!reply.iov_base)
 		err(EXIT_FAILURE, "a reply of %zu bytes", length);
-	CHECK(cci_post(endpoint, OP(CCI_OP_RECV, .address = server, .channel = REPLIES, .tag = tag,
-				    .parts = &reply, .part_count = 1, .context = reply.iov_base)));
+	CHECK(cci_post(endpoint, &OP(CCI_OP_RECV, .address = server, .channel = REPLIES, .tag = tag,
+				     .parts = &reply, .part_count = 1, .context = reply.iov_base)));
 	/* The first request opens the connection. Only one that fails raises an event. */
-	CHECK(cci_post(endpoint, OP(CCI_OP_SEND, .address = server, .channel = REQUESTS, .tag = tag,
-				    .flags = CCI_FLAG_DATA | CCI_FLAG_SILENT, .data = length,
-				    .parts = &request, .part_count = 1)));
+	CHECK(cci_post(endpoint, &OP(CCI_OP_SEND, .address = server, .channel = REQUESTS,
+				     .tag = tag, .flags = CCI_FLAG_DATA | CCI_FLAG_SILENT,
+				     .data = length, .parts = &request, .part_count = 1)));
 }
 
 static void finish_call(char *const *texts, size_t length)

@@ -28,8 +28,8 @@ static void post_inbox(void *inbox)
 	struct iovec part = {inbox, sizeof(inboxes[0])};
 
 	CHECK(cci_post(endpoint,
-		       OP(CCI_OP_RECV, .channel = REQUESTS, .ignore = UINT64_MAX, .parts = &part,
-			  .part_count = 1, .min_room = TEXT_MAX, .context = inbox)));
+		       &OP(CCI_OP_RECV, .channel = REQUESTS, .ignore = UINT64_MAX, .parts = &part,
+			   .part_count = 1, .min_room = TEXT_MAX, .context = inbox)));
 }
 
 static cci_status_t repeat(const char *text, size_t text_length, uint64_t length,
@@ -69,9 +69,9 @@ static void answer(cci_details_t request, cci_status_t outcome)
 		status = cci_address_insert(endpoint, request.uri, &request.address);
 	if (status == CCI_SUCCESS)
 		status = cci_post(endpoint,
-				  OP(CCI_OP_SEND, .address = request.address, .channel = REPLIES,
-				     .tag = request.tag, .flags = CCI_FLAG_DATA, .data = outcome,
-				     .parts = &part, .part_count = 1, .context = reply));
+				  &OP(CCI_OP_SEND, .address = request.address, .channel = REPLIES,
+				      .tag = request.tag, .flags = CCI_FLAG_DATA, .data = outcome,
+				      .parts = &part, .part_count = 1, .context = reply));
 	if (status != CCI_SUCCESS)
 		end_reply(reply, (cci_status_t)status);
 }
