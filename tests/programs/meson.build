@@ -1,7 +1,7 @@
 damaging_perf = executable('damaging-perf', 'damage.c',
   objects: cci_perf.extract_all_objects(recursive: false),
   dependencies: perf_ends_dep,
-  link_args: ['-Wl,--wrap=cci_send', '-Wl,--wrap=cci_rma'],
+  link_args: ['-Wl,--wrap=cci_send', '-Wl,--wrap=cci_rma', '-Wl,--wrap=cci_post'],
 )
 
 program_runner = static_library('program_runner', 'main.c', 'program.c', dependencies: support_dep)

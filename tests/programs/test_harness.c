@@ -6,6 +6,7 @@
 #include "pattern.h"
 #include "program.h"
 #include "protocol.h"
+#include "sums.h"
 
 static const size_t block_sizes[] = {8, 64, 1000, PATTERN_PERIOD, 1 << 20};
 
@@ -47,6 +48,21 @@ START_TEST(one_wrong_bit_or_a_wrong_length_is_caught)
 }
 END_TEST
 
+START_TEST(sums_show_a_lost_or_repeated_addition_in_any_word)
+{
+	uint64_t words[4] = {0};
+
+	for (uint64_t done = 1; done <= 3; done++) {
+		for (size_t i = 0; i < COUNT_OF(words); i++) {
+			ck_assert(!sums_match(words, sizeof(words), done));
+			words[i] += sums_addend(i);
+			ck_assert(!sums_match(words, sizeof(words), done - 1));
+		}
+		ck_assert(sums_match(words, sizeof(words), done));
+	}
+}
+END_TEST
+
 START_TEST(percentiles_are_within_half_a_percent)
 {
 	static struct histogram histogram;
@@ -68,8 +84,11 @@ END_TEST
 
 START_TEST(server_refuses_requests_out_of_range)
 {
-	static const struct workload wrong[] = {
-		{TEST_WRITE, 0}, {TEST_WRITE, BLOCK_SIZE_MAX + 1}, {TEST_COUNT, 64}};
+	static const struct workload wrong[] = {{TEST_WRITE, 0},
+						{TEST_WRITE, BLOCK_SIZE_MAX + 1},
+						{TEST_COUNT, 64},
+						{TEST_ATOMIC, 12},
+						{TEST_ATOMIC, 4104}};
 	uint8_t request[REQUEST_SIZE];
 	struct workload decoded;
 
@@ -90,6 +109,7 @@ void add_tests(TCase *tests)
 			    COUNT_OF(block_sizes));
 	tcase_add_loop_test(tests, one_wrong_bit_or_a_wrong_length_is_caught, 0,
 			    COUNT_OF(block_sizes));
+	tcase_add_test(tests, sums_show_a_lost_or_repeated_addition_in_any_word);
 	tcase_add_test(tests, percentiles_are_within_half_a_percent);
 	tcase_add_test(tests, server_refuses_requests_out_of_range);
 }

@@ -9,9 +9,10 @@
 #define FOR_LONG "--seconds", "50"
 
 static const char perf[] = BUILD_ROOT "/tools/perf/cci-perf";
-/* It spoils one operation of 100 bytes. */
+/* It spoils one operation of 104 bytes. */
 static const char damaging_perf[] = BUILD_ROOT "/tests/programs/damaging-perf";
-static const char *const test_names[] = {"lat", "wait", "rate", "write", "read"};
+static const char *const test_names[] = {"lat",	 "wait",   "rate",  "write",
+					 "read", "tagged", "large", "atomic"};
 
 static struct program client;
 static struct program server;
@@ -29,7 +30,7 @@ START_TEST(default_run_prints_a_row_for_every_test)
 {
 	program_run(&client, ARGV(perf, BRIEFLY), 0);
 	ck_assert_str_eq(client.err, "");
-	ck_assert_int_eq(count_lines(client.out), 7);
+	ck_assert_int_eq(count_lines(client.out), 10);
 	assert_contains(client.out, "p99");
 	assert_contains(client.out, "resent");
 	for (size_t i = 0; i < COUNT_OF(test_names); i++)
@@ -46,7 +47,7 @@ START_TEST(rows_name_the_transport_that_carried_them)
 	program_run(&client, ARGV(perf, "--json", "--transport", carriers[_i][0], BRIEFLY), 0);
 	snprintf(text, sizeof(text), "\"transport\": \"%s\"", carriers[_i][1]);
 	assert_contains(client.out, text);
-	ck_assert_int_eq(count_lines(client.out), 6);
+	ck_assert_int_eq(count_lines(client.out), 9);
 }
 END_TEST
 
@@ -54,7 +55,7 @@ START_TEST(batch_calls_and_the_thread_flag_run_every_test)
 {
 	program_run(&client, ARGV(perf, "--batch", "--single-thread", BRIEFLY), 0);
 	ck_assert_str_eq(client.err, "");
-	ck_assert_int_eq(count_lines(client.out), 7);
+	ck_assert_int_eq(count_lines(client.out), 10);
 }
 END_TEST
 
@@ -74,8 +75,8 @@ START_TEST(json_rows_parse_and_agree_with_themselves)
 
 	program_run(&client, ARGV(perf, "--json", "--transport", "sock", BRIEFLY), 0);
 	program_run(&parser, ARGV("python3", "-c", script, client.out), 0);
-	ck_assert_str_eq(parser.out,
-			 "lat 64,wait 64,rate 64,rate 1024,write 1048576,read 1048576,");
+	ck_assert_str_eq(parser.out, "lat 64,wait 64,rate 64,rate 1024,write 1048576,read 1048576,"
+				     "tagged 64,large 1048576,atomic 8,");
 }
 END_TEST
 
@@ -84,10 +85,11 @@ static const struct {
 	const char *reported;
 	int rows;
 } sizes[] = {
-	{"1", "\"size\": 1,", 5},
-	{"1501", "\"size\": 1501,", 5},
-	{"8 KiB", "\"size\": 8192,", 5},
-	{"3M", "\"size\": 3145728,", 2}, /* too much for a message */
+	{"1", "\"size\": 1,", 7},
+	{"1501", "\"size\": 1501,", 7},
+	{"4096", "\"atomic\", \"size\": 4096,", 8},
+	{"8 KiB", "\"size\": 8192,", 7},
+	{"3M", "\"size\": 3145728,", 4}, /* too much for a plain message */
 };
 
 START_TEST(size_applies_to_every_test_that_can_take_it)
@@ -120,11 +122,11 @@ END_TEST
 START_TEST(damage_by_the_client_fails_the_run)
 {
 	const char *test = test_names[_i];
-	int server_checks = strcmp(test, "read") != 0;
+	int server_checks = strcmp(test, "read") != 0 && strcmp(test, "atomic") != 0;
 
 	program_start_server(&server, ARGV(perf, "--server"));
 	program_run(&client,
-		    ARGV(damaging_perf, server.uri, "--json", "--test", test, "--size", "100",
+		    ARGV(damaging_perf, server.uri, "--json", "--test", test, "--size", "104",
 			 "--seconds", "0.5"),
 		    1);
 	assert_contains(client.err, "data mismatch");
@@ -138,7 +140,10 @@ END_TEST
 START_TEST(damage_by_the_server_fails_the_run)
 {
 	program_start_server(&server, ARGV(damaging_perf, "--server"));
-	program_run(&client, ARGV(perf, server.uri, "--test", "lat", "--size", "100", FOR_LONG), 1);
+	program_run(
+		&client,
+		ARGV(perf, server.uri, "--test", _i ? "tagged" : "lat", "--size", "104", FOR_LONG),
+		1);
 	assert_contains(client.err, "data mismatch: operation 5 ");
 	program_stop(&server, SIGTERM, 0);
 }
@@ -168,6 +173,21 @@ START_TEST(clients_give_up_on_a_server_that_died_or_is_absent)
 }
 END_TEST
 
+START_TEST(server_outlives_a_client_that_died_with_operations_posted)
+{
+	static struct program doomed;
+	const char *test = _i ? "large" : "tagged";
+
+	program_start_server(&server, ARGV(perf, "--server"));
+	program_start(&doomed, ARGV(perf, server.uri, "--test", test, "--size", "1M", FOR_LONG));
+	/* A whole run by a later client leaves it the time to connect. */
+	program_run(&client, ARGV(perf, server.uri, "--test", test, BRIEFLY), 0);
+	program_stop(&doomed, SIGKILL, 128 + SIGKILL);
+	program_run(&client, ARGV(perf, server.uri, "--test", test, BRIEFLY), 0);
+	program_stop(&server, SIGTERM, 0);
+}
+END_TEST
+
 START_TEST(server_refuses_another_program_and_goes_on)
 {
 	program_start_server(&server, ARGV(perf, "--server"));
@@ -186,13 +206,16 @@ static const struct {
 } mistakes[] = {
 	{{"--fast"}, 2, "--fast"},
 	{{"--size"}, 2, "requires an argument"},
-	{{"--test", "ping"}, 2, "\"ping\" is not lat, wait, rate, write or read"},
+	{{"--test", "ping"},
+	 2,
+	 "\"ping\" is not lat, wait, rate, write, read, tagged, large or atomic"},
 	{{"--size", "-1"}, 2, "is not a size"},
 	{{"--size", "4 pages"}, 2, "is not a size"},
 	{{"--size", "0"}, 2, "out of range"},
 	{{"--size", "257MiB"}, 2, "out of range"},
 	{{"--size", "99999999999999999999K"}, 2, "out of range"},
 	{{"--size", "65537", "--test", "rate"}, 2, "a message holds at most 65536"},
+	{{"--size", "12", "--test", "atomic"}, 2, "a multiple of 8, up to 4096"},
 	{{"--seconds", "soon"}, 2, "is not a number"},
 	{{"--seconds", "0"}, 2, "out of range"},
 	{{"--seconds", "nan"}, 2, "out of range"},
@@ -235,8 +258,9 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, size_applies_to_every_test_that_can_take_it, 0, COUNT_OF(sizes));
 	tcase_add_test(tests, server_serves_clients_together_and_in_turn);
 	tcase_add_loop_test(tests, damage_by_the_client_fails_the_run, 0, COUNT_OF(test_names));
-	tcase_add_test(tests, damage_by_the_server_fails_the_run);
+	tcase_add_loop_test(tests, damage_by_the_server_fails_the_run, 0, 2);
 	tcase_add_test(tests, clients_give_up_on_a_server_that_died_or_is_absent);
+	tcase_add_loop_test(tests, server_outlives_a_client_that_died_with_operations_posted, 0, 2);
 	tcase_add_test(tests, server_refuses_another_program_and_goes_on);
 	tcase_add_loop_test(tests, mistake_is_named, 0, COUNT_OF(mistakes));
 	tcase_add_test(tests, help_names_every_option);

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "posts.h"
 #include "protocol.h"
+#include "sums.h"
 
 static void read_counters(struct flow *flow)
 {
@@ -34,7 +36,7 @@ static cci_event_t *await_event(struct flow *flow)
 
 static _Noreturn void fail_on_event(const cci_event_t *event)
 {
-	if (event->type == CCI_EVENT_SEND)
+	if (event->type == CCI_EVENT_SEND || event->type == CCI_EVENT_MATCH)
 		errx(EXIT_FAILURE, "an operation failed: %s",
 		     cci_strerror(NULL, event->send.status));
 	errx(EXIT_FAILURE, "unexpected event: %s", cci_event_type_str(event->type));
@@ -85,6 +87,8 @@ static void take_welcome(struct flow *flow, char next_uri[WELCOME_URI_MAX])
 	if (event->recv.len < handle_size || event->recv.len - handle_size >= WELCOME_URI_MAX)
 		errx(EXIT_FAILURE, "the other end is not a cci-perf server");
 	memcpy(&flow->remote_region, welcome, handle_size);
+	if (flow->workload.test == TEST_ATOMIC)
+		flow->remote_key = cci_rma_key(&flow->remote_region);
 	memcpy(next_uri, welcome + handle_size, event->recv.len - handle_size);
 	next_uri[event->recv.len - handle_size] = '\0';
 	require(cci_return_event(event), "return an event");
@@ -92,8 +96,12 @@ static void take_welcome(struct flow *flow, char next_uri[WELCOME_URI_MAX])
 
 struct flow *flow_open(struct port port, const char *uri, struct workload workload)
 {
-	static const enum bulk_role roles[TEST_COUNT] = {
-		[TEST_WRITE] = BULK_SOURCE, [TEST_READ] = BULK_SINK};
+	static const enum role roles[TEST_COUNT] = {
+		[TEST_WRITE] = ROLE_SOURCE,
+		[TEST_READ] = ROLE_SINK,
+		[TEST_TAGGED] = ROLE_RECEIVER,
+		[TEST_ATOMIC] = ROLE_ADDER,
+	};
 	struct flow *flow = allocate_resident(sizeof(*flow));
 	char next_uri[WELCOME_URI_MAX];
 
@@ -112,6 +120,16 @@ struct flow *flow_open(struct port port, const char *uri, struct workload worklo
 	return flow;
 }
 
+/* The answer's receive is posted second, so that posting it overlaps the block's flight. */
+static int issue_tagged(const struct flow *flow, uint64_t index)
+{
+	int status = post_block(flow->connection, &flow->buffers, index, 0, NULL);
+
+	if (status == CCI_SUCCESS)
+		require(post_slot(flow->connection, &flow->buffers, index, NULL), "post a receive");
+	return status;
+}
+
 static int issue(const struct flow *flow, uint64_t index)
 {
 	uint32_t size = flow->workload.size;
@@ -124,6 +142,13 @@ static int issue(const struct flow *flow, uint64_t index)
 		return cci_rma(flow->connection, NULL, 0, flow->buffers.region,
 			       slot_offset(index, size), &flow->remote_region,
 			       pattern_offset(index), size, NULL, CCI_FLAG_READ);
+	if (flow->workload.test == TEST_TAGGED)
+		return issue_tagged(flow, index);
+	/* A long message completes at its match anyway. Short ones must not run ahead of that. */
+	if (flow->workload.test == TEST_LARGE)
+		return post_block(flow->connection, &flow->buffers, index, CCI_FLAG_AT_MATCH, NULL);
+	if (flow->workload.test == TEST_ATOMIC)
+		return post_fetch_add(flow->connection, &flow->buffers, flow->remote_key);
 	return cci_send(flow->connection, pattern_block(&flow->buffers.pattern, index), size, NULL,
 			0);
 }
@@ -152,14 +177,23 @@ static _Noreturn void fail_on_mismatch(const struct flow *flow)
 	     flow->meter.ended, test_name(flow->workload.test));
 }
 
+/* Otherwise an operation ends with its own completion. */
+static bool is_answered(enum test test)
+{
+	return test == TEST_LAT || test == TEST_WAIT || test == TEST_WRITE || test == TEST_TAGGED;
+}
+
 static void on_completion(struct flow *flow)
 {
 	enum test test = flow->workload.test;
 
 	if (test == TEST_READ && !buffers_hold_block(&flow->buffers, flow->completed))
 		fail_on_mismatch(flow);
+	if (test == TEST_ATOMIC &&
+	    !sums_match(flow->buffers.sums, flow->workload.size, flow->completed))
+		fail_on_mismatch(flow);
 	flow->completed++;
-	if (test == TEST_READ || test == TEST_RATE)
+	if (!is_answered(test))
 		meter_end(&flow->meter);
 }
 
@@ -167,10 +201,19 @@ static void on_answer(struct flow *flow, const cci_event_recv_t *answer)
 {
 	enum test test = flow->workload.test;
 
-	if (test == TEST_READ || test == TEST_RATE || flow->meter.ended == flow->issued)
+	if (!is_answered(test) || test == TEST_TAGGED || flow->meter.ended == flow->issued)
 		errx(EXIT_FAILURE, "the server sent a message out of turn");
 	if (test != TEST_WRITE &&
 	    !pattern_matches(&flow->buffers.pattern, flow->meter.ended, answer->ptr, answer->len))
+		fail_on_mismatch(flow);
+	meter_end(&flow->meter);
+}
+
+static void on_match(struct flow *flow, cci_event_t *event)
+{
+	cci_details_t match = event_details(event);
+
+	if (!match_is_intact(&match, &flow->buffers, flow->meter.ended))
 		fail_on_mismatch(flow);
 	meter_end(&flow->meter);
 }
@@ -181,6 +224,8 @@ static inline void take_event(const cci_event_t *event)
 		on_completion(event->send.connection->context);
 	else if (event->type == CCI_EVENT_RECV)
 		on_answer(event->recv.connection->context, &event->recv);
+	else if (event->type == CCI_EVENT_MATCH && event->send.status == CCI_SUCCESS)
+		on_match(event->send.connection->context, event);
 	else
 		fail_on_event(event);
 }
@@ -252,6 +297,7 @@ void flow_run(struct flow *flow, double seconds)
 void flow_close(struct flow *flow)
 {
 	require(cci_disconnect(flow->connection), "disconnect");
-	buffers_close(&flow->buffers, flow->port.endpoint);
+	buffers_withdraw(&flow->buffers, flow->port.endpoint);
+	buffers_free(&flow->buffers);
 	free(flow);
 }

@@ -16,6 +16,7 @@ struct flow {
 	uint32_t window;
 	struct buffers buffers;
 	struct cci_rma_handle remote_region;
+	uint64_t remote_key;
 	uint64_t issued; /* one behind the meter while an operation waits for room */
 	uint64_t completed;
 	cci_stats_t counters; /* set by flow_finish */

@@ -1,4 +1,4 @@
-/* cci-perf: measures round trips, message rate and RMA between two processes. */
+/* cci-perf: measures round trips, message rate, RMA and atomics between two processes. */
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -21,6 +21,7 @@
 static const struct workload default_rows[] = {
 	{TEST_LAT, 64},	   {TEST_WAIT, 64},	   {TEST_RATE, 64},
 	{TEST_RATE, 1024}, {TEST_WRITE, 1U << 20}, {TEST_READ, 1U << 20},
+	{TEST_TAGGED, 64}, {TEST_LARGE, 1U << 20}, {TEST_ATOMIC, 8},
 };
 #define ROWS_MAX (sizeof(default_rows) / sizeof(default_rows[0]))
 
@@ -38,12 +39,16 @@ static size_t choose_rows(const struct options *options, uint32_t message_max,
 			continue;
 		if (options->size > 0)
 			row.size = options->size;
-		if (test_is_bulk(row.test) || row.size <= message_max)
-			rows[count++] = row;
-		else
+		if (test_is_plain(row.test) && row.size > message_max)
 			warnx("cannot run %s with %" PRIu32
 			      " bytes: a message holds at most %" PRIu32,
 			      test_name(row.test), row.size, message_max);
+		else if (!workload_is_possible(row))
+			warnx("cannot run %s with %" PRIu32
+			      " bytes: it takes a multiple of 8, up to %d",
+			      test_name(row.test), row.size, CCI_OP_INLINE_BYTES);
+		else
+			rows[count++] = row;
 	}
 	return count;
 }
@@ -96,7 +101,6 @@ static int run_server(const struct options *options, const char *host, int paren
 
 	bool intact = server_run(site, port);
 
-	port_close(port);
 	site_close();
 	return intact ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -11,7 +11,7 @@ perf_harness_dep = declare_dependency(
 # Both ends of the tests.
 perf_ends_dep = declare_dependency(
   link_with: static_library('perf_ends',
-    'buffers.c', 'flow.c', 'port.c', 'server.c', 'session.c',
+    'buffers.c', 'flow.c', 'port.c', 'posts.c', 'server.c', 'session.c',
     c_args: strict_args,
     dependencies: [cci_dep, perf_harness_dep, threads_dep],
   ),

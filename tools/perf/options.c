@@ -17,13 +17,16 @@ static const char help[] =
 	"  --transport NAME  use this transport's first device (default: the URI's transport,\n"
 	"                    or the default device)\n"
 	"  --test NAME       run one test (default: all)\n"
-	"                      lat    round trips, both ends polling\n"
-	"                      wait   round trips, both ends sleeping on the OS handle\n"
-	"                      rate   messages one way, 4,096 in flight\n"
-	"                      write  RMA writes, 4 in flight\n"
-	"                      read   RMA reads, 4 in flight\n"
-	"  --size BYTES      of a message or an RMA, such as 64, 4KiB or 1MiB\n"
-	"                    (default: 64 for messages, also 1KiB for rate, 1MiB for RMA)\n"
+	"                      lat     round trips, both ends polling\n"
+	"                      wait    round trips, both ends sleeping on the OS handle\n"
+	"                      rate    messages one way, 4,096 in flight\n"
+	"                      write   RMA writes, 4 in flight\n"
+	"                      read    RMA reads, 4 in flight\n"
+	"                      tagged  round trips of tagged messages, both ends polling\n"
+	"                      large   tagged messages into posted receives, 4 in flight\n"
+	"                      atomic  round trips of a fetch-add on 64-bit words\n"
+	"  --size BYTES      of an operation, such as 64, 4KiB or 1MiB (default: 1MiB for\n"
+	"                    write, read and large, 8 for atomic, else 64, and 1KiB for rate too)\n"
 	"  --seconds TIME    for each row (default: 1)\n"
 	"  --batch           take events with cci_get_events, at this end\n"
 	"  --single-thread   open endpoints with CCI_ENDPOINT_SINGLE_THREAD, at this end\n"
@@ -39,7 +42,8 @@ static enum test parse_test(const char *text)
 	for (int test = 0; test < TEST_COUNT; test++)
 		if (strcmp(text, test_name((enum test)test)) == 0)
 			return (enum test)test;
-	errx(EXIT_USAGE, "--test \"%s\" is not lat, wait, rate, write or read", text);
+	errx(EXIT_USAGE,
+	     "--test \"%s\" is not lat, wait, rate, write, read, tagged, large or atomic", text);
 }
 
 static void apply(struct options *options, int option, const char *value)

@@ -70,6 +70,14 @@ static inline uint32_t port_poll_batch(struct port port, cci_event_t **events)
 	return count;
 }
 
+static inline cci_details_t event_details(cci_event_t *event)
+{
+	cci_details_t details;
+
+	require(cci_get_details(event, &details, sizeof(details)), "get an event's details");
+	return details;
+}
+
 /* The next event, by spinning or by sleeping in poll(); NULL once about that time has passed. */
 cci_event_t *port_await(struct port port, int timeout_ms);
 

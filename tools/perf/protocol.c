@@ -38,7 +38,7 @@ bool request_decode(struct workload *workload, const void *bytes, size_t length)
 	if (test >= TEST_COUNT || size == 0 || size > BLOCK_SIZE_MAX)
 		return false;
 	*workload = (struct workload){(enum test)test, (uint32_t)size};
-	return true;
+	return workload_is_possible(*workload);
 }
 
 void verdict_encode(uint8_t bytes[VERDICT_SIZE], struct verdict verdict)

@@ -6,6 +6,8 @@
  *    the client to start again there.
  * 3. lat and wait: the server echoes each message. rate and read: it says nothing. write: a notice
  *    follows each block, and the server answers with one once it has checked the slot.
+ *    tagged: the server answers each block with its own copy of it. large and atomic: it says
+ * nothing.
  * 4. The client sends an empty message, and the server answers with its verdict.
  */
 #ifndef PERF_PROTOCOL_H

@@ -58,7 +58,7 @@ static void print_size(uint32_t size)
 
 void report_heading(void)
 {
-	printf("%-5s %8s %9s %7s %8s %8s %8s | %6s %7s %7s %4s %5s %s", "test", "size", "ops/s",
+	printf("%-6s %8s %9s %7s %8s %8s %8s | %6s %7s %7s %4s %5s %s", "test", "size", "ops/s",
 	       "MB/s", "p50 us", "p99 us", "p99.9 us", "resent", "rtt us", "win KiB", "rnr",
 	       "drops", "via");
 	end_line();
@@ -66,7 +66,7 @@ void report_heading(void)
 
 void report_row(const struct meter *meter, const char *transport, const cci_stats_t *counters)
 {
-	printf("%-5s ", test_name(meter->workload.test));
+	printf("%-6s ", test_name(meter->workload.test));
 	print_size(meter->workload.size);
 	printf(" %9.0f %7.1f %8.1f %8.1f %8.1f", operations_per_s(meter), bytes_per_s(meter) / 1e6,
 	       percentile_us(meter, 50), percentile_us(meter, 99), percentile_us(meter, 99.9));

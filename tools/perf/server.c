@@ -17,6 +17,7 @@ struct server {
 	struct site site;
 	struct port port;
 	LIST_HEAD(, session) sessions;
+	LIST_HEAD(, session) draining; /* ended, but with operations still posted */
 	uint64_t sessions_ended;
 	uint64_t memory_used;
 	bool saw_mismatch;
@@ -67,13 +68,22 @@ static uint64_t memory_needed(struct workload workload)
 	return (uint64_t)workload.size * (BULK_SLOTS + 1) + PATTERN_PERIOD;
 }
 
+static void free_session(struct server *server, struct session *session)
+{
+	LIST_REMOVE(session, link);
+	server->memory_used -= memory_needed(session->workload);
+	session_free(session);
+}
+
 static void end_session(struct server *server, struct session *session)
 {
 	LIST_REMOVE(session, link);
+	LIST_INSERT_HEAD(&server->draining, session, link);
 	server->sessions_ended++;
-	server->memory_used -= memory_needed(session->workload);
 	server->saw_mismatch |= session->verdict.mismatched > 0;
-	session_close(session);
+	session_end(session);
+	if (session->posted == 0)
+		free_session(server, session);
 }
 
 /* Goes by the list, since the context of a connection that was closed here is gone. */
@@ -130,15 +140,35 @@ static void on_accept(struct server *server, const cci_event_accept_t *accept)
 		end_session(server, session);
 }
 
+static void on_posted(struct server *server, cci_event_t *event)
+{
+	struct session *session = event->send.context;
+
+	session->posted--;
+	if (session->has_ended) {
+		if (session->posted == 0)
+			free_session(server, session);
+	} else if (event->send.status != CCI_SUCCESS) {
+		drop_client(server, session->connection, cci_strerror(NULL, event->send.status));
+	} else if (event->type == CCI_EVENT_MATCH && !session_match(session, event)) {
+		end_session(server, session);
+	}
+}
+
 static void dispatch(struct server *server, cci_event_t *event)
 {
-	switch (event->type) {
+	switch ((int)event->type) {
 	case CCI_EVENT_RECV:
 		if (!session_receive(event->recv.connection->context, &event->recv))
 			end_session(server, event->recv.connection->context);
 		break;
+	case CCI_EVENT_MATCH:
+		on_posted(server, event);
+		break;
 	case CCI_EVENT_SEND:
-		if (event->send.status != CCI_SUCCESS)
+		if (event->send.context)
+			on_posted(server, event);
+		else if (event->send.status != CCI_SUCCESS)
 			drop_client(server, event->send.connection,
 				    cci_strerror(NULL, event->send.status));
 		break;
@@ -218,6 +248,13 @@ static void *serve(void *argument)
 	}
 	while (!LIST_EMPTY(&server->sessions))
 		end_session(server, LIST_FIRST(&server->sessions));
+	port_close(server->port);
+	for (struct session *next = LIST_FIRST(&server->draining); next;) {
+		struct session *session = next;
+
+		next = LIST_NEXT(session, link);
+		session_free(session);
+	}
 	return NULL;
 }
 
@@ -229,7 +266,6 @@ bool server_run(struct site site, struct port port)
 	if (server.blocking) {
 		pthread_join(server.blocking_thread, NULL);
 		server.saw_mismatch |= server.blocking->saw_mismatch;
-		port_close(server.blocking->port);
 		free(server.blocking);
 		free(server.blocking_uri);
 	}

@@ -7,7 +7,7 @@
 /* From now on SIGINT and SIGTERM end server_run in place of the process. */
 void server_catch_signals(void);
 
-/* Serves on a polled port until a signal comes. Says whether all data was intact. */
+/* Serves on a polled port until a signal comes, and closes it. Says whether all data was intact. */
 bool server_run(struct site site, struct port port);
 
 #endif

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "port.h"
+#include "posts.h"
+#include "sums.h"
 
 static bool succeeded(int status, const char *action)
 {
@@ -17,8 +19,11 @@ static bool succeeded(int status, const char *action)
 
 struct session *session_open(cci_endpoint_t *endpoint, struct workload workload)
 {
-	static const enum bulk_role roles[TEST_COUNT] = {
-		[TEST_WRITE] = BULK_SINK, [TEST_READ] = BULK_SOURCE};
+	static const enum role roles[TEST_COUNT] = {
+		[TEST_WRITE] = ROLE_SINK,      [TEST_READ] = ROLE_SOURCE,
+		[TEST_TAGGED] = ROLE_RECEIVER, [TEST_LARGE] = ROLE_RECEIVER,
+		[TEST_ATOMIC] = ROLE_TALLY,
+	};
 	struct session *session = allocate_resident(sizeof(*session));
 
 	session->endpoint = endpoint;
@@ -27,15 +32,23 @@ struct session *session_open(cci_endpoint_t *endpoint, struct workload workload)
 		    buffers_open(&session->buffers, endpoint, workload.size, roles[workload.test]),
 		    "register a buffer"))
 		return session;
-	session_close(session);
+	session_end(session);
+	session_free(session);
 	return NULL;
 }
 
-void session_close(struct session *session)
+void session_end(struct session *session)
 {
 	if (session->connection)
 		require(cci_disconnect(session->connection), "disconnect");
-	buffers_close(&session->buffers, session->endpoint);
+	session->connection = NULL;
+	session->has_ended = true;
+	buffers_withdraw(&session->buffers, session->endpoint);
+}
+
+void session_free(struct session *session)
+{
+	buffers_free(&session->buffers);
 	free(session);
 }
 
@@ -45,6 +58,18 @@ static bool answer(const struct session *session, const void *message, size_t le
 			 "answer a client");
 }
 
+static bool note_post(struct session *session, int status, const char *action)
+{
+	session->posted += status == CCI_SUCCESS;
+	return succeeded(status, action);
+}
+
+static bool expect_block(struct session *session, uint64_t index)
+{
+	return note_post(session, post_slot(session->connection, &session->buffers, index, session),
+			 "post a receive");
+}
+
 bool session_welcome(struct session *session, cci_connection_t *connection, const char *next_uri)
 {
 	const uint32_t keepalive_us = SILENCE_LIMIT_S * 1000000;
@@ -52,6 +77,10 @@ bool session_welcome(struct session *session, cci_connection_t *connection, cons
 	size_t uri_length = next_uri ? strnlen(next_uri, WELCOME_URI_MAX) : 0;
 
 	session->connection = connection;
+	if (session->workload.test == TEST_TAGGED || session->workload.test == TEST_LARGE)
+		for (uint64_t index = 0; index < BULK_SLOTS; index++)
+			if (!expect_block(session, index))
+				return false;
 	if (session->buffers.region)
 		memcpy(welcome, session->buffers.region, sizeof(cci_rma_handle_t));
 	if (next_uri)
@@ -69,6 +98,19 @@ static void count(struct session *session, bool intact)
 	session->verdict.checked++;
 }
 
+/* Atomics raise no event here, so the counter says what the sums must have come to. */
+static void check_sums(struct session *session)
+{
+	cci_counts_t counts;
+
+	require(cci_counter_wait(session->buffers.counter, 0, NULL, &counts), "read a counter");
+	session->verdict.checked = counts.successes;
+	if (!sums_match(session->buffers.sums, session->workload.size, counts.successes)) {
+		warnx("data mismatch: %" PRIu64 " atomics left wrong sums", counts.successes);
+		session->verdict.mismatched++;
+	}
+}
+
 bool session_receive(struct session *session, const cci_event_recv_t *message)
 {
 	uint64_t index = session->verdict.checked;
@@ -77,6 +119,8 @@ bool session_receive(struct session *session, const cci_event_recv_t *message)
 	if (message->len == 0) {
 		uint8_t verdict[VERDICT_SIZE];
 
+		if (test == TEST_ATOMIC)
+			check_sums(session);
 		verdict_encode(verdict, session->verdict);
 		answer(session, verdict, sizeof(verdict));
 		return false;
@@ -93,4 +137,18 @@ bool session_receive(struct session *session, const cci_event_recv_t *message)
 	count(session,
 	      pattern_matches(&session->buffers.pattern, index, message->ptr, message->len));
 	return goes_on;
+}
+
+bool session_match(struct session *session, cci_event_t *event)
+{
+	cci_details_t match = event_details(event);
+
+	/* As with an echo, the answer goes first. It is from the pattern, which frees the slot. */
+	if (session->workload.test == TEST_TAGGED &&
+	    !note_post(session,
+		       post_block(session->connection, &session->buffers, match.tag, 0, session),
+		       "answer a client"))
+		return false;
+	count(session, match_is_intact(&match, &session->buffers, match.tag));
+	return expect_block(session, match.tag + BULK_SLOTS);
 }

@@ -14,14 +14,19 @@ struct session {
 	struct workload workload;
 	struct buffers buffers;
 	struct verdict verdict;
+	uint32_t posted; /* operations that have yet to complete; their context is the session */
+	bool has_ended;
 };
 
 /* NULL if the test cannot be run here. */
 struct session *session_open(cci_endpoint_t *endpoint, struct workload workload);
-void session_close(struct session *session);
+/* Its memory is in use until nothing is posted, or the endpoint is gone. */
+void session_end(struct session *session);
+void session_free(struct session *session);
 
 /* These say whether the session goes on. A next_uri that is not NULL sends the client there. */
 bool session_welcome(struct session *session, cci_connection_t *connection, const char *next_uri);
 bool session_receive(struct session *session, const cci_event_recv_t *message);
+bool session_match(struct session *session, cci_event_t *event);
 
 #endif

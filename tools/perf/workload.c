@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include <cci/ext.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,9 @@ static const struct {
 	[TEST_RATE] = {"rate", RATE_WINDOW},
 	[TEST_WRITE] = {"write", BULK_SLOTS},
 	[TEST_READ] = {"read", BULK_SLOTS},
+	[TEST_TAGGED] = {"tagged", 1},
+	[TEST_LARGE] = {"large", BULK_SLOTS},
+	[TEST_ATOMIC] = {"atomic", 1},
 };
 
 const char *test_name(enum test test)
@@ -24,6 +28,12 @@ const char *test_name(enum test test)
 uint32_t test_window(enum test test)
 {
 	return tests[test].window;
+}
+
+bool workload_is_possible(struct workload workload)
+{
+	return workload.test != TEST_ATOMIC ||
+	       (workload.size % sizeof(uint64_t) == 0 && workload.size <= CCI_OP_INLINE_BYTES);
 }
 
 void *allocate_resident(size_t size)

@@ -19,8 +19,11 @@ enum test {
 	TEST_RATE,
 	TEST_WRITE,
 	TEST_READ,
+	TEST_TAGGED,
+	TEST_LARGE,
+	TEST_ATOMIC,
 };
-#define TEST_COUNT (TEST_READ + 1)
+#define TEST_COUNT (TEST_ATOMIC + 1)
 
 struct workload {
 	enum test test;
@@ -32,10 +35,14 @@ const char *test_name(enum test test);
 /* The most operations in flight. */
 uint32_t test_window(enum test test);
 
-static inline bool test_is_bulk(enum test test)
+/* Whether its blocks go by cci_send, which limits their size. */
+static inline bool test_is_plain(enum test test)
 {
-	return test == TEST_WRITE || test == TEST_READ;
+	return test == TEST_LAT || test == TEST_WAIT || test == TEST_RATE;
 }
+
+/* An atomic takes whole words, and only so many. */
+bool workload_is_possible(struct workload workload);
 
 static inline size_t slot_offset(uint64_t index, size_t block_size)
 {
