@@ -11,6 +11,7 @@ Figures = dict[str, float]
 
 MIB = 1 << 20
 UCX_PORT = 13337
+UCX_OVER_TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
 UCX_ROUND_TRIPS_PER_S = 100_000
 IDLE_SETTLE_S = 0.2
 
@@ -95,8 +96,12 @@ def _ucx_perftest(trial: Trial, host: Host, environment: dict[str, str], test: s
 
 
 def ucx(trial: Trial, size: int) -> Figures:
-    return _ucx_perftest(trial, trial.client, {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE},
-                         "tag_lat", size, UCX_ROUND_TRIPS_PER_S)
+    return _ucx_perftest(trial, trial.client, UCX_OVER_TCP, "tag_lat", size, UCX_ROUND_TRIPS_PER_S)
+
+
+def ucx_stream(trial: Trial, size: int, per_second: int) -> Figures:
+    """The rate is a guess, from which the run's length follows."""
+    return _ucx_perftest(trial, trial.client, UCX_OVER_TCP, "tag_bw", size, per_second)
 
 
 def ucx_shared(trial: Trial, test: str, size: int, per_second: int) -> Figures:

@@ -103,6 +103,27 @@ def tcp() -> Iterator[Row]:
                   over("tcp", probes.cci, test, MIB), TCP, at_least(0.9))
 
 
+def posted() -> Iterator[Row]:
+    ucx = Peer("UCX tag_bw over TCP", (run(probes.ucx_stream, MIB, 1500),))
+    # An empty transport is sock, whose runs are then shared with the other rows.
+    for transport, tagged_target, large_target, atomic_target in (
+            ("", at_most(1.05), at_least(0.9), at_most(1.1)),
+            ("sm", at_most(1.25), None, at_most(1.1)),
+            ("tcp", None, None, None)):
+        prefix, label = (f"{transport}-", f"{transport}: ") if transport else ("", "")
+        plain = Peer("plain message", (over(transport, probes.cci, "lat", 64),))
+        large = over(transport, probes.cci, "large", MIB)
+        yield Row(f"{prefix}tagged", f"{label}64 B tagged round trip", MEDIAN,
+                  over(transport, probes.cci, "tagged", 64), plain, tagged_target)
+        yield Row(f"{prefix}large", f"{label}1 MiB tagged stream", BYTES, large,
+                  Peer("RMA write", (over(transport, probes.cci, "write", MIB),)), large_target)
+        if transport != "sm":
+            yield Row(f"{prefix}large-ucx", f"{label}1 MiB tagged stream", BYTES, large, ucx,
+                      None if transport else at_least(2))
+        yield Row(f"{prefix}atomic", f"{label}64-bit fetch-add round trip", MEDIAN,
+                  over(transport, probes.cci, "atomic", 8), plain, atomic_target)
+
+
 def verbs() -> Iterator[Row]:
     route = Route(rdma=True)
     lat = over("verbs", probes.cci, "lat", 64)
@@ -205,6 +226,7 @@ ROWS = [
     *streams("", "", Route()),
     *sm(),
     *tcp(),
+    *posted(),
     *idleness(),
     *scale(),
     *streams("nooffload-", ", offload off", Route(offload=False)),
