@@ -127,6 +127,7 @@ void connection_end(struct connection *connection, cci_status_t status)
 	log_write(CCI_CTP_LOG_CONN, "connection %p ended with status %d", (void *)connection,
 		  (int)status);
 	connection_set_phase(connection, CONNECTION_ENDED);
+	connection->handshake_deadline_ns = NEVER;
 	connection->ctp.state = NULL;
 	stream_forget(connection);
 	if (connection->outcome)
