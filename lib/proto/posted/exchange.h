@@ -14,6 +14,7 @@ struct exchange {
 
 	struct list offers; /* that are not matched, among the flushes that wait for them */
 	struct list pulled; /* offers with data still to queue */
+	bool has_unflushed; /* an operation was posted after the latest flush */
 
 	struct receive *receiving;   /* the short message that is arriving goes here, */
 	struct unexpected *arriving; /* or here, or nowhere */

@@ -24,6 +24,8 @@ static bool put_in_line(struct event *operation, const cci_op_t *op)
 	if (is_parked && !marker)
 		return false;
 	operation->is_barrier = true;
+	if (exchange_of(connection))
+		exchange_of(connection)->has_unflushed = false;
 	counter_attach(operation, op->counter, op->flags);
 	if (marker) {
 		offer_park(marker);
@@ -133,11 +135,13 @@ void flush_note_end(struct connection *connection, cci_status_t status)
 	if (!last || !office)
 		return;
 
-	bool is_for_all = last->is_barrier && last->counter && counter_of(last)->whole;
+	/* A flush that waited for a long send gets in line behind what was posted after it. */
+	const struct exchange *exchange = exchange_of(connection);
+	bool is_flushed = last->is_barrier && !(exchange && exchange->has_unflushed);
+	bool is_for_all = is_flushed && last->counter && counter_of(last)->whole;
 
 	if (!is_for_all)
 		office->unflushed = status;
-	if (exchange_of(connection) && exchange_of(connection)->peer &&
-	    (is_for_all || !last->is_barrier))
-		exchange_of(connection)->peer->unflushed = status;
+	if (exchange && exchange->peer && (is_for_all || !is_flushed))
+		exchange->peer->unflushed = status;
 }

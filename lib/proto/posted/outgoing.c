@@ -38,6 +38,10 @@ static cci_status_t start_rma(struct event *operation, const cci_op_t *op, uint6
 
 static cci_status_t start(struct event *operation, const cci_op_t *op, uint64_t length)
 {
+	struct exchange *exchange = exchange_of(operation->connection);
+
+	if (exchange && op->kind != CCI_OP_FLUSH)
+		exchange->has_unflushed = true;
 	switch (op->kind) {
 	case CCI_OP_SEND:
 		return tagged_send(operation, op, length);

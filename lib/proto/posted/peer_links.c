@@ -111,6 +111,7 @@ static void hand_over(struct connection *from, struct connection *to)
 		list_remove(node);
 		list_append(&exchange_of(to)->offers, node);
 	}
+	exchange_of(to)->has_unflushed = exchange_of(from)->has_unflushed;
 	to->is_awaited = from->is_awaited;
 	liveness_note_progress(to);
 }
