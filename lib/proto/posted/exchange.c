@@ -37,7 +37,7 @@ bool exchange_awaits_peer(struct connection *connection)
 	const struct exchange *exchange = exchange_of(connection);
 
 	return !list_is_empty(&exchange->offers) || !list_is_empty(&exchange->pulling) ||
-	       exchange->receiving ||
+	       exchange->receiving || exchange->arriving ||
 	       (!list_is_empty(&exchange->source->receives) && !connection->is_unwanted);
 }
 

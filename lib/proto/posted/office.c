@@ -75,3 +75,11 @@ void office_unblock(struct office *office)
 	}
 	engine_flush_soon(office->endpoint);
 }
+
+void office_unblock_soon(struct office *office)
+{
+	LIST_FOR_EACH (node, &office->blocked) {
+		list_remove(node);
+		liveness_review_soon(CONTAINER_OF(node, struct connection, blocked));
+	}
+}

@@ -59,5 +59,7 @@ static inline void source_init(struct source *source)
 
 /* Gives the connections that were held up another try. Not from an upcall. */
 void office_unblock(struct office *office);
+/* The same, at the next turn, which is safe anywhere. */
+void office_unblock_soon(struct office *office);
 
 #endif

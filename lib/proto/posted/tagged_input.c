@@ -82,8 +82,10 @@ void tagged_abort(struct connection *connection, cci_status_t status)
 		stop_pulling(first_pulling(exchange), status);
 	if (exchange->receiving)
 		receive_complete(exchange->receiving, status);
-	if (exchange->arriving)
+	if (exchange->arriving) {
 		unexpected_free(office_of(connection->endpoint), exchange->arriving);
+		office_unblock_soon(office_of(connection->endpoint));
+	}
 	exchange->receiving = NULL;
 	exchange->arriving = NULL;
 }
@@ -136,7 +138,11 @@ enum frame_verdict tagged_begin(struct connection *connection, enum lane lane,
 	}
 	exchange->arriving =
 		unexpected_new(office_of(connection->endpoint), connection, &envelope, 0);
-	return exchange->arriving ? FRAME_BEGUN : FRAME_WAIT;
+	if (!exchange->arriving)
+		return FRAME_WAIT;
+	/* If the peer died now, the room would be lost to all the others. */
+	(void)liveness_await_peer(connection);
+	return FRAME_BEGUN;
 }
 
 uint8_t *tagged_place(struct connection *connection, enum lane lane, uint32_t done,
@@ -158,12 +164,15 @@ static void settle_arrival(struct exchange *exchange, struct unexpected *message
 	struct office *office = office_of(exchange->connection->endpoint);
 	struct receive *receive = NULL;
 
-	if (exchange->connection->phase != CONNECTION_OPEN)
+	if (exchange->connection->phase != CONNECTION_OPEN) {
 		unexpected_free(office, message);
-	else if (match(exchange, &message->envelope, false, &receive) && receive)
+	} else if (match(exchange, &message->envelope, false, &receive) && receive) {
 		tagged_deliver(office, message, receive);
-	else
+	} else {
 		unexpected_enter(office, message, exchange->source);
+		return;
+	}
+	office_unblock_soon(office);
 }
 
 void tagged_end(struct connection *connection, enum lane lane)
