@@ -15,14 +15,19 @@ static void answer_for(struct event *operation, cci_status_t *unflushed)
 	*unflushed = CCI_SUCCESS;
 }
 
-static bool put_in_line(struct event *operation, const cci_op_t *op)
+/* A flush that must wait for long sends needs a marker among them. False without memory. */
+static bool make_marker(struct event *operation, const cci_op_t *op, struct offer **marker)
+{
+	bool is_parked = has_offers(operation->connection);
+
+	*marker = is_parked ? offer_new(operation, op, 0) : NULL;
+	return !is_parked || *marker;
+}
+
+static void put_in_line(struct event *operation, const cci_op_t *op, struct offer *marker)
 {
 	struct connection *connection = operation->connection;
-	bool is_parked = has_offers(connection);
-	struct offer *marker = is_parked ? offer_new(operation, op, 0) : NULL;
 
-	if (is_parked && !marker)
-		return false;
 	operation->is_barrier = true;
 	if (exchange_of(connection))
 		exchange_of(connection)->has_unflushed = false;
@@ -35,7 +40,6 @@ static bool put_in_line(struct event *operation, const cci_op_t *op)
 	}
 	if (connection->operations.head != operation && connection->phase == CONNECTION_OPEN)
 		connection_notify(connection, CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW);
-	return true;
 }
 
 static cci_status_t leave_or_wait(struct endpoint *endpoint, struct event *operation,
@@ -48,10 +52,12 @@ static cci_status_t leave_or_wait(struct endpoint *endpoint, struct event *opera
 cci_status_t flush_connection(struct event *operation, const cci_op_t *op)
 {
 	struct connection *connection = operation->connection;
+	struct offer *marker = NULL;
 
 	(void)engine_clock(connection->endpoint);
-	if (!put_in_line(operation, op))
+	if (!make_marker(operation, op, &marker))
 		return transfer_out_of_memory(operation);
+	put_in_line(operation, op, marker);
 	if (connection->is_managed)
 		answer_for(operation, &exchange_of(connection)->peer->unflushed);
 	operations_complete(connection);
@@ -81,26 +87,57 @@ cci_status_t flush_nothing(struct endpoint *endpoint, const cci_op_t *op, cci_st
 	return leave_or_wait(endpoint, operation, op);
 }
 
-/* Puts a flush behind the work of each connection that has any. False without memory. */
-static bool start_parts(struct endpoint *endpoint, struct cci_counter *parts)
-{
-	const cci_op_t op = {.kind = CCI_OP_FLUSH, .counter = parts};
+/* The parts of a flush for all peers. All are made before any starts, since that cannot be undone.
+ */
+struct plan {
+	struct event_list parts;
+	struct list markers; /* of the parts that need one, in the same order */
+};
 
+static void plan_free(struct plan *plan)
+{
+	LIST_FOR_EACH (node, &plan->markers)
+		offer_free(CONTAINER_OF(node, struct offer, member));
+	while (plan->parts.head)
+		event_free(event_list_remove(&plan->parts, NULL));
+}
+
+/* One for each connection that has any work. False without memory. */
+static bool plan_parts(struct endpoint *endpoint, const cci_op_t *op, struct plan *plan)
+{
 	LIST_FOR_EACH (node, &endpoint->connections) {
 		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+		struct offer *marker = NULL;
 
 		if (!connection->operations.head && !has_offers(connection))
 			continue;
 
 		struct event *part = operation_make(endpoint, connection, NULL, 0);
 
-		if (!part || !put_in_line(part, &op)) {
-			if (part)
-				event_free(part);
+		if (part)
+			event_list_append(&plan->parts, part);
+		if (!part || !make_marker(part, op, &marker))
 			return false;
-		}
+		if (marker)
+			list_append(&plan->markers, &marker->member);
 	}
 	return true;
+}
+
+static void start_parts(struct plan *plan, struct cci_counter *counter)
+{
+	const cci_op_t op = {.kind = CCI_OP_FLUSH, .counter = counter};
+
+	while (plan->parts.head) {
+		struct event *part = event_list_remove(&plan->parts, NULL);
+		struct offer *marker = NULL;
+
+		if (has_offers(part->connection)) {
+			marker = CONTAINER_OF(plan->markers.next, struct offer, member);
+			list_remove(&marker->member);
+		}
+		put_in_line(part, &op, marker);
+	}
 }
 
 cci_status_t flush_all(struct office *office, const cci_op_t *op)
@@ -108,9 +145,16 @@ cci_status_t flush_all(struct office *office, const cci_op_t *op)
 	struct endpoint *endpoint = office->endpoint;
 	struct event *whole = make_unbound(endpoint, op);
 	struct cci_counter *parts = NULL;
-	cci_status_t status = whole ? counter_open(endpoint, &parts) : out_of_memory();
+	struct plan plan = {0};
+
+	list_init(&plan.markers);
+
+	cci_status_t status = whole && plan_parts(endpoint, op, &plan)
+				      ? counter_open(endpoint, &parts)
+				      : out_of_memory();
 
 	if (!parts) {
+		plan_free(&plan);
 		if (whole)
 			event_free(whole);
 		return status;
@@ -121,8 +165,7 @@ cci_status_t flush_all(struct office *office, const cci_op_t *op)
 	operation_take_slot(whole);
 	parts->whole = whole;
 	parts->users++;
-	if (!start_parts(endpoint, parts))
-		counter_add(parts, CCI_ENOMEM);
+	start_parts(&plan, parts);
 	counter_release(parts);
 	return leave_or_wait(endpoint, whole, op);
 }
