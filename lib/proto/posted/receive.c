@@ -43,6 +43,7 @@ static struct receive *make(struct endpoint *endpoint, const cci_op_t *op, uint6
 	receive->address = op->address;
 	receive->part_count = (uint16_t)op->part_count;
 	receive->is_child = false;
+	receive->has_children = false;
 	receive->scatter = scatter_keep(op, receive->parts);
 	return receive;
 }
@@ -222,7 +223,7 @@ APART static struct receive *make_child(struct office *office, struct receive *m
 	struct endpoint *endpoint = office->endpoint;
 	uint64_t room = multi->capacity - multi->filled;
 
-	if (length > room && multi->filled) {
+	if (length > room && multi->has_children) {
 		receive_withdraw(office, multi, CCI_SUCCESS);
 		return NULL;
 	}
@@ -246,6 +247,7 @@ APART static struct receive *make_child(struct office *office, struct receive *m
 		counter_attach(child->event, counter_of(multi->event), 0);
 	child->event->report = multi->event->report;
 	multi->holds++;
+	multi->has_children = true;
 	multi->filled += min_u64(room, part.iov_len + -part.iov_len % MULTI_ALIGNMENT);
 	if (multi->capacity - multi->filled < multi->min_room)
 		receive_withdraw(office, multi, CCI_SUCCESS);

@@ -35,6 +35,7 @@ struct receive {
 	cci_address_t address; /* that it named */
 	uint16_t part_count;
 	bool is_child;
+	bool has_children;
 	struct scatter scatter;
 	struct iovec parts[];
 };
