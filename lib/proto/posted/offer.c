@@ -134,6 +134,20 @@ void offers_abort(struct connection *connection)
 		return_to_line(first_of(&exchange->offers));
 }
 
+/* A peer refuses an offer only as it disconnects, so the flushes behind that one fail too. */
+static void refuse(struct offer *offer)
+{
+	const struct list *offers = &exchange_of(offer->operation->connection)->offers;
+
+	for (struct list *node = offer->member.next; node != offers; node = node->next) {
+		struct offer *later = CONTAINER_OF(node, struct offer, member);
+
+		if (!later->id.key)
+			later->operation->public.send.status = CCI_ERR_DISCONNECTED;
+	}
+	offer_conclude(offer, CCI_ERR_DISCONNECTED);
+}
+
 enum frame_verdict offer_pull_begin(struct connection *connection, enum lane lane,
 				    struct reader *fields, uint32_t length)
 {
@@ -144,8 +158,12 @@ enum frame_verdict offer_pull_begin(struct connection *connection, enum lane lan
 	(void)lane;
 	if (length || !offer || wanted > offer->length)
 		return FRAME_INVALID;
-	if (!is_matched || !wanted) {
-		offer_conclude(offer, is_matched ? CCI_SUCCESS : CCI_ERR_DISCONNECTED);
+	if (!is_matched) {
+		refuse(offer);
+		return FRAME_BEGUN;
+	}
+	if (!wanted) {
+		offer_conclude(offer, CCI_SUCCESS);
 		return FRAME_BEGUN;
 	}
 	unpark(offer);
