@@ -14,6 +14,7 @@ const char *plain_uri(const char *scheme, const char *uri);
 void prepare_ends(const struct host *peers_host, enum family family, const char *clients_transport);
 
 void add_choice_tests(Suite *suite);
+void add_posted_tests(Suite *suite);
 void add_slow_path_tests(Suite *suite);
 void add_uri_tests(Suite *suite);
 

@@ -33,6 +33,7 @@ int main(void)
 	Suite *suite = suite_create("auto");
 
 	add_choice_tests(suite);
+	add_posted_tests(suite);
 	add_slow_path_tests(suite);
 	add_uri_tests(suite);
 	if (!netns_isolate())

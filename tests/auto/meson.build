@@ -1,5 +1,6 @@
 test('auto',
-  executable('auto', 'choice.c', 'main.c', 'slow_path.c', 'uris.c', '../network/testbed.c',
+  executable('auto', 'choice.c', 'main.c', 'posted.c', 'slow_path.c', 'uris.c',
+    '../network/testbed.c',
     dependencies: support_dep,
   ),
   depends: plugin_targets,

@@ -63,6 +63,7 @@ void add_interruption_tests(Suite *suite);
 void add_message_tests(Suite *suite);
 void add_option_tests(Suite *suite);
 void add_os_handle_tests(Suite *suite);
+void add_posted_tests(Suite *suite);
 void add_process_tests(Suite *suite);
 void add_rma_handle_tests(Suite *suite);
 void add_rma_tests(Suite *suite);

@@ -1,6 +1,7 @@
 /*
  * The promises of the public interface, checked on the device that the command line describes.
  * CK_RUN_CASE chooses one topic, and CK_INCLUDE_TAGS=sizes those that depend on the MTU.
+ * HUGE_MESSAGE=1 adds the topic "huge", which moves more than 4 GiB.
  */
 #include "conformance.h"
 
@@ -34,6 +35,7 @@ static Suite *make_suite(void)
 	add_process_tests(suite);
 	add_conversation_tests(suite);
 	add_crowd_tests(suite);
+	add_posted_tests(suite);
 	if (traits.is_udp)
 		add_datagram_tests(suite);
 	return suite;

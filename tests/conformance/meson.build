@@ -1,10 +1,16 @@
+is_plain_build = get_option('b_sanitize') == 'none'
+
+subdir('posted')
+
 conformance = executable('conformance',
   'arguments.c', 'buffers.c', 'closing.c', 'completion.c', 'connecting.c', 'conversations.c',
   'crowds.c',
   'datagrams.c', 'devices.c', 'endpoints.c', 'extensions.c', 'failure.c', 'fixtures.c', 'init.c',
   'interruptions.c', 'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c',
   'rma.c', 'rma_handles.c', 'stats.c', 'threads.c', 'traits.c',
-  dependencies: support_dep,
+  posted_sources,
+  c_args: '-DIS_PLAIN_BUILD=@0@'.format(is_plain_build.to_int()),
+  dependencies: [support_dep, dl_dep],
 )
 
 only_sizes = {'CK_INCLUDE_TAGS': 'sizes'}
@@ -19,8 +25,9 @@ conformance_runs = {
   'tcp-ipv4': {'device': ['tcp', '127.0.0.1']},
 }
 # The sanitizers see the code of these in the runs above, the simulators and the other suites.
-if get_option('b_sanitize') == 'none'
+if is_plain_build
   conformance_runs += {
+    'sm': {'device': ['sm'], 'env': {'HUGE_MESSAGE': '1'}},
     'auto': {'device': ['auto', '127.0.0.1']},
     'sm-two-copies': {'device': ['sm', 'one_copy = no'], 'env': only_sizes},
     'sock-ipv6': {'device': ['sock', '::1']},
@@ -33,7 +40,7 @@ if get_option('b_sanitize') == 'none'
 endif
 
 # These topics move much data on one thread, which takes ThreadSanitizer long and shows it little.
-usual_env = under_tsan ? {'CK_EXCLUDE_TAGS': 'sizes'} : {}
+usual_env = under_tsan ? {'CK_EXCLUDE_TAGS': 'sizes bulk'} : {}
 
 foreach name, run : conformance_runs
   test('conformance-' + name, conformance,

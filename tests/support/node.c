@@ -59,19 +59,30 @@ void library_start(const struct device_spec *device, const char *lines)
 	library_init();
 }
 
-struct node node_open_at(cci_device_t *device, const char *service)
+static struct node node_create(cci_device_t *device, const char *service, int flags)
 {
 	struct node node = {0};
 	char *uri = NULL;
 
 	if (service)
-		EXPECT_OK(cci_create_endpoint_at(device, service, 0, &node.endpoint, &node.handle));
+		EXPECT_OK(cci_create_endpoint_at(device, service, flags, &node.endpoint,
+						 &node.handle));
 	else
-		EXPECT_OK(cci_create_endpoint(device, 0, &node.endpoint, &node.handle));
+		EXPECT_OK(cci_create_endpoint(device, flags, &node.endpoint, &node.handle));
 	EXPECT_OK(cci_get_opt(node.endpoint, CCI_OPT_ENDPT_URI, &uri));
 	snprintf(node.uri, sizeof(node.uri), "%s", uri);
 	free(uri);
 	return node;
+}
+
+struct node node_open_at(cci_device_t *device, const char *service)
+{
+	return node_create(device, service, 0);
+}
+
+struct node node_open_addressed(const char *service)
+{
+	return node_create(NULL, service, CCI_ENDPOINT_ADDRESSES);
 }
 
 struct node node_open(void)

@@ -99,6 +99,16 @@ void usage_thread_name(int thread, char name[USAGE_NAME_BYTES])
 	read_status(thread, "Name", name);
 }
 
+bool usage_new_threads_sleep(void)
+{
+	struct id_list threads = usage_new_threads();
+	char state[USAGE_NAME_BYTES] = "S";
+
+	for (size_t i = 0; i < threads.count && state[0] == 'S'; i++)
+		read_status(threads.ids[i], "State", state);
+	return state[0] == 'S';
+}
+
 uint64_t usage_blocked_signals(int thread)
 {
 	return read_status_number(thread, "SigBlk", 16);

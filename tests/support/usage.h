@@ -2,6 +2,7 @@
 #ifndef SUPPORT_USAGE_H
 #define SUPPORT_USAGE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +23,8 @@ struct id_list usage_new_descriptors(void);
 void usage_mark(void);
 
 void usage_thread_name(int thread, char name[USAGE_NAME_BYTES]);
+/* None of the new threads is running or waiting for a processor. */
+bool usage_new_threads_sleep(void);
 /* Bit n - 1 stands for signal n. */
 uint64_t usage_blocked_signals(int thread);
 
