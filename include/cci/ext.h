@@ -155,7 +155,8 @@ typedef enum cci_atomic {
 	CCI_ATOMIC_OR,
 	CCI_ATOMIC_XOR,
 	CCI_ATOMIC_SWAP,
-	CCI_ATOMIC_COMPARE_SWAP /* compares bits */
+	CCI_ATOMIC_COMPARE_SWAP, /* compares bits */
+	CCI_ATOMIC_READ		 /* changes nothing; the operands only give the length */
 } cci_atomic_t;
 
 typedef enum cci_datatype {
@@ -199,6 +200,7 @@ typedef struct cci_op {
 	uint64_t tag;
 	uint64_t ignore;
 	uint64_t data;
+	uint16_t label;	   /* travels with a message, and plays no part in matching */
 	uint64_t claim;	   /* from cci_peek: receive that very message */
 	uint64_t min_room; /* multi-receive: the one part takes messages while this much is left */
 
@@ -256,6 +258,7 @@ typedef struct cci_details {
 	uint64_t key;
 	uint64_t claim;
 	uint32_t channel;
+	uint16_t label;
 } cci_details_t;
 
 /* For any event that the program holds. Pass sizeof(*details). What does not apply is 0. */

@@ -93,6 +93,8 @@ static cci_status_t check_atomic(const cci_op_t *op, uint64_t length)
 				 CCI_OP_INLINE_BYTES);
 	if (!length || length % arithmetic_width(op->datatype))
 		return error_set(CCI_EINVAL, "the operands must be one or more whole elements");
+	if (op->atomic == CCI_ATOMIC_READ && !op->result)
+		return null_argument("result");
 	return op->atomic == CCI_ATOMIC_COMPARE_SWAP && !op->compare ? null_argument("compare")
 								     : CCI_SUCCESS;
 }

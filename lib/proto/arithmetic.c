@@ -16,8 +16,8 @@ bool arithmetic_is_defined(cci_atomic_t atomic, cci_datatype_t datatype)
 {
 	bool is_bitwise = atomic >= CCI_ATOMIC_AND && atomic <= CCI_ATOMIC_XOR;
 
-	return atomic >= CCI_ATOMIC_ADD && atomic <= CCI_ATOMIC_COMPARE_SWAP &&
-	       datatype >= CCI_INT32 && datatype <= CCI_DOUBLE &&
+	return atomic >= CCI_ATOMIC_ADD && atomic <= CCI_ATOMIC_READ && datatype >= CCI_INT32 &&
+	       datatype <= CCI_DOUBLE &&
 	       !(is_bitwise && (datatype == CCI_FLOAT || datatype == CCI_DOUBLE));
 }
 
@@ -95,7 +95,8 @@ uint64_t arithmetic_apply(cci_atomic_t atomic, cci_datatype_t datatype, void *el
 	_Atomic uint64_t *wide = element;
 	uint64_t old = atomic_load(wide);
 
-	while (!atomic_compare_exchange_weak(wide, &old,
+	while (atomic != CCI_ATOMIC_READ &&
+	       !atomic_compare_exchange_weak(wide, &old,
 					     combine(atomic, datatype, old, operand, compare)))
 		;
 	return old;

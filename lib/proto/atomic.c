@@ -2,7 +2,7 @@
 
 #include "proto/arithmetic.h"
 #include "proto/message.h"
-#include "proto/posted/exchange.h"
+#include "proto/posted/offer.h"
 #include "proto/reply.h"
 #include "proto/rma_target.h"
 
@@ -45,7 +45,8 @@ cci_status_t atomic_post(struct event *operation, const cci_op_t *op, uint32_t l
 	uint32_t payload_bytes = length * array_count(op->atomic);
 	struct transfer plan = {.kind = TRANSFER_ATOMIC,
 				.lane = is_ordered ? LANE_ORDERED : LANE_RMA,
-				.fenced = op->flags & CCI_FLAG_FENCE};
+				.fenced = op->flags & CCI_FLAG_FENCE,
+				.fence_serial = offers_fence(connection->endpoint, op, NULL)};
 	struct transfer *transfer =
 		transfer_new(operation, &plan,
 			     sizeof(struct pending_atomic) + ATOMIC_HEADER_BYTES + payload_bytes);
@@ -96,7 +97,8 @@ enum frame_verdict atomic_begin(struct connection *connection, enum lane lane,
 
 	uint32_t arrays = array_count(sink.atomic);
 
-	if (!arithmetic_is_defined(sink.atomic, sink.datatype) || !length ||
+	if (!arithmetic_is_defined(sink.atomic, sink.datatype) ||
+	    (sink.atomic == CCI_ATOMIC_READ && !sink.fetches) || !length ||
 	    length > arrays * CCI_OP_INLINE_BYTES ||
 	    length % (arrays * arithmetic_width(sink.datatype)))
 		return FRAME_INVALID;
@@ -149,9 +151,11 @@ void atomic_end(struct connection *connection, enum lane lane)
 {
 	struct atomic_sink *sink = &exchange_of(connection)->atomics[lane];
 	uint32_t length = sink->payload_bytes / array_count(sink->atomic);
-	const struct region *region = rma_grant(
-		connection, sink->key, CCI_FLAG_WRITE | (sink->fetches ? CCI_FLAG_READ : 0),
-		sink->offset, length);
+	bool writes = sink->atomic != CCI_ATOMIC_READ;
+	const struct region *region =
+		rma_grant(connection, sink->key,
+			  (writes ? CCI_FLAG_WRITE : 0) | (sink->fetches ? CCI_FLAG_READ : 0),
+			  sink->offset, length);
 	enum verdict verdict = judge(sink, region);
 	uint32_t result_bytes = verdict == VERDICT_GRANTED && sink->fetches ? length : 0;
 	uint8_t *reply = reply_append(connection, REPLY_HEADER_BYTES + result_bytes, NULL, 0, NULL);
@@ -161,7 +165,7 @@ void atomic_end(struct connection *connection, enum lane lane)
 		reply_write_header(&writer, lane, verdict, result_bytes);
 	if (reply && verdict == VERDICT_GRANTED) {
 		apply(sink, region->start + sink->offset, length, &writer);
-		if (region->counter)
+		if (region->counter && writes)
 			counter_add(region->counter, CCI_SUCCESS);
 	}
 	atomic_sink_clear(connection->endpoint, sink);

@@ -31,6 +31,7 @@ struct transfer {
 	uint64_t local_key, local_offset;
 	uint64_t remote_key, remote_offset;
 	uint64_t length, issued, answered;
+	uint64_t fence_serial; /* offers with lower ids must have been received */
 	struct region_use use;
 	uint32_t storage_bytes;
 	_Alignas(uint64_t) uint8_t storage[]; /* its message, or what its kind needs */

@@ -1,6 +1,7 @@
 #include "proto/transfer.h"
 
 #include "proto/atomic.h"
+#include "proto/posted/offer.h"
 #include "sys/error.h"
 
 void transfer_free(struct transfer *transfer)
@@ -178,6 +179,8 @@ bool transfer_may_start(struct connection *connection, const struct transfer *tr
 	bool awaits_replies = state->active[LANE_ORDERED].head || state->active[LANE_RMA].head;
 
 	if (transfer->fenced && (awaits_replies || state->native.head))
+		return false;
+	if (transfer->fence_serial && offers_precede(connection, transfer->fence_serial))
 		return false;
 	if (connection->public.attribute != CCI_CONN_ATTR_RO)
 		return true;

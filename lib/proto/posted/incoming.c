@@ -130,7 +130,8 @@ static cci_details_t describe(struct endpoint *endpoint, struct connection *conn
 			       .data = envelope->has_data ? envelope->data : 0,
 			       .length = envelope->length,
 			       .tag = envelope->tag,
-			       .channel = envelope->channel};
+			       .channel = envelope->channel,
+			       .label = envelope->label};
 }
 
 cci_status_t post_peek(struct office *office, const cci_op_t *op, cci_details_t *details)

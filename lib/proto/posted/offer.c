@@ -1,5 +1,7 @@
 #include "proto/posted/offer.h"
 
+#include "proto/transfer.h"
+
 static struct offer *first_of(const struct list *offers)
 {
 	return list_is_empty(offers) ? NULL : CONTAINER_OF(offers->next, struct offer, member);
@@ -58,6 +60,17 @@ struct offer *offer_find(const struct connection *connection, uint64_t id)
 	return offer && offer->operation->connection == connection ? offer : NULL;
 }
 
+bool offers_precede(struct connection *connection, uint64_t serial)
+{
+	const struct exchange *exchange = exchange_of(connection);
+
+	/* A flush is never first in the list. */
+	return exchange &&
+	       ((first_of(&exchange->offers) && first_of(&exchange->offers)->id.key < serial) ||
+		first_of(&exchange->pulled) ||
+		connection->outboxes[LANE_RMA].consumed < connection->ctp.queued[LANE_RMA]);
+}
+
 static void return_to_line(struct offer *offer)
 {
 	unpark(offer);
@@ -71,6 +84,8 @@ static void let_flushes_go(struct connection *connection)
 
 	while (first_of(offers) && !first_of(offers)->id.key)
 		return_to_line(first_of(offers));
+	if (connection->phase >= CONNECTION_OPEN)
+		transfers_issue(connection);
 	operations_complete(connection);
 }
 

@@ -29,6 +29,18 @@ struct offer *offer_find(const struct connection *connection, uint64_t id);
 /* Completes one that waits. */
 void offer_conclude(struct offer *offer, cci_status_t status);
 
+/* The fence_serial for an op that is being posted, which may have an offer of its own. */
+static inline uint64_t offers_fence(const struct endpoint *endpoint, const cci_op_t *op,
+				    const struct offer *own)
+{
+	if (!(op->flags & CCI_FLAG_FENCE))
+		return 0;
+	return own ? own->id.key : office_of(endpoint)->last_serial + 1;
+}
+
+/* Whether any with a lower id has yet to be received.  */
+bool offers_precede(struct connection *connection, uint64_t serial);
+
 /* Queues as much of what has been pulled as the lane has room for. */
 void offers_issue(struct connection *connection);
 /* Leaves their operations in line, to be failed. */

@@ -1,5 +1,6 @@
 /* Finds the connection for an operation, and starts it there. */
 #include "proto/posted/flush.h"
+#include "proto/posted/offer.h"
 #include "proto/posted/peer.h"
 #include "proto/posted/post.h"
 #include "proto/posted/tagged_output.h"
@@ -14,6 +15,7 @@ static cci_status_t start_rma(struct event *operation, const cci_op_t *op, uint6
 	struct transfer plan = {.kind = is_write ? TRANSFER_WRITE : TRANSFER_READ,
 				.lane = among_messages ? LANE_ORDERED : LANE_RMA,
 				.fenced = op->flags & CCI_FLAG_FENCE,
+				.fence_serial = offers_fence(connection->endpoint, op, NULL),
 				.is_keyed = true,
 				.remote_key = op->key,
 				.remote_offset = op->offset,

@@ -33,10 +33,12 @@ static void write_header(const struct send *send, uint8_t *frame)
 
 APART static uint8_t *make_transfer(struct send *send, bool is_carrier)
 {
-	struct transfer plan = {.kind = TRANSFER_TAGGED,
-				.fenced = send->op->flags & CCI_FLAG_FENCE,
-				.is_carrier = is_carrier,
-				.remote_key = send->offer ? send->offer->id.key : 0};
+	struct transfer plan = {
+		.kind = TRANSFER_TAGGED,
+		.fenced = send->op->flags & CCI_FLAG_FENCE,
+		.fence_serial = offers_fence(send->carrier->endpoint, send->op, send->offer),
+		.is_carrier = is_carrier,
+		.remote_key = send->offer ? send->offer->id.key : 0};
 
 	send->transfer = transfer_new(send->carrier, &plan, frame_bytes(send));
 	return send->transfer ? send->transfer->storage : NULL;
