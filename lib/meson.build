@@ -100,3 +100,5 @@ meson.override_dependency('cci', cci_dep)
 
 import('pkgconfig').generate(libcci,
   description: 'Messaging and remote memory access for clusters')
+
+subdir('libfabric')

@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-test_packages=(check libibverbs-dev librdmacm-dev)
+test_packages=(check libibverbs-dev librdmacm-dev libfabric-dev)
 ((EUID != 0)) || test_packages+=(iproute2 nftables ethtool)
 # shellcheck disable=SC2034 # The scripts use it.
 guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
