@@ -192,4 +192,5 @@ void endpoint_fail_device(struct endpoint *endpoint)
 	event_queue(endpoint->device_lost);
 	endpoint->device_lost = NULL;
 	visit_connections(endpoint, break_if_live, CCI_ERR_DEVICE_DEAD);
+	endpoint->protocol->fail_endpoint(endpoint, CCI_ERR_DEVICE_DEAD);
 }

@@ -73,6 +73,9 @@ struct protocol {
 	 * gone. */
 	bool (*abort)(struct connection *connection, cci_status_t status);
 
+	/* Its device has failed, and its connections have ended. */
+	void (*fail_endpoint)(struct endpoint *endpoint, cci_status_t status);
+
 	/* These free what belongs to an event of cci/ext.h, a connection and an endpoint. */
 	void (*free_event)(struct event *event);
 	void (*free_connection)(struct connection *connection);

@@ -86,8 +86,10 @@ uint64_t arithmetic_apply(cci_atomic_t atomic, cci_datatype_t datatype, void *el
 		_Atomic uint32_t *narrow = element;
 		uint32_t old = atomic_load(narrow);
 
-		while (!atomic_compare_exchange_weak(
-			narrow, &old, (uint32_t)combine(atomic, datatype, old, operand, compare)))
+		while (atomic != CCI_ATOMIC_READ &&
+		       !atomic_compare_exchange_weak(
+			       narrow, &old,
+			       (uint32_t)combine(atomic, datatype, old, operand, compare)))
 			;
 		return old;
 	}

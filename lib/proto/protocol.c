@@ -82,6 +82,7 @@ const struct protocol protocol_table = {
 	.awaits_peer = exchange_awaits_peer,
 	.disown = exchange_disown,
 	.abort = abort_all,
+	.fail_endpoint = office_fail,
 	.free_event = exchange_free_event,
 	.free_connection = exchange_free,
 	.free_endpoint = office_free,

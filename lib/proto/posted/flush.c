@@ -157,7 +157,7 @@ cci_status_t flush_all(struct office *office, const cci_op_t *op)
 		plan_free(&plan);
 		if (whole)
 			event_free(whole);
-		return status;
+		return status == CCI_ENOBUFS ? CCI_EBUSY : status;
 	}
 	(void)engine_clock(endpoint);
 	answer_for(whole, &office->unflushed);

@@ -83,3 +83,20 @@ void office_unblock_soon(struct office *office)
 		liveness_review_soon(CONTAINER_OF(node, struct connection, blocked));
 	}
 }
+
+void office_unblock_soon(struct office *office)
+{
+	LIST_FOR_EACH (node, &office->blocked) {
+		list_remove(node);
+		liveness_review_soon(CONTAINER_OF(node, struct connection, blocked));
+	}
+}
+
+void office_fail(struct endpoint *endpoint, cci_status_t status)
+{
+	struct office *office = office_of(endpoint);
+
+	while (office && !list_is_empty(&office->posted))
+		receive_withdraw(office, CONTAINER_OF(office->posted.next, struct receive, member),
+				 status);
+}

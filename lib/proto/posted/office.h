@@ -48,6 +48,9 @@ static inline struct office *office_get(struct endpoint *endpoint)
 	return endpoint->protocol_state ? endpoint->protocol_state : office_make(endpoint);
 }
 
+/* Fails every posted receive. */
+void office_fail(struct endpoint *endpoint, cci_status_t status);
+
 /* The endpoint's events and connections are gone. */
 void office_free(struct endpoint *endpoint);
 
@@ -60,6 +63,9 @@ static inline void source_init(struct source *source)
 /* Gives the connections that were held up another try. Not from an upcall. */
 void office_unblock(struct office *office);
 /* The same, at the next turn, which is safe anywhere. */
+void office_unblock_soon(struct office *office);
+
+/* The same from an upcall: the try follows in this turn or the next. */
 void office_unblock_soon(struct office *office);
 
 #endif

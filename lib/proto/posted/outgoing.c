@@ -66,7 +66,8 @@ static cci_status_t new_operation(struct peer *peer, const cci_op_t *op, struct 
 
 	cci_status_t status = operation_new(connection, op->context, op->flags, operation);
 
-	if (status == CCI_ERR_DISCONNECTED && !was_open && peer->sender)
+	if (status == CCI_ERR_DISCONNECTED && !was_open && peer->sender &&
+	    peer->sender != connection)
 		status = CCI_EAGAIN;
 	connection_unreference(connection);
 	return status;

@@ -51,8 +51,9 @@ APART cci_status_t peer_dial(struct office *office, struct peer *peer)
 
 	if (status == CCI_SUCCESS)
 		status = handshake_connect(endpoint, &call, &connection);
+	/* No ROOM event would follow. */
 	if (!connection)
-		return status;
+		return status == CCI_ENOBUFS ? CCI_EBUSY : status;
 	if (!exchange_get(connection)) {
 		connection_break(connection, CCI_ENOMEM);
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
