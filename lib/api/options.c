@@ -70,6 +70,8 @@ static cci_status_t set_notices(struct endpoint *endpoint, uint32_t notices)
 {
 	uint32_t earlier = endpoint->events.notices;
 
+	LIST_FOR_EACH (node, &endpoint->connections)
+		liveness_forget_pings(CONTAINER_OF(node, struct connection, member));
 	endpoint->events.notices = notices;
 	if (!(notices & ~earlier & CCI_NOTICE_CLOSED))
 		return CCI_SUCCESS;
@@ -82,7 +84,7 @@ static cci_status_t set_notices(struct endpoint *endpoint, uint32_t notices)
 			endpoint->events.notices = earlier;
 			return error_set(CCI_ENOMEM, "out of memory for CLOSED events");
 		}
-		liveness_restart_pings(connection);
+		liveness_schedule(connection);
 	}
 	return CCI_SUCCESS;
 }

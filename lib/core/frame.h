@@ -65,7 +65,8 @@ struct protocol {
 	bool (*admit)(struct connection *connection);
 	void (*opened)(struct connection *connection);
 
-	/* Whether something waits for the peer that no operation in line accounts for. */
+	/* Whether something waits for the peer that no operation in line accounts for. May condemn.
+	 */
 	bool (*awaits_peer)(struct connection *connection);
 	/* The program has given the connection up. Not from an upcall. */
 	void (*disown)(struct connection *connection);

@@ -134,19 +134,19 @@ void liveness_set_keepalive(struct connection *connection, uint32_t keepalive_us
 	liveness_schedule(connection);
 }
 
-void liveness_restart_pings(struct connection *connection)
+void liveness_forget_pings(struct connection *connection)
 {
-	if (!keeps_alive(connection))
+	if (!pings(connection))
 		connection->first_ping_ns = 0;
-	liveness_schedule(connection);
 }
 
 bool liveness_await_peer(struct connection *connection)
 {
 	if (connection->is_awaited)
 		return false;
+	liveness_forget_pings(connection);
 	connection->is_awaited = true;
-	liveness_restart_pings(connection);
+	liveness_schedule(connection);
 	return true;
 }
 

@@ -14,8 +14,8 @@ void liveness_review(struct connection *connection);
 /* Restarts the send timeout. */
 void liveness_note_progress(struct connection *connection);
 void liveness_set_keepalive(struct connection *connection, uint32_t keepalive_us);
-/* There is a new reason to ping, so pings that went unanswered long ago must not count. */
-void liveness_restart_pings(struct connection *connection);
+/* Call before there is a new reason to ping: those that went unanswered long ago must not count. */
+void liveness_forget_pings(struct connection *connection);
 
 /* The protocol's awaits_peer has become true. Returns whether a timer may have moved. */
 bool liveness_await_peer(struct connection *connection);

@@ -30,6 +30,7 @@ static cci_status_t refuse(struct connection *connection)
 		if (!event)
 			return error_set(CCI_ENOMEM, "out of memory for the ROOM event");
 		event_attach(event, connection);
+		event->public.send.context = connection->public.context;
 		event_list_append(&events->awaiting_room, event);
 		connection->awaits_room = true;
 	}

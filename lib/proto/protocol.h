@@ -52,6 +52,9 @@ struct transfer_list {
 /* The write that a lane is carrying, or carried last. */
 struct write_sink {
 	uint64_t key, offset;
+	uint64_t region_key; /* the library's own, since one that the program chose can be used
+				again */
+	uint64_t length;     /* of the whole write */
 	bool failed;
 	bool last;
 };

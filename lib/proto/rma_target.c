@@ -43,12 +43,17 @@ enum frame_verdict rma_write_begin(struct connection *connection, enum lane lane
 		return FRAME_INVALID;
 	if (!reply_has_room(connection))
 		return FRAME_WAIT;
-	*sink = (struct write_sink){
-		.key = key,
-		.offset = offset,
-		.failed = (sink->failed && !(flags & WRITE_FIRST)) || flags & WRITE_ABANDONED ||
-			  !rma_grant(connection, key, CCI_FLAG_WRITE, offset, remaining),
-		.last = flags & WRITE_LAST};
+
+	const struct region *region = rma_grant(connection, key, CCI_FLAG_WRITE, offset, remaining);
+
+	if (flags & WRITE_FIRST)
+		*sink = (struct write_sink){.key = key, .region_key = region ? region->key : 0};
+	sink->offset = offset;
+	sink->length += length;
+	sink->last = flags & WRITE_LAST;
+	if (!region || region->key != sink->region_key || flags & WRITE_ABANDONED ||
+	    sink->length > region->length)
+		sink->failed = true;
 	return FRAME_BEGUN;
 }
 
@@ -59,10 +64,10 @@ uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t
 {
 	struct write_sink *sink = &protocol_state_of(connection)->sinks[lane];
 
-	const struct region *region = sink->failed
-					      ? NULL
-					      : rma_grant(connection, sink->key, CCI_FLAG_WRITE,
-							  sink->offset, done + *length);
+	const struct region *region =
+		sink->failed ? NULL
+			     : rma_grant(connection, sink->region_key, CCI_FLAG_WRITE, sink->offset,
+					 done + *length);
 
 	sink->failed = !region;
 	return region ? region->start + sink->offset + done : NULL;
@@ -76,7 +81,7 @@ void rma_write_end(struct connection *connection, enum lane lane)
 		return;
 
 	const struct region *region =
-		sink->failed ? NULL : region_find(&connection->endpoint->regions, sink->key);
+		sink->failed ? NULL : region_find(&connection->endpoint->regions, sink->region_key);
 
 	if (region && region->counter)
 		counter_add(region->counter, CCI_SUCCESS);
@@ -93,7 +98,7 @@ enum frame_verdict rma_notice_begin(struct connection *connection, enum lane lan
 	envelope.channel = read_u32(fields);
 	envelope.data = read_u64(fields);
 	envelope.length = read_u64(fields);
-	if (length || !sink->last)
+	if (length || !sink->last || (!sink->failed && envelope.length != sink->length))
 		return FRAME_INVALID;
 	if (sink->failed || !(endpoint->events.notices & CCI_NOTICE_WRITTEN) ||
 	    connection->phase != CONNECTION_OPEN)

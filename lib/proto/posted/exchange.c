@@ -32,10 +32,29 @@ void source_disown(struct office *office, struct source *source)
 			    CONTAINER_OF(source->messages.next, struct unexpected, with_source));
 }
 
+/* Answering pings must not be enough to keep receives that were matched. */
+static void check_progress(struct exchange *exchange)
+{
+	struct connection *connection = exchange->connection;
+	uint64_t now_ns = connection->endpoint->engine.now_ns;
+	uint64_t offset =
+		(list_is_empty(&exchange->pulling) ? 0
+						   : 1 + connection->inboxes[LANE_RMA].consumed) +
+		(exchange->receiving ? 1 + connection->inboxes[LANE_ORDERED].consumed : 0);
+
+	if (!offset || offset != exchange->awaited_offset)
+		exchange->awaited_since_ns = now_ns;
+	else if (connection->send_timeout_us &&
+		 now_ns - exchange->awaited_since_ns > connection->send_timeout_us * MICROSECOND)
+		connection_condemn(connection, CCI_ETIMEDOUT);
+	exchange->awaited_offset = offset;
+}
+
 bool exchange_awaits_peer(struct connection *connection)
 {
-	const struct exchange *exchange = exchange_of(connection);
+	struct exchange *exchange = exchange_of(connection);
 
+	check_progress(exchange);
 	return !list_is_empty(&exchange->offers) || !list_is_empty(&exchange->pulling) ||
 	       exchange->receiving || exchange->arriving ||
 	       (!list_is_empty(&exchange->source->receives) && !connection->is_unwanted);

@@ -10,6 +10,7 @@ struct exchange {
 	struct source *source; /* its own, or its peer's */
 	struct source own_source;
 	struct peer *peer;     /* if the connection is managed */
+	bool supersedes;       /* its peer said so when it called */
 	struct list with_peer; /* of its connections that have not ended */
 
 	struct list offers; /* that are not matched, among the flushes that wait for them */
@@ -20,6 +21,8 @@ struct exchange {
 	struct unexpected *arriving; /* or here, or nowhere */
 	struct list pulling; /* receives that await a long one's data, in the order of that */
 	uint32_t pulled_frame_bytes;
+	uint64_t awaited_offset,
+		awaited_since_ns; /* where the data that receives wait for last stood */
 
 	struct atomic_sink atomics[REQUEST_LANES];
 };

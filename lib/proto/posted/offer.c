@@ -143,10 +143,10 @@ void offers_abort(struct connection *connection)
 {
 	const struct exchange *exchange = exchange_of(connection);
 
-	while (first_of(&exchange->pulled))
-		offer_free(first_of(&exchange->pulled));
-	while (first_of(&exchange->offers))
-		return_to_line(first_of(&exchange->offers));
+	LIST_FOR_EACH (node, &exchange->pulled)
+		offer_free(CONTAINER_OF(node, struct offer, member));
+	LIST_FOR_EACH (node, &exchange->offers)
+		return_to_line(CONTAINER_OF(node, struct offer, member));
 }
 
 /* A peer refuses an offer only as it disconnects, so the flushes behind that one fail too. */

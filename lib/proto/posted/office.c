@@ -84,14 +84,6 @@ void office_unblock_soon(struct office *office)
 	}
 }
 
-void office_unblock_soon(struct office *office)
-{
-	LIST_FOR_EACH (node, &office->blocked) {
-		list_remove(node);
-		liveness_review_soon(CONTAINER_OF(node, struct connection, blocked));
-	}
-}
-
 void office_fail(struct endpoint *endpoint, cci_status_t status)
 {
 	struct office *office = office_of(endpoint);

@@ -65,7 +65,4 @@ void office_unblock(struct office *office);
 /* The same, at the next turn, which is safe anywhere. */
 void office_unblock_soon(struct office *office);
 
-/* The same from an upcall: the try follows in this turn or the next. */
-void office_unblock_soon(struct office *office);
-
 #endif

@@ -3,14 +3,14 @@
 
 #include "sys/error.h"
 
-static struct peer *find_named(const struct office *office, const uint8_t *name)
+static struct peer *find_named(const struct office *office, const uint8_t *name, bool is_removed)
 {
 	for (struct table_entry *entry =
 		     table_find(&office->peers_by_name, name_hash(&office->addresses.secret, name));
 	     entry; entry = table_find_next(entry)) {
 		struct peer *peer = CONTAINER_OF(entry, struct peer, by_name);
 
-		if (name_compare(peer->identity, name) == 0)
+		if (peer->is_removed == is_removed && name_compare(peer->identity, name) == 0)
 			return peer;
 	}
 	return NULL;
@@ -34,7 +34,7 @@ static void give_address(struct office *office, struct peer *peer, cci_address_t
 
 struct peer *peer_named(struct office *office, const uint8_t *name)
 {
-	struct peer *peer = find_named(office, name);
+	struct peer *peer = find_named(office, name, false);
 
 	if (peer)
 		return peer;
@@ -49,6 +49,11 @@ struct peer *peer_named(struct office *office, const uint8_t *name)
 	table_insert(&office->peers_by_name, &peer->by_name);
 	give_address(office, peer, addresses_find(&office->addresses, name));
 	return peer;
+}
+
+bool peer_has_predecessor(const struct office *office, const struct peer *peer)
+{
+	return find_named(office, peer->identity, true) != NULL;
 }
 
 void peer_release(struct office *office, struct peer *peer)
@@ -81,7 +86,7 @@ cci_status_t peer_at(struct office *office, cci_address_t address, struct peer *
 cci_status_t peers_insert(struct office *office, const struct name *name, cci_address_t *address)
 {
 	cci_status_t status = addresses_insert(&office->addresses, name, address);
-	struct peer *peer = status == CCI_SUCCESS ? find_named(office, name->bytes) : NULL;
+	struct peer *peer = status == CCI_SUCCESS ? find_named(office, name->bytes, false) : NULL;
 
 	if (peer)
 		give_address(office, peer, *address);
@@ -97,8 +102,7 @@ cci_status_t peers_remove(struct office *office, cci_address_t address)
 	addresses_remove(&office->addresses, address);
 	if (!peer)
 		return CCI_SUCCESS;
-	/* Whatever comes from that name from now on is another peer's. */
-	table_remove(&office->peers_by_name, &peer->by_name);
+	peer->is_removed = true;
 	table_remove(&office->peers_by_address, &peer->by_address);
 	peer->by_address.key = 0;
 	peer->sender = NULL;

@@ -14,6 +14,7 @@ struct peer {
 	uint32_t references;	   /* its address's, and one for each connection */
 	cci_status_t unflushed;	   /* as an office's */
 	bool was_reached;	   /* and has not been reported as gone since */
+	bool is_removed;	   /* whatever comes from its name now is another peer's */
 	char uri[URI_BYTES];
 	uint8_t identity[];
 };
@@ -27,6 +28,8 @@ void peers_free(struct office *office);
 cci_status_t peer_at(struct office *office, cci_address_t address, struct peer **found);
 void peer_release(struct office *office, struct peer *peer);
 
+/* Whether a removed peer of the same name is still remembered. */
+bool peer_has_predecessor(const struct office *office, const struct peer *peer);
 /* Starts its sender. The caller flushes. */
 cci_status_t peer_dial(struct office *office, struct peer *peer);
 /* A receive names it. Returns whether a timer may have moved. */

@@ -7,9 +7,19 @@
 #include "proto/transfer.h"
 #include "sys/error.h"
 
-/* Connect data that starts with these is an address vector's, and the caller's URI follows. */
+/* Connect data that starts with these is an address vector's. Flags and the caller's URI follow. */
 static const uint8_t mark[] = {0x00, 'c',  'c',	 'i',  0xa7, 0x3e, 0x91, 0x5c,
-			       0xd2, 0x08, 0x6b, 0xf4, 0x1d, 0xe9, 0x47, 0x01};
+			       0xd2, 0x08, 0x6b, 0xf4, 0x1d, 0xe9, 0x47};
+
+enum call_flag {
+	CALL_ALWAYS = 1,
+	/* The caller is closing its earlier connections, and drops what comes on them. */
+	CALL_SUPERSEDES = 2
+};
+
+enum {
+	CALL_HEADER_BYTES = sizeof(mark) + 1
+};
 
 static void adopt(struct peer *peer, struct exchange *exchange)
 {
@@ -29,7 +39,7 @@ static uint64_t dial_timeout_ns(const struct endpoint *endpoint)
 APART cci_status_t peer_dial(struct office *office, struct peer *peer)
 {
 	struct endpoint *endpoint = office->endpoint;
-	uint8_t data[sizeof(mark) + URI_BYTES];
+	uint8_t data[CALL_HEADER_BYTES + URI_BYTES];
 	struct writer writer = writer_of(data, sizeof(data));
 	struct connect_call call = {.data = data,
 				    .attribute = CCI_CONN_ATTR_RO,
@@ -41,6 +51,7 @@ APART cci_status_t peer_dial(struct office *office, struct peer *peer)
 	if (endpoint->closing)
 		return error_set(CCI_ENODEV, "another thread is destroying the endpoint");
 	write_bytes(&writer, mark, sizeof(mark));
+	write_u8(&writer, CALL_ALWAYS | (peer_has_predecessor(office, peer) ? CALL_SUPERSEDES : 0));
 	write_bytes(&writer, endpoint->uri, strlen(endpoint->uri));
 	call.data_len = (uint32_t)(sizeof(data) - writer.left);
 	name_format(addresses_name(&office->addresses, (cci_address_t)peer->by_address.key), uri);
@@ -66,12 +77,12 @@ APART cci_status_t peer_dial(struct office *office, struct peer *peer)
 static bool read_name(struct endpoint *endpoint, const struct cci_ctp_request *request,
 		      struct name *name)
 {
-	size_t length = request->data_len - sizeof(mark);
+	size_t length = request->data_len - CALL_HEADER_BYTES;
 	char uri[URI_BYTES];
 
 	if (length >= sizeof(uri))
 		return false;
-	memcpy(uri, (const uint8_t *)request->data + sizeof(mark), length);
+	memcpy(uri, (const uint8_t *)request->data + CALL_HEADER_BYTES, length);
 	uri[length] = '\0';
 	return name_parse(endpoint, uri, name);
 }
@@ -82,7 +93,7 @@ bool peer_claim(struct connection *connection, const struct cci_ctp_request *req
 	struct endpoint *endpoint = connection->endpoint;
 	struct name name;
 
-	if (request->data_len < sizeof(mark) || memcmp(request->data, mark, sizeof(mark)) != 0)
+	if (request->data_len < CALL_HEADER_BYTES || memcmp(request->data, mark, sizeof(mark)) != 0)
 		return true;
 	if (endpoint->has_addresses && request->attribute == CCI_CONN_ATTR_RO &&
 	    read_name(endpoint, request, &name)) {
@@ -93,6 +104,8 @@ bool peer_claim(struct connection *connection, const struct cci_ctp_request *req
 		if (!peer)
 			return false;
 		adopt(peer, exchange_of(connection));
+		exchange_of(connection)->supersedes =
+			((const uint8_t *)request->data)[sizeof(mark)] & CALL_SUPERSEDES;
 	}
 	connection->is_managed = true;
 	return true;
@@ -138,7 +151,8 @@ bool peer_admit(struct connection *connection)
 
 	struct connection *earlier = peer->sender;
 
-	if (!earlier) {
+	if (!earlier ||
+	    (earlier->phase == CONNECTION_OPEN && exchange_of(connection)->supersedes)) {
 		peer->sender = connection;
 	} else if (earlier->phase == CONNECTION_OPEN) {
 		/* The peer may have restarted, and its answer would say so. */

@@ -133,7 +133,9 @@ void receive_release(struct receive *multi)
 
 	if (--multi->holds)
 		return;
-	if (event->counter)
+	if (event->counter && event->public.send.status != CCI_SUCCESS)
+		counter_settle(event);
+	else if (event->counter)
 		counter_release(counter_of(event));
 	event_queue(event);
 }
