@@ -8,10 +8,12 @@
 #include <sys/eventfd.h>
 
 #define WAKE_UP_NS (20 * MICROSECOND)
+#define HASTY_NS (2 * MICROSECOND)
 
 enum {
 	FIRST_ADDRESS = 0x0a000001,
 	PORT = 7000,
+	MAX_HASTY_ALARMS = 2000,
 	/* No process has this descriptor, so closing it does nothing. */
 	NO_DESCRIPTOR = 1 << 30
 };
@@ -58,8 +60,13 @@ static void ring_alarm(struct appointment *alarm)
 {
 	struct host *host = CONTAINER_OF(alarm, struct host, alarm);
 
-	if (!must_wait(host, alarm))
-		host->client.on_alarm(host->client.context);
+	if (must_wait(host, alarm))
+		return;
+	host->hasty_alarms = world.now_ns - host->rang_ns < HASTY_NS ? host->hasty_alarms + 1 : 0;
+	host->rang_ns = world.now_ns;
+	REQUIRE(host->hasty_alarms < MAX_HASTY_ALARMS, "host %u's progress thread spins",
+		host->index);
+	host->client.on_alarm(host->client.context);
 }
 
 static void wake_reader(struct appointment *reader)
@@ -211,6 +218,16 @@ void hosts_destroy(void)
 	world_free(devices);
 }
 
+uint32_t hosts_count(void)
+{
+	return host_count;
+}
+
+struct host *host_at_random(void)
+{
+	return &hosts[random_between(0, host_count - 1)];
+}
+
 struct host *host_at(const union cci_ctp_address *address)
 {
 	uint32_t index = ntohl(address->v4.sin_addr.s_addr) - FIRST_ADDRESS;
@@ -238,7 +255,8 @@ cci_status_t host_open(struct host *host)
 	device->advertised = device->binding.address;
 	device->limits = (struct device_limits){1 << 20, host->max_pending, host->reassembly_bytes};
 	opening = host;
-	return (cci_status_t)cci_create_endpoint(&device->public, 0, &host->endpoint, NULL);
+	return (cci_status_t)cci_create_endpoint(&device->public, host->endpoint_flags,
+						 &host->endpoint, NULL);
 }
 
 void host_close(struct host *host)

@@ -30,6 +30,7 @@ struct host {
 	uint32_t index;
 	cci_endpoint_t *endpoint;
 	char uri[40];
+	int endpoint_flags;
 	uint32_t mtu;
 	uint32_t socket_buffer_bytes;
 	uint64_t reassembly_bytes;
@@ -47,6 +48,8 @@ struct host {
 	struct appointment alarm, reader;
 	struct datagram_queue received, bounces, handed_out;
 	uint64_t host_drops;
+	uint64_t rang_ns;
+	uint32_t hasty_alarms; /* in a row */
 	bool socket_open, listening, dying, woken, peeked;
 };
 
@@ -55,6 +58,8 @@ struct host *hosts_create(uint32_t count);
 /* Closes what is open, calls cci_finalize, and requires that nothing has leaked. */
 void hosts_destroy(void);
 
+uint32_t hosts_count(void);
+struct host *host_at_random(void);
 struct host *host_at(const union cci_ctp_address *address);
 cci_status_t host_open(struct host *host);
 void host_close(struct host *host);

@@ -5,34 +5,6 @@
 
 struct ledger ledger;
 
-static uint64_t word_for(uint32_t tag, uint64_t at)
-{
-	return at ? (at + 1) * 0x9e3779b97f4a7c15 + tag * UINT64_C(0x100000001) : tag;
-}
-
-void content_fill(uint8_t *bytes, uint64_t length, uint32_t tag)
-{
-	uint64_t at = 0;
-
-	for (; at + 8 <= length; at += 8)
-		memcpy(bytes + at, &(uint64_t){htole64(word_for(tag, at))}, 8);
-	for (; at < length; at++)
-		bytes[at] = (uint8_t)(word_for(tag, at / 8 * 8) >> at % 8 * 8);
-}
-
-bool content_matches(const uint8_t *bytes, uint64_t length, uint32_t tag)
-{
-	uint64_t at = 0;
-
-	for (; at + 8 <= length; at += 8)
-		if (memcmp(bytes + at, &(uint64_t){htole64(word_for(tag, at))}, 8) != 0)
-			return false;
-	for (; at < length; at++)
-		if (bytes[at] != (uint8_t)(word_for(tag, at / 8 * 8) >> at % 8 * 8))
-			return false;
-	return true;
-}
-
 static uint32_t leading_tag(const uint8_t *bytes)
 {
 	uint32_t tag = 0;
@@ -124,11 +96,6 @@ void ledger_on_outcome(struct side *side, cci_status_t status, cci_connection_t 
 	side->connection = connection;
 }
 
-static bool is_zero(const uint8_t *bytes, uint64_t length)
-{
-	return !bytes[0] && memcmp(bytes, bytes + 1, length - 1) == 0;
-}
-
 static void check_moved(const struct deed *deed)
 {
 	const struct buffer *destination = deed->kind == DEED_WRITE ? &deed->remote : &deed->local;
@@ -175,7 +142,7 @@ void ledger_on_completion(struct deed *deed, cci_status_t status)
 		check_moved(deed);
 	}
 	REQUIRE(!deed->must_be_refused || !destination->bytes ||
-			is_zero(destination->bytes, deed->rma_length),
+			content_is_zero(destination->bytes, deed->rma_length),
 		"RMA %u touched memory through a bad handle", deed_tag(deed));
 	*(status == CCI_SUCCESS ? &ledger.successes : &ledger.failures) += 1;
 	deed_release(deed);
@@ -216,7 +183,8 @@ static bool has_begun_in_order(const struct deed *deed)
 	const struct buffer *destination = deed->kind == DEED_WRITE ? &deed->remote : &deed->local;
 
 	return (deed->side->pair->attribute == CCI_CONN_ATTR_RO || deed->flags & CCI_FLAG_FENCE) &&
-	       destination->bytes && !is_zero(destination->bytes, min_u64(deed->rma_length, 16));
+	       destination->bytes &&
+	       !content_is_zero(destination->bytes, min_u64(deed->rma_length, 16));
 }
 
 void ledger_check_rma_order(struct side *side)

@@ -2,6 +2,7 @@
 #ifndef SIM_LEDGER_H
 #define SIM_LEDGER_H
 
+#include "content.h"
 #include "host.h"
 
 enum {
@@ -75,9 +76,6 @@ struct ledger {
 
 extern struct ledger ledger;
 
-/* Bytes that differ for every tag, and begin with it if they can. */
-void content_fill(uint8_t *bytes, uint64_t length, uint32_t tag);
-bool content_matches(const uint8_t *bytes, uint64_t length, uint32_t tag);
 uint32_t deed_tag(const struct deed *deed);
 
 struct pair *ledger_add_pair(struct host *client, struct host *server,

@@ -14,7 +14,9 @@ endforeach
 
 # The real library on simulated hosts, which needs a medium.
 sim_library = static_library('sim', engine_sources, address_sources, util_sources,
-  'host.c', 'ledger.c', 'memory.c', 'program.c', 'scenario.c', 'world.c',
+  'content.c', 'host.c', 'ledger.c', 'memory.c', 'plain.c', 'program.c', 'scenario.c', 'world.c',
+  'posted/access.c', 'posted/book.c', 'posted/completion.c', 'posted/events.c',
+  'posted/matching.c', 'posted/player.c', 'posted/plan.c',
   include_directories: sim_inc, c_args: sim_args)
 sim_hosts_dep = declare_dependency(link_with: sim_library, include_directories: sim_inc,
   compile_args: sim_args, link_args: sim_link_args, dependencies: threads_dep)
@@ -30,7 +32,7 @@ crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
 
 sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/runner.c',
   include_directories: support_inc)]
-foreach name : ['seeds', 'paths', 'postponed', 'sharing', 'strangers']
+foreach name : ['aftermath', 'seeds', 'paths', 'posted', 'postponed', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach
@@ -51,6 +53,8 @@ foreach bug, source : {
   'unchecked-checksum': 'plugins/sock/wire.c',
   'early-success': 'lib/core/operation.c',
   'write-passes-read': 'lib/proto/transfer.c',
+  'posted-newer-receive': 'lib/proto/posted/receive.c',
+  'posted-early-flush': 'lib/proto/posted/flush.c',
 }
   planted = custom_target(input: meson.project_source_root() / source, output: bug + '.c',
     command: [plant, bug, '@INPUT@', '@OUTPUT@'])

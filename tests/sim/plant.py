@@ -19,6 +19,9 @@ BUGS = {
         "operation->connection->ctp.queued[operation->lane];",
     ),
     "write-passes-read": ("return !state->active_reads ||", "return state->active_reads < 1000 ||"),
+    # These need posted operations.
+    "posted-newer-receive": ("if (is_older(other, best))", "if (other)"),
+    "posted-early-flush": ("!list_is_empty(&exchange_of(connection)->offers)", "false"),
     # These need a stream transport.
     "read-passes-hardware": ("if (!transfer->is_native && state->active_reads &&", "if (false &&"),
     "unfenced-hardware": ("(awaits_replies || state->native.head)", "awaits_replies"),

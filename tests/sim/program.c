@@ -2,11 +2,6 @@
 
 #include "medium.h"
 
-static bool is_planned_failure(int status)
-{
-	return status == CCI_ENOMEM && world.failing_allocation && *cci_last_error();
-}
-
 static void set_option(const struct program *program, cci_opt_name_t name, uint32_t value)
 {
 	REQUIRE(cci_set_opt(program->host->endpoint, name, &value) == CCI_SUCCESS, "%s",
@@ -22,7 +17,7 @@ void program_start(struct program *program)
 {
 	cci_status_t status = host_open(program->host);
 
-	if (is_planned_failure(status))
+	if (world_planned_failure(status))
 		status = host_open(program->host);
 	REQUIRE(status == CCI_SUCCESS, "%s", cci_last_error());
 	set_option(program, CCI_OPT_ENDPT_SEND_TIMEOUT, program->send_timeout_us);
@@ -65,7 +60,7 @@ void program_connect(struct program *program, struct host *server)
 	int status = cci_connect(program->host->endpoint, server->uri, data, pair->data_length,
 				 pair->attribute, &pair->client, 0, timeout_us ? &timeout : NULL);
 
-	REQUIRE(status == CCI_SUCCESS || is_planned_failure(status), "%s", cci_last_error());
+	REQUIRE(status == CCI_SUCCESS || world_planned_failure(status), "%s", cci_last_error());
 	pair->client.awaits_outcome = status == CCI_SUCCESS;
 }
 
@@ -92,7 +87,7 @@ static bool make_buffer(struct buffer *buffer, struct host *host, uint64_t lengt
 
 	int status = cci_rma_register(host->endpoint, buffer->bytes, length, rights, &handle);
 
-	REQUIRE(status == CCI_SUCCESS || is_planned_failure(status), "%s", cci_last_error());
+	REQUIRE(status == CCI_SUCCESS || world_planned_failure(status), "%s", cci_last_error());
 	buffer->registered = status == CCI_SUCCESS;
 	if (buffer->registered)
 		buffer->handle = *handle;
@@ -178,7 +173,7 @@ static bool was_refused(const struct side *side, const struct deed *deed, int st
 	/* A blocking call's failure may be its result; taking it as one assumes the least. */
 	if (deed->flags & CCI_FLAG_BLOCKING)
 		return false;
-	REQUIRE(status == CCI_ENOBUFS || is_planned_failure(status) ||
+	REQUIRE(status == CCI_ENOBUFS || world_planned_failure(status) ||
 			(status == CCI_ERR_DISCONNECTED &&
 			 (side->pair->may_fail || ledger.all_may_fail)),
 		"an operation was refused: %s", cci_last_error());
@@ -265,7 +260,7 @@ static void answer(const struct program *program, cci_event_t *event)
 
 	int status = cci_accept(event, &pair->server);
 
-	if (is_planned_failure(status))
+	if (world_planned_failure(status))
 		status = cci_accept(event, &pair->server);
 	REQUIRE(status == CCI_SUCCESS, "%s", cci_last_error());
 	pair->server.awaits_outcome = true;

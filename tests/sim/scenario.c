@@ -1,7 +1,6 @@
 #include "scenario.h"
 
 #include "medium.h"
-#include "program.h"
 
 #include <inttypes.h>
 
@@ -9,12 +8,9 @@
 #define PATIENT_US UINT64_C(300000000)
 #define SETTLING_NS (1000 * SECOND)
 
-enum {
-	MAX_ACTORS = 12
-};
-
 struct actor {
-	struct program program;
+	struct host *host;
+	uint32_t send_timeout_us;
 	struct appointment step;
 	uint32_t steps_left;
 	uint64_t pace_ns;
@@ -22,7 +18,7 @@ struct actor {
 	uint64_t busy_since_ns;
 };
 
-static struct actor actors[MAX_ACTORS];
+static struct actor actors[WORKLOAD_MAX_HOSTS];
 static uint32_t actor_count;
 static double upheaval; /* the chance of each kind of disruption at a step */
 static uint64_t longest_outage_ns;
@@ -31,67 +27,45 @@ static struct transit transit;
 
 static void disrupt(struct actor *actor)
 {
-	struct host *host = actor->program.host;
+	struct host *host = actor->host;
 	uint64_t until_ns = world.now_ns + random_scale(MICROSECOND, longest_outage_ns);
 
-	if (random_chance(upheaval))
-		program_disconnect(&actor->program);
-	if (random_chance(4 * upheaval))
-		program_deregister_early(&actor->program);
+	world.workload->disrupt(host, upheaval);
 	if (random_chance(upheaval))
 		*(random_chance(0.5) ? &host->deaf_until_ns : &host->mute_until_ns) = until_ns;
 	medium.disrupt(host, upheaval);
 	if (random_chance(upheaval / 2))
-		program_stop(&actor->program, hosts_have_sleeper() || random_chance(0.6));
+		world.workload->stop(host, hosts_have_sleeper() || random_chance(0.6));
 	else if (random_chance(upheaval))
 		host->paused_until_ns = until_ns;
-}
-
-static void act(struct actor *actor)
-{
-	struct program *program = &actor->program;
-
-	if (random_chance(ledger.pair_count < actor_count ? 0.5 : 0.03))
-		program_connect(program, actors[random_between(0, actor_count - 1)].program.host);
-	if (random_chance(0.7))
-		program_poll(program, (uint32_t)random_scale(1, 256));
-	if (random_chance(0.2))
-		program_return_held(program);
-	for (uint64_t burst = random_chance(0.1) ? random_scale(1, 32) : random_between(0, 1);
-	     burst; burst--)
-		program_operate(program);
-	disrupt(actor);
 }
 
 static void take_step(struct appointment *step)
 {
 	struct actor *actor = CONTAINER_OF(step, struct actor, step);
-	struct program *program = &actor->program;
+	struct host *host = actor->host;
 	uint64_t rest = actor->steps_left ? random_scale(1, actor->pace_ns) : rest_ns;
 
 	/* Its next step is set first, so that it is still due if this one sleeps in the library. */
-	world_schedule(step, max_u64(world.now_ns + rest, program->host->paused_until_ns));
+	world_schedule(step, max_u64(world.now_ns + rest, host->paused_until_ns));
 	/* One that is stuck on a dead peer keeps its other peers waiting as long. */
 	if (actor->busy && world.now_ns > actor->busy_since_ns + PATIENT_US * MICROSECOND / 2)
-		ledger.all_may_fail = true;
-	if (actor->busy || world.now_ns < program->host->paused_until_ns) {
-		world_schedule(step,
-			       max_u64(world.now_ns + rest_ns, program->host->paused_until_ns));
+		world.workload->excuse_all();
+	if (actor->busy || world.now_ns < host->paused_until_ns) {
+		world_schedule(step, max_u64(world.now_ns + rest_ns, host->paused_until_ns));
 		return;
 	}
 	actor->busy = true;
 	actor->busy_since_ns = world.now_ns;
-	if (!program->host->endpoint) {
-		program_start(program);
+	if (!host->endpoint) {
+		world.workload->start(host);
 	} else if (actor->steps_left) {
 		actor->steps_left--;
-		act(actor);
+		world.workload->act(host);
+		disrupt(actor);
 	} else {
-		program->holding = 0;
-		program_return_held(program);
-		rest_ns = program_poll(program, UINT32_MAX)
-				  ? actor->pace_ns
-				  : min_u64(rest_ns + rest_ns / 4, SECOND);
+		rest_ns = world.workload->wind_down(host) ? actor->pace_ns
+							  : min_u64(rest_ns + rest_ns / 4, SECOND);
 	}
 	actor->busy = false;
 }
@@ -99,23 +73,15 @@ static void take_step(struct appointment *step)
 static void draw_actor(struct actor *actor, struct host *host, bool impatient)
 {
 	static const uint32_t mtus[] = {576, 1280, 1500, 1500, 1500, 9000, 65536};
-	struct program *program = &actor->program;
 
-	*actor = (struct actor){.program.host = host, .step.keep = take_step};
+	*actor = (struct actor){.host = host, .step.keep = take_step};
 	host->mtu = mtus[random_between(0, sizeof(mtus) / sizeof(*mtus) - 1)];
 	host->socket_buffer_bytes = (uint32_t)random_scale(128 * KIB, 8 * MIB);
 	/* Below what a config file allows, so that small transfers reach the limit too. */
 	host->reassembly_bytes = random_scale(64 * KIB, 64 * MIB);
-	program->send_timeout_us =
+	actor->send_timeout_us =
 		impatient ? (uint32_t)random_scale(1000, 10000000) : (uint32_t)PATIENT_US;
-	program->keepalive_us = random_chance(0.1) ? (uint32_t)random_scale(500000, 10000000) : 0;
-	program->receive_buffers = random_chance(0.4) ? (uint32_t)random_scale(1, 32) : 0;
-	program->send_buffers = random_chance(0.2) ? (uint32_t)random_scale(1, 64) : 0;
-	program->holding = random_rate(0.4, 1);
-	program->rejecting = random_rate(0.3, 0.5);
-	program->largest_rma = random_chance(0.004) ? 3 * MIB : random_scale(KIB, 128 * KIB);
-	if (medium.adjust)
-		medium.adjust(program);
+	world.workload->draw(host, actor->send_timeout_us);
 	actor->steps_left = (uint32_t)random_between(10, 60);
 	actor->pace_ns =
 		max_u64(random_scale(10 * MICROSECOND, 5 * MILLISECOND), 40 * transit.usual_ns);
@@ -126,7 +92,7 @@ static void draw_actor(struct actor *actor, struct host *host, bool impatient)
 static bool some_actor_is_active(void)
 {
 	for (uint32_t i = 0; i < actor_count; i++)
-		if (actors[i].steps_left || !actors[i].program.host->endpoint)
+		if (actors[i].steps_left || !actors[i].host->endpoint)
 			return true;
 	return false;
 }
@@ -138,8 +104,8 @@ static uint64_t cut_network(void)
 	uint64_t timeout_us = 0;
 
 	for (uint32_t i = 0; i < actor_count; i++) {
-		actors[i].program.host->deaf_until_ns = NEVER;
-		timeout_us = max_u64(timeout_us, actors[i].program.send_timeout_us);
+		actors[i].host->deaf_until_ns = NEVER;
+		timeout_us = max_u64(timeout_us, actors[i].send_timeout_us);
 	}
 	/* A request may be taken and accepted up to a second later, and its outcome a second on. */
 	return deadline_ns + max_u64(timeout_us, 100000) * MICROSECOND + 2500 * MILLISECOND;
@@ -147,9 +113,9 @@ static uint64_t cut_network(void)
 
 static void await_completions(uint64_t deadline_ns)
 {
-	while (ledger_is_waiting()) {
-		REQUIRE(world.now_ns < deadline_ns,
-			"an operation has not completed by its deadline");
+	while (world.workload->awaited()) {
+		REQUIRE(world.now_ns < deadline_ns, "the deadline passed without %s",
+			world.workload->awaited());
 		world_run_for(min_u64(rest_ns, deadline_ns - world.now_ns));
 	}
 }
@@ -162,9 +128,7 @@ static void await_silence(void)
 
 	for (uint32_t i = 0; i < actor_count; i++) {
 		world_schedule(&actors[i].step, NEVER);
-		actors[i].program.holding = 0;
-		program_set_keepalive(&actors[i].program, 0);
-		program_return_held(&actors[i].program);
+		world.workload->fall_silent(actors[i].host);
 	}
 	while (!idle) {
 		uint64_t look_ns = world.now_ns + 10 * SECOND;
@@ -172,27 +136,29 @@ static void await_silence(void)
 		REQUIRE(world.now_ns < deadline_ns, "the library never goes idle");
 		idle = !world.agenda.root;
 		for (uint32_t i = 0; i < actor_count; i++)
-			idle &= !program_poll(&actors[i].program, UINT32_MAX);
+			idle &= !world.workload->wind_down(actors[i].host);
 		while (world.agenda.root && world_step(look_ns))
 			continue;
 	}
 }
 
-static void check_memory(void)
+static void check_memory(const struct tally *tally)
 {
-	uint64_t bound = actor_count * (512 * KIB) + ledger.pair_count * (256 * KIB) +
-			 6 * ledger.offered_bytes;
+	uint64_t bound = actor_count * (512 * KIB) + tally->connections * (256 * KIB) +
+			 6 * tally->offered_bytes;
 
 	REQUIRE(world.peak_bytes <= bound, "the library held %" PRIu64 " bytes, over %" PRIu64,
 		world.peak_bytes, bound);
 }
 
-struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation)
+struct scenario_result scenario_run(const struct workload *workload, uint64_t seed,
+				    uint64_t failing_allocation)
 {
 	world_reset(seed);
+	world.workload = workload;
 	world.failing_allocation = failing_allocation;
 	transit = medium.draw();
-	actor_count = (uint32_t)random_between(2, random_chance(0.05) ? MAX_ACTORS : 3);
+	actor_count = (uint32_t)random_between(2, random_chance(0.05) ? WORKLOAD_MAX_HOSTS : 3);
 	upheaval = random_rate(0.6, 0.05);
 	longest_outage_ns = random_scale(MILLISECOND, 3 * SECOND);
 	rest_ns = MILLISECOND + 4 * transit.usual_ns;
@@ -200,23 +166,27 @@ struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation)
 	struct host *hosts = hosts_create(actor_count);
 	bool impatient = random_chance(0.3);
 
-	ledger.all_may_fail = impatient || failing_allocation;
+	if (impatient || failing_allocation)
+		workload->excuse_all();
 	for (uint32_t i = 0; i < actor_count; i++)
 		draw_actor(&actors[i], &hosts[i], impatient);
 	while (some_actor_is_active())
 		world_step(NEVER - 1);
-	await_completions(impatient && random_chance(0.5)
-				  ? cut_network()
-				  : world.now_ns + PATIENT_US * MICROSECOND + SETTLING_NS);
+	if (impatient && random_chance(0.5))
+		await_completions(cut_network());
+	else
+		do
+			await_completions(world.now_ns + PATIENT_US * MICROSECOND + SETTLING_NS);
+		while (workload->encore && workload->encore());
 	await_silence();
-	REQUIRE(!ledger_is_waiting(), "the library went idle with an operation outstanding");
-	ledger_audit();
-	check_memory();
+	REQUIRE(!workload->awaited(), "the library went idle without %s", workload->awaited());
 
-	struct scenario_result result = {ledger.successes, ledger.failures, world.allocations,
+	struct tally tally = workload->audit();
+	struct scenario_result result = {tally.successes, tally.failures, world.allocations,
 					 random_u64() ^ world.now_ns};
 
+	check_memory(&tally);
 	hosts_destroy();
-	ledger_clear();
+	workload->clear();
 	return result;
 }

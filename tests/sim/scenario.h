@@ -2,7 +2,7 @@
 #ifndef SIM_SCENARIO_H
 #define SIM_SCENARIO_H
 
-#include <stdint.h>
+#include "workload.h"
 
 struct scenario_result {
 	uint64_t successes, failures; /* of operations */
@@ -11,6 +11,7 @@ struct scenario_result {
 };
 
 /* Ends the process if a promise is broken. The allocation with that number fails; 0 is none. */
-struct scenario_result scenario_run(uint64_t seed, uint64_t failing_allocation);
+struct scenario_result scenario_run(const struct workload *workload, uint64_t seed,
+				    uint64_t failing_allocation);
 
 #endif

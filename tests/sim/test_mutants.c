@@ -1,4 +1,7 @@
-/* The simulator must notice each planted bug. The arguments are cci-soak builds that have one. */
+/*
+ * The simulator must notice each planted bug. The arguments are cci-soak builds that have one.
+ * Those whose names begin with "posted-" run the posted operations.
+ */
 #include "support/runner.h"
 
 #include <stdio.h>
@@ -21,7 +24,10 @@ START_TEST(a_planted_bug_is_found)
 	ck_assert_int_ge(child, 0);
 	if (child == 0) {
 		dup2(fileno(errors), STDERR_FILENO);
-		execl(mutants[_i], mutants[_i], "1", "4000", (char *)NULL);
+		if (strstr(strrchr(mutants[_i], '/'), "/posted-"))
+			execl(mutants[_i], mutants[_i], "--posted", "1", "4000", (char *)NULL);
+		else
+			execl(mutants[_i], mutants[_i], "1", "4000", (char *)NULL);
 		_exit(127);
 	}
 	ck_assert_int_eq(waitpid(child, &status, 0), child);

@@ -3,6 +3,7 @@
 #include "medium.h"
 #include "sys/clock.h"
 #include "sys/entropy.h"
+#include "workload.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -81,6 +82,11 @@ double random_rate(double chance, double most)
 	return random_chance(chance) ? most * (double)random_scale(1, 128) / 128 : 0;
 }
 
+bool world_planned_failure(int status)
+{
+	return status == CCI_ENOMEM && world.failing_allocation && *cci_last_error();
+}
+
 void world_fail(const char *format, ...)
 {
 	va_list arguments;
@@ -91,7 +97,8 @@ void world_fail(const char *format, ...)
 	va_end(arguments);
 	if (world.failing_allocation)
 		fprintf(stderr, " (with allocation %" PRIu64 " failing)", world.failing_allocation);
-	fprintf(stderr, "\nreplay it with: %s %" PRIu64 " 1\n", medium.soak_name, world.seed);
+	fprintf(stderr, "\nreplay it with: %s%s %" PRIu64 " 1\n", medium.soak_name,
+		world.workload ? world.workload->soak_option : "", world.seed);
 	_exit(1);
 }
 

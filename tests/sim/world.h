@@ -17,6 +17,7 @@ struct appointment {
 
 struct world {
 	uint64_t seed;
+	const struct workload *workload; /* of a scenario; otherwise NULL */
 	uint64_t now_ns;
 	uint64_t random_state;
 	struct timers agenda;
@@ -51,6 +52,9 @@ double random_rate(double chance, double most);
 /* Zeroed memory that is neither counted nor made to fail. */
 void *world_alloc(size_t size);
 void world_free(void *memory);
+
+/* Whether a call failed because of the failing allocation, and said why. */
+bool world_planned_failure(int status);
 
 /* Ends the process, naming the seed that replays the failure. */
 _Noreturn void world_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -4,25 +4,21 @@
 #include "core/handle.h"
 #include "pipe.h"
 #include "program.h"
+#include "workload.h"
 
 static double unpinning; /* the chance that a peer's region seems not to be pinned */
 static double breaking;	 /* the chance, at a step, that one of the host's pipes is cut */
 static bool is_crowded;	 /* long operations meet little room */
 
-static struct pair *pair_of(const struct pipe *pipe)
-{
-	return ((const struct side *)pipe->context)->pair;
-}
-
 static void on_fault(const struct pipe *pipe)
 {
-	pair_of(pipe)->may_fail = true;
+	world.workload->on_fault(pipe->context, pipe->client.host, pipe->server.host);
 }
 
 static void on_change(const struct pipe *pipe)
 {
-	ledger_check_rma_order(&pair_of(pipe)->client);
-	ledger_check_rma_order(&pair_of(pipe)->server);
+	if (world.workload->on_change)
+		world.workload->on_change(pipe->context);
 }
 
 static void draw_transport(void)

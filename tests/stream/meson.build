@@ -6,8 +6,13 @@ stream_dep = declare_dependency(dependencies: sim_hosts_dep,
 
 executable('cci-stream-soak', '../sim/soak.c', dependencies: stream_dep)
 
-foreach name : ['hardware', 'seeds', 'strangers']
-  test('stream-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
+foreach name, source : {
+  'hardware': 'test_hardware.c',
+  'posted': '../sim/test_posted.c',
+  'seeds': 'test_seeds.c',
+  'strangers': 'test_strangers.c',
+}
+  test('stream-' + name, executable('test-' + name, source,
     '../support/runner.c', include_directories: support_inc,
     dependencies: [stream_dep, check_dep]), timeout: 300, priority: priority_long)
 endforeach

@@ -40,7 +40,7 @@ START_TEST(every_promise_holds_on_every_path)
 	uint64_t failures = 0;
 
 	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-		struct scenario_result result = scenario_run(seed, 0);
+		struct scenario_result result = scenario_run(&plain_workload, seed, 0);
 
 		successes += result.successes;
 		failures += result.failures;
@@ -58,10 +58,10 @@ END_TEST
 START_TEST(a_seed_replays_exactly)
 {
 	for (uint64_t seed = 1; seed <= 20; seed++) {
-		uint64_t first = scenario_run(seed, 0).fingerprint;
+		uint64_t first = scenario_run(&plain_workload, seed, 0).fingerprint;
 
-		ck_assert_uint_ne(scenario_run(seed + 1, 0).fingerprint, first);
-		ck_assert_uint_eq(scenario_run(seed, 0).fingerprint, first);
+		ck_assert_uint_ne(scenario_run(&plain_workload, seed + 1, 0).fingerprint, first);
+		ck_assert_uint_eq(scenario_run(&plain_workload, seed, 0).fingerprint, first);
 	}
 }
 END_TEST
@@ -73,9 +73,10 @@ START_TEST(any_one_allocation_may_fail)
 
 	/* One that is busy enough to be of interest, and short enough to repeat. */
 	while (clean.successes < 20 || clean.allocations > 250)
-		clean = scenario_run(++seed, 0);
+		clean = scenario_run(&plain_workload, ++seed, 0);
 	for (uint64_t failing = 1; failing <= clean.allocations; failing++)
-		ck_assert_uint_ge(scenario_run(seed, failing).allocations, failing);
+		ck_assert_uint_ge(scenario_run(&plain_workload, seed, failing).allocations,
+				  failing);
 }
 END_TEST
 
