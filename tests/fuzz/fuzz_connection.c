@@ -173,7 +173,8 @@ static void begin_packet(struct forgery *forgery, uint8_t flags, uint8_t lane)
 static void write_frame(struct forgery *forgery)
 {
 	struct writer *writer = &forgery->writer;
-	uint8_t type = script_byte() % FRAME_TYPE_COUNT;
+	/* The later types are fuzz_posted's. */
+	uint8_t type = script_byte() % (FRAME_REPLY + 1);
 	uint32_t length = (uint32_t)script_near(type == FRAME_READ ? 0 : script_byte()) & 0xffffff;
 
 	frame_write_prefix(writer, type, length);

@@ -222,7 +222,8 @@ static void step_frame(void)
 	uint8_t bytes[RECORD_WORD_BYTES + FRAME_MAX_HEADER_BYTES];
 	struct writer word = writer_of(bytes, RECORD_WORD_BYTES);
 	struct writer frame = writer_of(bytes + RECORD_WORD_BYTES, FRAME_MAX_HEADER_BYTES);
-	uint8_t type = script_byte() % (FRAME_TYPE_COUNT + 1);
+	/* The later types are fuzz_posted's. */
+	uint8_t type = script_byte() % (FRAME_NOTICE + 1);
 	uint8_t choice = script_byte();
 	uint32_t length = (uint32_t)script_near(lengths[choice % 4]) & RECORD_MAX_VALUE;
 	uint32_t payload = choice & 4 ? 0 : min_u32(length, sizeof(filler));

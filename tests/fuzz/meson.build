@@ -10,6 +10,7 @@ fuzz_targets = {
     fuzz_lib / 'core/value.c', fuzz_lib / 'sys/cpus.c', fuzz_lib / 'util/arena.c')),
   'connection': fuzz_stage_dep,
   'listener': fuzz_stage_dep,
+  'posted': declare_dependency(sources: 'poster.c', dependencies: [fuzz_script_dep, stream_dep]),
   'stream': declare_dependency(dependencies: [fuzz_script_dep, stream_dep]),
   'uri': declare_dependency(sources: fuzz_host_sources),
 }
