@@ -20,6 +20,7 @@ void scenario_run(void);
 void add_forking_tests(Suite *suite);
 void add_group_tests(Suite *suite);
 void add_opening_tests(Suite *suite);
+void add_posting_tests(Suite *suite);
 void add_traffic_tests(Suite *suite);
 
 #endif

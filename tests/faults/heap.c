@@ -19,6 +19,8 @@
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+void *__interceptor_memalign(size_t alignment, size_t size) __attribute__((weak));
 void *__interceptor_malloc(size_t size) __attribute__((weak));
 void *__interceptor_calloc(size_t count, size_t size) __attribute__((weak));
 void *__interceptor_realloc(void *memory, size_t size) __attribute__((weak));
@@ -72,5 +74,10 @@ UNSANITIZED void *calloc(size_t count, size_t size)
 UNSANITIZED void *realloc(void *memory, size_t size)
 {
 	return fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(memory, size);
+}
+
+UNSANITIZED void *aligned_alloc(size_t alignment, size_t size)
+{
+	return fails(__builtin_return_address(0)) ? NULL : REAL(memalign)(alignment, size);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

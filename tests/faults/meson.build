@@ -1,6 +1,6 @@
 test('faults',
   executable('faults', 'calls.c', 'forking.c', 'groups.c', 'heap.c', 'main.c', 'opening.c',
-    'scenario.c', 'traffic.c',
+    'posting.c', 'scenario.c', 'traffic.c',
     dependencies: [support_dep, dl_dep],
     export_dynamic: true,
   ),
