@@ -15,6 +15,9 @@ subdir('auto')
 subdir('tcp')
 subdir('system')
 subdir('sm')
+if has_libfabric
+  subdir('libfabric')
+endif
 
 # These have one thread, or use threads only as the suites above do.
 if not under_tsan
