@@ -39,7 +39,7 @@ static int bind_cq(struct ep *ep, struct cq *cq, uint64_t flags)
 static int bind_cntr(struct ep *ep, struct cntr *cntr, uint64_t flags)
 {
 	/* On a port that is shared, a remote write does not say whom it is for. */
-	bool shares_port = ep->type == FI_EP_MSG || ep->parent ||
+	bool shares_port = (ep->type == FI_EP_MSG && ep->port) || ep->parent ||
 			   ep->context_counts[RECEIVE] == FI_SHARED_CONTEXT;
 
 	if (flags & FI_REMOTE_READ || (flags & FI_REMOTE_WRITE && shares_port))
@@ -121,7 +121,8 @@ static int place_locked(struct ep *ep)
 {
 	struct domain *domain = ep->domain;
 	const struct ep *host = ep->parent ? ep->parent : ep->shared[RECEIVE];
-	bool uses_hub = !host && ep->type == FI_EP_MSG;
+	bool is_connected = ep->type == FI_EP_MSG;
+	bool uses_hub = !host && is_connected && !ep->cntrs[COUNT_REMOTE_WRITES];
 	struct port *port = uses_hub ? domain->hub : NULL;
 	struct port *opened = NULL;
 	int result = 0;
@@ -133,7 +134,8 @@ static int place_locked(struct ep *ep)
 	if (host)
 		port = host->port;
 	if (!port) {
-		result = port_open(domain, uses_hub ? &domain->naming.own : &ep->source, &opened);
+		result = port_open(domain, is_connected ? &domain->naming.own : &ep->source,
+				   &opened);
 		port = opened;
 	}
 	if (!port)

@@ -1,6 +1,7 @@
 /*
- * A port is one of the library's endpoints. An unconnected endpoint has its own. Those that share a
- * receive context share its port, and other connected ones share their domain's hub.
+ * A port is one of the library's endpoints. An unconnected endpoint has its own, as does one that
+ * counts remote writes. Those that share a receive context share its port, and other connected ones
+ * share their domain's hub.
  */
 #ifndef LIBFABRIC_PORT_H
 #define LIBFABRIC_PORT_H
