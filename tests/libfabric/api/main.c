@@ -66,8 +66,7 @@ int main(int argc, char **argv)
 	Suite *suite = suite_create(provider);
 
 	for (size_t i = 0; i < COUNT_OF(topics); i++) {
-		TCase *topic =
-			runner_add_topic(suite, topics[i].name, configure_device, close_all);
+		TCase *topic = runner_add_topic(suite, topics[i].name, configure_device, close_all);
 
 		tcase_set_tags(topic, topics[i].tags);
 		topics[i].add(topic);
