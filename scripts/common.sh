@@ -3,13 +3,14 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-test_packages=(check libibverbs-dev librdmacm-dev libfabric-dev)
+fabric_packages=(libfabric-bin openmpi-bin netpipe-openmpi)
+test_packages=(check libibverbs-dev librdmacm-dev libfabric-dev "${fabric_packages[@]}" libopenmpi-dev)
 ((EUID != 0)) || test_packages+=(iproute2 nftables ethtool)
 # shellcheck disable=SC2034 # The scripts use it.
 guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
 # The libraries are for the headers that the tests and benchmarks include.
 # shellcheck disable=SC2034 # The scripts use it.
-lint_packages=(git clang-format clang-tidy shellcheck check libzmq3-dev libenet-dev)
+lint_packages=(git clang-format clang-tidy shellcheck check libzmq3-dev libenet-dev libopenmpi-dev)
 
 # install_missing PACKAGE...: installs those that are absent, and the ones that every build needs.
 install_missing() {

@@ -30,4 +30,5 @@ if not under_tsan
   subdir('sim')
   subdir('stream')
   subdir('fuzz')
+  subdir('mpi')
 endif
