@@ -111,7 +111,7 @@ def main() -> None:
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, interrupt)
     # The figures are for default settings.
-    for name in [name for name in os.environ if name.startswith(("CCI_", "UCX_"))]:
+    for name in [name for name in os.environ if name.startswith(("CCI_", "UCX_", "FI_", "OMPI_"))]:
         print(f"note: {name} is set, and may change the figures", file=sys.stderr)
     try:
         sys.exit(0 if compare(options) else 1)

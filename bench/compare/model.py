@@ -34,11 +34,12 @@ class Target:
 
 @dataclass(frozen=True)
 class Peer:
-    """Of several runs, the one with the highest median counts."""
+    """Of several runs, the one with the best median counts."""
 
     name: str
     runs: tuple[Run, ...]
     key: str = ""  # if not the metric's
+    best: Callable = max
 
 
 @dataclass(frozen=True)

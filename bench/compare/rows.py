@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+import fabric
 import probes
 import rdma
 from model import Metric, Peer, Row, Run, Target
@@ -124,6 +125,24 @@ def posted() -> Iterator[Row]:
                   over(transport, probes.cci, "atomic", 8), plain, atomic_target)
 
 
+def libfabric() -> Iterator[Row]:
+    software = (("tcp", "msg"), ("net", "msg"), ("net", "rdm"), ("tcp;ofi_rxm", "rdm"),
+                ("udp;ofi_rxd", "rdm"))
+    for name, text, size, metric, best, lead, no_slower in (
+            ("lat", "64 B", 64, MEAN, min, at_most(1), at_most(1)),
+            ("large", "1 MiB", MIB, BYTES, max, at_least(1.3), at_least(1))):
+        others = tuple(run(fabric.pingpong, *other, size) for other in software)
+        yield Row(f"fi-{name}", f"fi_pingpong between hosts, {text}", metric,
+                  over("auto", fabric.pingpong, "cci", "rdm", size),
+                  Peer("the best software provider", others, best=best), lead)
+        yield Row(f"fi-shm-{name}", f"fi_pingpong on one host, {text}", metric,
+                  over("auto", fabric.pingpong_on_one_host, "cci", size),
+                  Peer("shm", (run(fabric.pingpong_on_one_host, "shm", size),)), no_slower)
+        yield Row(f"mpi-{name}", f"MPI ping-pong between hosts, {text}", metric,
+                  over("auto", fabric.netpipe, "cci", size),
+                  Peer("Open MPI's TCP", (run(fabric.netpipe, "tcp", size),)), no_slower)
+
+
 def verbs() -> Iterator[Row]:
     route = Route(rdma=True)
     lat = over("verbs", probes.cci, "lat", 64)
@@ -227,6 +246,7 @@ ROWS = [
     *sm(),
     *tcp(),
     *posted(),
+    *libfabric(),
     *idleness(),
     *scale(),
     *streams("nooffload-", ", offload off", Route(offload=False)),

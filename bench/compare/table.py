@@ -1,6 +1,7 @@
 """Turns results into a Markdown table."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from model import Metric, Row, Run
@@ -14,11 +15,12 @@ class Results:
     rounds: dict[Run, list[Figures]] = field(default_factory=dict)
     problems: dict[Run, str] = field(default_factory=dict)  # "failed" or "unavailable"
 
-    def median(self, runs: tuple[Run, ...], key: str, scale: float) -> float | None:
+    def median(self, runs: tuple[Run, ...], key: str, scale: float,
+               best: Callable = max) -> float | None:
         if any(run in self.problems for run in runs):
             return None
-        return max(statistics.median(figures[key] for figures in self.rounds[run])
-                   for run in runs) / scale
+        return best(statistics.median(figures[key] for figures in self.rounds[run])
+                    for run in runs) / scale
 
 
 def _line(cells: list[str]) -> str:
@@ -39,7 +41,8 @@ def heading() -> str:
 def line(row: Row, results: Results) -> str:
     metric = row.metric
     ours = results.median((row.ours,), metric.key, metric.scale)
-    theirs = row.peer and results.median(row.peer.runs, row.peer.key or metric.key, metric.scale)
+    theirs = row.peer and results.median(row.peer.runs, row.peer.key or metric.key, metric.scale,
+                                         row.peer.best)
     ratio = ours / theirs if ours is not None and theirs else None
 
     troubled = next((run for run in row.runs if run in results.problems), None)
