@@ -1,5 +1,7 @@
 #include "libfabric/cq.h"
 
+#define JUST_DRAINED_NS (10 * MICROSECOND)
+
 static size_t count_in(const struct cq *cq)
 {
 	return atomic_load_explicit(&cq->count, memory_order_relaxed);
@@ -72,13 +74,32 @@ static ssize_t take(struct cq *cq, void *buffer, size_t count, fi_addr_t *source
 	return result;
 }
 
+/*
+ * Open MPI reads until it gets -FI_EAGAIN, and only then acts on what it got. A poll for that last
+ * read would tell the library that no reply is coming, and the ack would take a packet of its own.
+ */
+static bool follows_draining_read(struct cq *cq)
+{
+	uint64_t drained_ns = atomic_load_explicit(&cq->drained_ns, memory_order_relaxed);
+
+	if (!drained_ns)
+		return false;
+	atomic_store_explicit(&cq->drained_ns, 0, memory_order_relaxed);
+	return watch_now_ns() - drained_ns < JUST_DRAINED_NS;
+}
+
 static ssize_t read_from(struct fid_cq *fid, void *buffer, size_t count, fi_addr_t *sources)
 {
 	struct cq *cq = (struct cq *)fid;
 
-	if (!count || !count_in(cq))
+	if (!count || (!count_in(cq) && !follows_draining_read(cq)))
 		watch_progress(&cq->watch);
-	return take(cq, buffer, count, sources);
+
+	ssize_t result = take(cq, buffer, count, sources);
+
+	if (result > 0 && (size_t)result < count)
+		atomic_store_explicit(&cq->drained_ns, watch_now_ns(), memory_order_relaxed);
+	return result;
 }
 
 static ssize_t read_entries(struct fid_cq *fid, void *buffer, size_t count)

@@ -22,7 +22,8 @@ struct cq {
 
 	struct completion *ring;
 	size_t capacity, first;
-	atomic_size_t count; /* may be read without the news lock */
+	atomic_size_t count;	     /* may be read without the news lock */
+	_Atomic uint64_t drained_ns; /* when the last read got fewer than it asked for, or 0 */
 	bool has_overrun;
 	bool is_signalled; /* and no wait has ended since */
 	uint32_t signals;

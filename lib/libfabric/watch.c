@@ -183,7 +183,7 @@ static int take_handles(struct watch *watch)
 	return result;
 }
 
-static uint64_t now_ns(void)
+uint64_t watch_now_ns(void)
 {
 	struct timespec now;
 
@@ -216,7 +216,7 @@ static int nap(struct watch *watch, const struct wait *wait, uint64_t duration_n
 
 int watch_wait(struct watch *watch, const struct wait *wait)
 {
-	const uint64_t start_ns = now_ns();
+	const uint64_t start_ns = watch_now_ns();
 	const uint64_t deadline_ns =
 		wait->timeout_ms < 0 ? NEVER : start_ns + (uint64_t)wait->timeout_ms * MILLISECOND;
 	uint64_t spin_end_ns = start_ns + SPIN_NS;
@@ -228,7 +228,7 @@ int watch_wait(struct watch *watch, const struct wait *wait)
 		if (wait->is_over(wait->subject, false))
 			break;
 
-		uint64_t time_ns = now_ns();
+		uint64_t time_ns = watch_now_ns();
 
 		if (time_ns >= deadline_ns)
 			return -FI_ETIMEDOUT;
@@ -243,7 +243,7 @@ int watch_wait(struct watch *watch, const struct wait *wait)
 
 		if (result)
 			return result < 0 ? result : 0;
-		spin_end_ns = now_ns() + SPIN_NS;
+		spin_end_ns = watch_now_ns() + SPIN_NS;
 	}
 	return 0;
 }

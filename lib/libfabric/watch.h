@@ -39,6 +39,8 @@ int watch_control(struct watch *watch, int command, void *argument);
 int watch_add(struct watch *watch, struct port *port);
 void watch_remove(struct watch *watch, const struct port *port);
 
+uint64_t watch_now_ns(void);
+
 void watch_progress(struct watch *watch);
 /* The same for a thread that may now sleep on the descriptor. */
 void watch_progress_for_sleep(struct watch *watch);
