@@ -21,10 +21,11 @@ MPI_PATHS = {
 FAR_ROUND_TRIP_S = 15e-6
 NEAR_ROUND_TRIP_S = 1.5e-6
 BYTES_PER_S = 2e9
+RXD_BYTES_PER_S = 0.25e9
 
 
-def _round_trips(seconds: float, size: int, empty_s: float) -> int:
-    return max(10, int(seconds / (empty_s + 2 * size / BYTES_PER_S)))
+def _round_trips(seconds: float, size: int, empty_s: float, rate: float = BYTES_PER_S) -> int:
+    return max(10, int(seconds / (empty_s + 2 * size / rate)))
 
 
 def _figures(size: int, one_way_s: float) -> Figures:
@@ -60,8 +61,9 @@ def _pingpong(trial: Trial, client: Host, provider: str, kind: str, size: int,
 
 
 def pingpong(trial: Trial, provider: str, kind: str, size: int) -> Figures:
+    rate = RXD_BYTES_PER_S if provider.endswith("rxd") else BYTES_PER_S
     return _pingpong(trial, trial.client, provider, kind, size,
-                     _round_trips(trial.seconds, size, FAR_ROUND_TRIP_S))
+                     _round_trips(trial.seconds, size, FAR_ROUND_TRIP_S, rate))
 
 
 def pingpong_on_one_host(trial: Trial, provider: str, size: int) -> Figures:
