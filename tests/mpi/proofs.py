@@ -62,8 +62,12 @@ def pingpong(kind: str, transport: str, largest: str) -> None:
     while f":{port:04X} 00000000:0000 0A" not in Path("/proc/net/tcp").read_text():
         require(server.poll() is None, "the server ended before it listened")
         time.sleep(0.01)
-    table = finish(start(*command, "-P", port, "127.0.0.1"))
-    finish(server)
+    client = start(*command, "-P", port, "127.0.0.1")
+    # An end whose peer has found a wrong byte would spin for ever.
+    while client.poll() is None and not server.poll():
+        time.sleep(0.01)
+    for end in (client, server) if client.poll() else (server, client):
+        table = finish(end)
 
     rows = [line.split() for line in table.splitlines()[1:]]
     require(all(row[1:3] == [str(ROUND_TRIPS), f"={ROUND_TRIPS}"] for row in rows),
