@@ -61,6 +61,7 @@ engine_sources = files(
   'proto/native.c',
   'proto/posted/addresses.c',
   'proto/posted/cancel.c',
+  'proto/posted/details.c',
   'proto/posted/exchange.c',
   'proto/posted/flush.c',
   'proto/posted/incoming.c',

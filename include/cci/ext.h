@@ -259,6 +259,7 @@ typedef struct cci_details {
 	uint64_t claim;
 	uint32_t channel;
 	uint16_t label;
+	uint16_t reserved;
 } cci_details_t;
 
 /* For any event that the program holds. Pass sizeof(*details). What does not apply is 0. */

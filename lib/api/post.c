@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "proto/arithmetic.h"
+#include "proto/posted/details.h"
 #include "proto/posted/peer.h"
 
 #include <inttypes.h>
@@ -217,15 +218,17 @@ FLAT CCI_EXPORT int cci_get_details(cci_event_t *event, cci_details_t *details, 
 		return CCI_EINVAL;
 	if (!details)
 		return null_argument("details");
-	endpoint_lock(self->endpoint);
+	if (self->state != EVENT_TAKEN)
+		return error_set(CCI_EINVAL, "the event was already returned");
 
-	bool is_held = self->state == EVENT_TAKEN;
+	bool locks = details_need_lock(self);
 
-	if (is_held)
-		ours = post_details(self);
-	endpoint_unlock(self->endpoint);
-	return is_held ? copy_out(&ours, sizeof(ours), details, size)
-		       : error_set(CCI_EINVAL, "the event was already returned");
+	if (locks)
+		endpoint_lock(self->endpoint);
+	details_of_event(self, size == sizeof(ours) ? details : &ours);
+	if (locks)
+		endpoint_unlock(self->endpoint);
+	return size == sizeof(ours) ? CCI_SUCCESS : copy_out(&ours, sizeof(ours), details, size);
 }
 
 CCI_EXPORT int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci_address_t *address)

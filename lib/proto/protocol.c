@@ -45,6 +45,13 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 			  tagged_pulled_end},
 };
 
+static size_t take_messages(struct connection *connection, const uint8_t *bytes, size_t length)
+{
+	return bytes[0] == FRAME_TAGGED && exchange_of(connection)
+		       ? tagged_take(connection, bytes, length)
+		       : messages_take(connection, bytes, length);
+}
+
 static void advance(struct connection *connection)
 {
 	const struct protocol_state *state = protocol_state_of(connection);
@@ -72,7 +79,7 @@ const struct protocol protocol_table = {
 	.type_count = FRAME_TYPE_COUNT,
 	.unreliable_type = FRAME_MESSAGE,
 	.state_bytes = sizeof(struct protocol_state),
-	.take_messages = messages_take,
+	.take_messages = take_messages,
 	.advance = advance,
 	.next_native = native_next,
 	.native_done = native_done,

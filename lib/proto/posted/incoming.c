@@ -1,4 +1,5 @@
-/* Posting a receive, peeking for one, and describing what it got. */
+/* Posting a receive, and peeking for one. */
+#include "proto/posted/details.h"
 #include "proto/posted/peer.h"
 #include "proto/posted/post.h"
 #include "proto/posted/tagged_input.h"
@@ -117,23 +118,6 @@ cci_status_t post_receive(struct office *office, const cci_op_t *op, uint64_t le
 	return CCI_SUCCESS;
 }
 
-static cci_details_t describe(struct endpoint *endpoint, struct connection *connection,
-			      const struct envelope *envelope)
-{
-	const struct exchange *exchange = connection ? exchange_of(connection) : NULL;
-	const struct peer *peer = exchange ? exchange->peer : NULL;
-
-	return (cci_details_t){.endpoint = &endpoint->public,
-			       .uri = peer ? peer->uri : NULL,
-			       .address = peer ? (cci_address_t)peer->by_address.key : 0,
-			       .flags = envelope->has_data ? CCI_FLAG_DATA : 0,
-			       .data = envelope->has_data ? envelope->data : 0,
-			       .length = envelope->length,
-			       .tag = envelope->tag,
-			       .channel = envelope->channel,
-			       .label = envelope->label};
-}
-
 cci_status_t post_peek(struct office *office, const cci_op_t *op, cci_details_t *details)
 {
 	struct search search;
@@ -150,42 +134,8 @@ cci_status_t post_peek(struct office *office, const cci_op_t *op, cci_details_t 
 	}
 	if (!message)
 		return has_ended(&search) ? ended() : CCI_ENOMSG;
-	*details = describe(office->endpoint, message->connection, &message->envelope);
-	details->connection = connection_for_program(message->connection);
+	details_of_message(office->endpoint, message->connection, &message->envelope, details);
 	if (op->flags & CCI_FLAG_CLAIM)
 		details->claim = unexpected_claim(office, message);
 	return CCI_SUCCESS;
-}
-
-static cci_details_t describe_receive(const struct event *event)
-{
-	const struct receive *receive = event->buffer;
-	cci_details_t details = describe(event->endpoint, event->connection, &receive->envelope);
-
-	if (!event->connection)
-		details.address = receive->address;
-	details.stored = receive->min_room ? receive->filled : receive_stored(receive);
-	details.buffer = receive->part_count ? receive->parts->iov_base : NULL;
-	return details;
-}
-
-cci_details_t post_details(const struct event *event)
-{
-	cci_event_type_t type = event->public.type;
-	cci_details_t details;
-
-	if (type == CCI_EVENT_MATCH || type == CCI_EVENT_RELEASED) {
-		details = describe_receive(event);
-	} else if (type == CCI_EVENT_WRITTEN) {
-		details = describe(event->endpoint, event->connection, event->buffer);
-		details.stored = details.length;
-		details.key = details.tag;
-		details.tag = 0;
-	} else {
-		details = describe(event->endpoint, event->connection, &(struct envelope){0});
-	}
-	if (type == CCI_EVENT_SEND || type == CCI_EVENT_RECV || type >= CCI_EVENT_MATCH)
-		details.connection =
-			event->connection ? connection_for_program(event->connection) : NULL;
-	return details;
 }

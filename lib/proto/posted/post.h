@@ -10,6 +10,5 @@ cci_status_t post_receive(struct office *office, const cci_op_t *op, uint64_t le
 cci_status_t post_peek(struct office *office, const cci_op_t *op, cci_details_t *details);
 
 cci_status_t post_cancel(struct endpoint *endpoint, const void *context);
-cci_details_t post_details(const struct event *event);
 
 #endif

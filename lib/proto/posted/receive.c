@@ -256,17 +256,22 @@ APART static struct receive *make_child(struct office *office, struct receive *m
 	return child;
 }
 
+void receive_match_whole(struct office *office, struct receive *receive,
+			 const struct envelope *envelope, struct connection *connection)
+{
+	if (receive_is_posted(receive))
+		unpost(office, receive);
+	receive->envelope = *envelope;
+	if (!receive->event->connection)
+		event_attach(receive->event, connection);
+}
+
 struct receive *receive_match(struct office *office, struct receive *receive,
 			      const struct envelope *envelope, struct connection *connection)
 {
 	if (receive->min_room)
 		receive = make_child(office, receive, envelope->length);
-	else if (receive_is_posted(receive))
-		unpost(office, receive);
-	if (!receive)
-		return NULL;
-	receive->envelope = *envelope;
-	if (!receive->event->connection)
-		event_attach(receive->event, connection);
+	if (receive)
+		receive_match_whole(office, receive, envelope, connection);
 	return receive;
 }

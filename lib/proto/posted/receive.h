@@ -73,6 +73,10 @@ struct receive *receives_find(const struct office *office, const struct envelope
 struct receive *receive_match(struct office *office, struct receive *receive,
 			      const struct envelope *envelope, struct connection *connection);
 
+/* The same for one that is not a multi-receive. */
+void receive_match_whole(struct office *office, struct receive *receive,
+			 const struct envelope *envelope, struct connection *connection);
+
 /* For one that is matched. SUCCESS means that all that fits is in place. */
 void receive_complete(struct receive *receive, cci_status_t status);
 

@@ -114,6 +114,32 @@ static bool match(struct exchange *exchange, const struct envelope *envelope, bo
 	return true;
 }
 
+/* It leaves anything unusual to the handlers. */
+FLAT APART size_t tagged_take(struct connection *connection, const uint8_t *bytes, size_t length)
+{
+	struct office *office = office_of(connection->endpoint);
+	size_t taken = 0;
+
+	while (connection->phase == CONNECTION_OPEN && length - taken >= TAGGED_HEADER_BYTES) {
+		struct reader input = reader_of(bytes + taken, length - taken);
+		/* With any other type, this is too large. */
+		uint32_t size = read_u32(&input) ^ (uint32_t)FRAME_TAGGED << 24;
+		struct envelope envelope = envelope_read(&input);
+		struct receive *receive =
+			size <= min_u64(input.left, CCI_OP_EAGER_BYTES)
+				? receives_find(office, &envelope, exchange_of(connection)->source)
+				: NULL;
+
+		if (!receive || receive->min_room)
+			break;
+		envelope.length = size;
+		receive_match_whole(office, receive, &envelope, connection);
+		copy_in(receive, input.at);
+		taken += TAGGED_HEADER_BYTES + size;
+	}
+	return taken;
+}
+
 enum frame_verdict tagged_begin(struct connection *connection, enum lane lane,
 				struct reader *fields, uint32_t length)
 {

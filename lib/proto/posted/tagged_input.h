@@ -11,6 +11,9 @@ void tagged_drop(struct office *office, struct unexpected *message);
 /* Fails the receives that the connection had begun to fill. */
 void tagged_abort(struct connection *connection, cci_status_t status);
 
+/* A short cut for whole messages that a receive awaits. The connection has an exchange. */
+size_t tagged_take(struct connection *connection, const uint8_t *bytes, size_t length);
+
 enum frame_verdict tagged_begin(struct connection *connection, enum lane lane,
 				struct reader *fields, uint32_t length);
 uint8_t *tagged_place(struct connection *connection, enum lane lane, uint32_t done,
