@@ -20,6 +20,8 @@ strict_args = cc.get_supported_arguments(
 whole_program_args = []
 if cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
   whole_program_args = cc.get_supported_arguments('-flto=auto', '-fno-plt')
+  # x86's string instructions take longer to start than a small struct takes to fill.
+  whole_program_args += cc.get_supported_arguments('-mstringop-strategy=libcall')
 endif
 bind_now_args = cc.get_supported_link_arguments('-Wl,-z,now')
 

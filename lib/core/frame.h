@@ -32,6 +32,12 @@ enum frame_verdict {
 	FRAME_INVALID
 };
 
+enum admission {
+	ADMIT_NOW,
+	ADMIT_LATER,
+	ADMIT_NEVER
+};
+
 struct frame_handler {
 	uint8_t header_bytes; /* prefix included; 0 for a type that does not exist */
 	uint8_t lanes;	      /* a bit for each lane that may carry it */
@@ -62,7 +68,7 @@ struct protocol {
 	/* A request: may make the connection managed. False without memory. */
 	bool (*claim)(struct connection *connection, const struct cci_ctp_request *request);
 	/* For a managed one. Whether to accept it, which is asked outside any upcall. */
-	bool (*admit)(struct connection *connection);
+	enum admission (*admit)(struct connection *connection);
 	void (*opened)(struct connection *connection);
 
 	/* Whether something waits for the peer that no operation in line accounts for. May condemn.

@@ -162,8 +162,12 @@ static void reject(struct connection *connection)
 
 void handshake_answer_managed(struct connection *connection)
 {
-	if (connection->endpoint->protocol->admit(connection))
+	enum admission admission = connection->endpoint->protocol->admit(connection);
+
+	if (admission == ADMIT_NOW)
 		start_accepting(connection);
+	else if (admission == ADMIT_LATER)
+		liveness_schedule(connection);
 	else
 		reject(connection);
 }

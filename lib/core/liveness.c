@@ -101,6 +101,11 @@ static bool waits_for_memory(const struct connection *connection)
 		connection->inboxes[LANE_RMA].stalled);
 }
 
+static bool awaits_admission(const struct connection *connection)
+{
+	return connection->is_managed && connection->phase == CONNECTION_REQUESTED;
+}
+
 APART void liveness_schedule(struct connection *connection)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -111,7 +116,7 @@ APART void liveness_schedule(struct connection *connection)
 	due_ns = min_u64(due_ns, dial_due_ns(connection));
 	if (pings(connection))
 		due_ns = min_u64(due_ns, pings_due_ns(connection));
-	if (waits_for_memory(connection))
+	if (waits_for_memory(connection) || awaits_admission(connection))
 		due_ns = min_u64(due_ns, endpoint->engine.now_ns + MEMORY_RETRY_NS);
 	timers_set_lazily(&endpoint->timers, &connection->timer,
 			  max_u64(due_ns, endpoint->engine.now_ns + 1));
@@ -223,7 +228,7 @@ void liveness_review(struct connection *connection)
 		connection_break(connection, status);
 		return;
 	}
-	if (connection->is_managed && connection->phase == CONNECTION_REQUESTED) {
+	if (awaits_admission(connection)) {
 		handshake_answer_managed(connection);
 		return;
 	}

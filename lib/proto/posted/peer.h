@@ -39,7 +39,7 @@ bool peer_lose(struct exchange *exchange, cci_status_t status);
 
 /* For the protocol's table. */
 bool peer_claim(struct connection *connection, const struct cci_ctp_request *request);
-bool peer_admit(struct connection *connection);
+enum admission peer_admit(struct connection *connection);
 void peer_opened(struct connection *connection);
 
 /* For peer_links.c: the peer with that name, which is made if need be. NULL without memory. */

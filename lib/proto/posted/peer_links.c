@@ -142,17 +142,22 @@ static bool gives_way_to(struct endpoint *endpoint, const struct peer *peer)
  * Of two that call each other at once, one gives up its own call, so that acks can ride on replies.
  * If it is too late for that, each sends on its own connection, which keeps the order as well.
  */
-bool peer_admit(struct connection *connection)
+enum admission peer_admit(struct connection *connection)
 {
 	struct peer *peer = exchange_of(connection) ? exchange_of(connection)->peer : NULL;
 
 	if (!peer || connection->is_unwanted)
-		return false;
+		return ADMIT_NEVER;
 
 	struct connection *earlier = peer->sender;
+	bool is_superseded =
+		earlier && earlier->phase == CONNECTION_OPEN && exchange_of(connection)->supersedes;
 
-	if (!earlier ||
-	    (earlier->phase == CONNECTION_OPEN && exchange_of(connection)->supersedes)) {
+	/* What goes on the new one must not pass what is on the old. */
+	if (is_superseded &&
+	    (earlier->operations.head || !list_is_empty(&exchange_of(earlier)->offers)))
+		return ADMIT_LATER;
+	if (!earlier || is_superseded) {
 		peer->sender = connection;
 	} else if (earlier->phase == CONNECTION_OPEN) {
 		/* The peer may have restarted, and its answer would say so. */
@@ -163,7 +168,7 @@ bool peer_admit(struct connection *connection)
 		hand_over(earlier, connection);
 		connection_break(earlier, CCI_ERR_DISCONNECTED);
 	}
-	return true;
+	return ADMIT_NOW;
 }
 
 void peer_opened(struct connection *connection)
