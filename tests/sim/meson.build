@@ -32,7 +32,11 @@ crowd = executable('cci-crowd', 'crowd.c', dependencies: sim_dep)
 
 sim_test_deps = [sim_dep, check_dep, declare_dependency(sources: '../support/runner.c',
   include_directories: support_inc)]
-foreach name : ['aftermath', 'seeds', 'paths', 'posted', 'postponed', 'sharing', 'strangers']
+foreach name : ['addresses', 'aftermath']
+  test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name), 'trio.c',
+    dependencies: sim_test_deps), timeout: 300)
+endforeach
+foreach name : ['seeds', 'paths', 'posted', 'postponed', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach

@@ -1,12 +1,6 @@
 /* Posted operations after a death, a timeout or a failed allocation at one exact moment. */
-#include "network.h"
-#include "support/runner.h"
+#include "trio.h"
 
-#include <cci/ext.h>
-
-#define TIMEOUT_NS SECOND
-
-static struct host *server, *client, *victim;
 static uint32_t datagrams_left; /* that get out of the victim */
 
 static bool ration_victim(const struct datagram *datagram)
@@ -17,55 +11,6 @@ static bool ration_victim(const struct datagram *datagram)
 		return false;
 	datagrams_left--;
 	return true;
-}
-
-static void set_option(const struct host *host, cci_opt_name_t name, uint32_t value)
-{
-	ck_assert_int_eq(cci_set_opt(host->endpoint, name, &value), CCI_SUCCESS);
-}
-
-static void open_hosts(void)
-{
-	world_reset(1);
-	network = (struct network){.delay_ns = 50 * MICROSECOND};
-	server = hosts_create(3);
-	client = server + 1;
-	victim = server + 2;
-	for (struct host *host = server; host <= victim; host++) {
-		host->endpoint_flags = CCI_ENDPOINT_ADDRESSES;
-		ck_assert_int_eq(host_open(host), CCI_SUCCESS);
-		set_option(host, CCI_OPT_ENDPT_SEND_TIMEOUT, TIMEOUT_NS / MICROSECOND);
-	}
-}
-
-/* To or from the server, or all peers if the host is the server. It then has the time to arrive. */
-static void post(const struct host *host, cci_op_kind_t kind, int flags, size_t length)
-{
-	static uint8_t bytes[CCI_OP_EAGER_BYTES];
-	cci_op_t op = {.size = sizeof(op),
-		       .kind = kind,
-		       .flags = flags,
-		       .parts = &(struct iovec){bytes, length},
-		       .part_count = length != 0};
-
-	if (host != server)
-		ck_assert_int_eq(cci_address_insert(host->endpoint, server->uri, &op.address),
-				 CCI_SUCCESS);
-	ck_assert_int_eq(cci_post(host->endpoint, &op), CCI_SUCCESS);
-	world_run_for(10 * MILLISECOND);
-}
-
-/* Gives EAGAIN if there is no event. */
-static int next_status(const struct host *host)
-{
-	cci_event_t *event = NULL;
-	int status = cci_get_event(host->endpoint, &event);
-
-	if (status != CCI_SUCCESS)
-		return status;
-	status = (int)event->send.status;
-	ck_assert_int_eq(cci_return_event(event), CCI_SUCCESS);
-	return status;
 }
 
 START_TEST(an_address_that_never_answered_leaves_no_timer)
@@ -120,12 +65,8 @@ END_TEST
 
 START_TEST(a_message_matched_as_it_arrives_gives_back_the_unexpected_room)
 {
-	cci_op_t receive = {.size = sizeof(receive), .kind = CCI_OP_RECV};
-
 	hold_client_behind_victim();
-	ck_assert_int_eq(cci_address_insert(server->endpoint, victim->uri, &receive.address),
-			 CCI_SUCCESS);
-	ck_assert_int_eq(cci_post(server->endpoint, &receive), CCI_SUCCESS);
+	post_op(server, (cci_op_t){.kind = CCI_OP_RECV, .address = address_of(victim, server)});
 	network.filter = NULL;
 	world_run_for(TIMEOUT_NS);
 	ck_assert_int_eq(next_status(server), CCI_EMSGSIZE);
@@ -158,6 +99,113 @@ START_TEST(a_flush_without_memory_is_refused_and_never_ends_early)
 }
 END_TEST
 
+/* Acks, pings and offers are shorter than any datagram with a long message's data. */
+static bool drop_clients_data(const struct datagram *datagram)
+{
+	return datagram->from != client || datagram->length < 256;
+}
+
+START_TEST(a_matched_message_whose_data_never_comes_times_out_though_its_sender_answers)
+{
+	set_option(client, CCI_OPT_ENDPT_SEND_TIMEOUT, 100 * TIMEOUT_NS / MICROSECOND);
+	post(client, CCI_OP_SEND, 0, 2 * CCI_OP_EAGER_BYTES);
+	network.filter = drop_clients_data;
+	post(server, CCI_OP_RECV, 0, 2 * CCI_OP_EAGER_BYTES);
+	world_run_for(TIMEOUT_NS * 9 / 10);
+	ck_assert_int_eq(next_status(server), CCI_EAGAIN);
+	world_run_for(2 * TIMEOUT_NS);
+	ck_assert_int_eq(next_status(server), CCI_ETIMEDOUT);
+}
+END_TEST
+
+START_TEST(a_matched_message_that_makes_progress_may_outlast_the_timeout)
+{
+	network.filter = ration_victim;
+	datagrams_left = UINT32_MAX;
+	post(victim, CCI_OP_SEND, 0, 2 * CCI_OP_EAGER_BYTES);
+	datagrams_left = 0;
+	post(server, CCI_OP_RECV, 0, 2 * CCI_OP_EAGER_BYTES);
+	for (int i = 0; i < 40; i++) {
+		datagrams_left = 2;
+		world_run_for(TIMEOUT_NS / 10);
+	}
+	ck_assert_int_eq(next_status(server), CCI_EAGAIN);
+	network.filter = NULL;
+	world_run_for(TIMEOUT_NS);
+	ck_assert_int_eq(next_status(server), CCI_SUCCESS);
+}
+END_TEST
+
+START_TEST(receives_that_come_and_go_do_not_put_off_a_dead_peers_closed_event)
+{
+	set_option(client, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+	post(client, CCI_OP_SEND, CCI_FLAG_SILENT, 1);
+	host_kill(server);
+	for (int i = 0; i < 4; i++) {
+		post(client, CCI_OP_RECV, 0, 1);
+		ck_assert_int_eq(cci_cancel(client->endpoint, NULL), CCI_SUCCESS);
+		ck_assert_int_eq(next_status(client), CCI_ECANCELED);
+		world_run_for(TIMEOUT_NS * 3 / 10);
+	}
+	ck_assert_int_eq(next_status(client), CCI_ETIMEDOUT);
+}
+END_TEST
+
+START_TEST(a_device_failure_fails_every_posted_receive)
+{
+	const cci_op_t from_anyone = {.size = sizeof(cci_op_t), .kind = CCI_OP_RECV};
+	cci_event_t *event = NULL;
+
+	post_op(client, from_anyone);
+	post_op(client, (cci_op_t){.kind = CCI_OP_RECV, .address = address_of(victim, client)});
+	post(client, CCI_OP_SEND, CCI_FLAG_SILENT, 1);
+	client->address_gone = true;
+	post(client, CCI_OP_SEND, 0, 1);
+	ck_assert_int_eq(cci_get_event(client->endpoint, &event), CCI_SUCCESS);
+	ck_assert_int_eq(event->type, CCI_EVENT_ENDPOINT_DEVICE_FAILED);
+	ck_assert_int_eq(cci_return_event(event), CCI_SUCCESS);
+	/* The second send, and both receives. */
+	for (int i = 0; i < 3; i++)
+		ck_assert_int_eq(next_status(client), CCI_ERR_DEVICE_DEAD);
+	ck_assert_int_eq(next_status(client), CCI_EAGAIN);
+	ck_assert_int_eq(cci_post(client->endpoint, &from_anyone), CCI_ERR_DEVICE_DEAD);
+}
+END_TEST
+
+START_TEST(a_write_never_goes_on_into_the_next_region_with_its_key)
+{
+	enum {
+		KEY = 7,
+		/* More than a frame holds. */
+		LENGTH = MIB + 4096
+	};
+	static uint8_t source[LENGTH];
+	static uint8_t first[LENGTH];
+	static uint8_t second[LENGTH];
+	cci_region_t region = {sizeof(region), CCI_FLAG_WRITE, first, LENGTH, .key = KEY};
+	cci_rma_handle_t *handle = NULL;
+
+	memset(source, 1, LENGTH);
+	ck_assert_int_eq(cci_rma_expose(server->endpoint, &region, &handle), CCI_SUCCESS);
+	post(victim, CCI_OP_SEND, CCI_FLAG_SILENT, 1);
+	datagrams_left = 2;
+	network.filter = ration_victim;
+	post_op(victim, (cci_op_t){.kind = CCI_OP_WRITE,
+				   .address = address_of(server, victim),
+				   .key = KEY,
+				   .parts = &(struct iovec){source, LENGTH},
+				   .part_count = 1});
+	ck_assert(first[0] && !first[LENGTH - 1]);
+	ck_assert_int_eq(cci_rma_deregister(server->endpoint, handle), CCI_SUCCESS);
+	region.start = second;
+	ck_assert_int_eq(cci_rma_expose(server->endpoint, &region, &handle), CCI_SUCCESS);
+	network.filter = NULL;
+	world_run_for(TIMEOUT_NS);
+	ck_assert_int_eq(next_status(victim), CCI_ERR_RMA_HANDLE);
+	ck_assert_ptr_null(memchr(second, 1, LENGTH));
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("aftermath of posted operations");
@@ -168,5 +216,12 @@ int main(void)
 	tcase_add_test(topic, a_peer_that_dies_in_mid_message_gives_back_the_unexpected_room);
 	tcase_add_test(topic, a_message_matched_as_it_arrives_gives_back_the_unexpected_room);
 	tcase_add_test(topic, a_flush_without_memory_is_refused_and_never_ends_early);
+	tcase_add_test(
+		topic,
+		a_matched_message_whose_data_never_comes_times_out_though_its_sender_answers);
+	tcase_add_test(topic, a_matched_message_that_makes_progress_may_outlast_the_timeout);
+	tcase_add_test(topic, receives_that_come_and_go_do_not_put_off_a_dead_peers_closed_event);
+	tcase_add_test(topic, a_device_failure_fails_every_posted_receive);
+	tcase_add_test(topic, a_write_never_goes_on_into_the_next_region_with_its_key);
 	return runner_run(suite);
 }

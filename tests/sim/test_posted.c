@@ -54,6 +54,13 @@ START_TEST(every_promise_of_posted_operations_holds)
 }
 END_TEST
 
+/* On streams, a peer calls again while its old connection still has operations in flight. */
+START_TEST(a_newer_connection_keeps_the_order_of_the_old)
+{
+	ck_assert_uint_gt(scenario_run(&posted_workload, 21112, 0).successes, 0);
+}
+END_TEST
+
 START_TEST(a_seed_replays_exactly)
 {
 	for (uint64_t seed = 1; seed <= 20; seed++) {
@@ -86,6 +93,7 @@ int main(void)
 
 	tcase_set_timeout(topic, TIMEOUT_S);
 	tcase_add_test(topic, every_promise_of_posted_operations_holds);
+	tcase_add_test(topic, a_newer_connection_keeps_the_order_of_the_old);
 	tcase_add_test(topic, a_seed_replays_exactly);
 	tcase_add_loop_test(topic, any_one_allocation_may_fail, 0, ALLOCATION_SEEDS);
 	return runner_run(suite);

@@ -11,6 +11,7 @@ foreach name, source : {
   'posted': '../sim/test_posted.c',
   'seeds': 'test_seeds.c',
   'strangers': 'test_strangers.c',
+  'writes': 'test_writes.c',
 }
   test('stream-' + name, executable('test-' + name, source,
     '../support/runner.c', include_directories: support_inc,

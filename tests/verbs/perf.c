@@ -17,7 +17,9 @@ START_TEST(every_test_runs_against_a_server)
 	static const char *const rows[] = {
 		"\"lat\", \"size\": 64,",	 "\"wait\", \"size\": 64,",
 		"\"rate\", \"size\": 64,",	 "\"rate\", \"size\": 1024,",
-		"\"write\", \"size\": 1048576,", "\"read\", \"size\": 1048576,"};
+		"\"write\", \"size\": 1048576,", "\"read\", \"size\": 1048576,",
+		"\"tagged\", \"size\": 64,",	 "\"large\", \"size\": 1048576,",
+		"\"atomic\", \"size\": 8,"};
 	static struct program serving;
 	char uri[NODE_URI_BYTES];
 

@@ -210,11 +210,24 @@ static void atomic_keeps_its_place_between_a_write_and_a_read(void)
 	ck_assert(fetched == 40 && read == 42);
 }
 
+static void atomic_read_works_on_read_only_memory(cci_datatype_t type)
+{
+	static const uint64_t constant = UINT64_C(0x0123456789abcdef);
+	uint64_t fetched = 0;
+
+	POST(&client, ATOMIC, TO_SERVER, .flags = CCI_FLAG_BLOCKING, .atomic = CCI_ATOMIC_READ,
+	     .key = expose(&server, (void *)&constant, sizeof(constant), CCI_FLAG_READ),
+	     .datatype = type, FROM_PATTERN(1, sizeof(constant)), .result = &fetched);
+	ck_assert_uint_eq(fetched, constant);
+}
+
 START_TEST(atomic_gives_what_local_arithmetic_gives_or_changes_nothing)
 {
 	every_atomic_works_on_every_type();
 	atomic_needs_its_rights_range_and_alignment();
 	atomic_keeps_its_place_between_a_write_and_a_read();
+	atomic_read_works_on_read_only_memory(CCI_UINT32);
+	atomic_read_works_on_read_only_memory(CCI_UINT64);
 }
 END_TEST
 

@@ -127,6 +127,8 @@ static void full_send_queue_raises_room_once(bool is_asked_for)
 		struct outcome outcome = outcome_of(next_event(&client));
 
 		REQUIRE(outcome.connection == pair.client, "the event names no connection");
+		if (outcome.type == CCI_EVENT_ROOM)
+			ck_assert_uint_eq(outcome.number, number_of(pair.client));
 		completions += outcome.type == CCI_EVENT_SEND;
 		notices += outcome.type == CCI_EVENT_ROOM;
 	}

@@ -77,6 +77,17 @@ static void release_is_raised_even_when_matches_are_not(int flags, cci_counter_t
 		EXPECT_COUNTS(counter, 2, 0);
 }
 
+static void cancelled_one_is_an_error_of_its_counter(void)
+{
+	cci_counter_t *counter = counter_open(&server);
+
+	post_multi(16, 8, 0, counter);
+	EXPECT_OK(cci_cancel(server.endpoint, CONTEXT(1)));
+	EXPECT_NEXT(&server, RELEASED, 1, CCI_ECANCELED);
+	EXPECT_COUNTS(counter, 0, 1);
+	EXPECT_OK(cci_counter_close(counter));
+}
+
 static void matches_that_are_held_count_as_receive_buffers(void)
 {
 	cci_event_t *held[2];
@@ -103,6 +114,7 @@ START_TEST(multi_receive_takes_messages_until_it_is_released)
 	release_waits_for_a_long_message_even_when_cancelled();
 	release_is_raised_even_when_matches_are_not(CCI_FLAG_SILENT, NULL);
 	release_is_raised_even_when_matches_are_not(0, counter_open(&server));
+	cancelled_one_is_an_error_of_its_counter();
 	matches_that_are_held_count_as_receive_buffers();
 	ck_assert_uint_eq(option_get(server.endpoint, CCI_OPT_ENDPT_RECV_ROOM),
 			  option_get(server.endpoint, CCI_OPT_ENDPT_POSTED_COUNT));

@@ -1,0 +1,129 @@
+/* Writes from a peer whose frames are made by hand, and need not agree with each other. */
+#include "proto/protocol.h"
+#include "raw.h"
+#include "support/runner.h"
+
+#include <cci/ext.h>
+
+enum {
+	KEY = 7,
+	REGION_BYTES = 16,
+	PIECE_BYTES = REGION_BYTES / 2
+};
+
+static struct host *server;
+static struct end *peer;
+
+static cci_event_t *expect_event(cci_event_type_t type)
+{
+	cci_event_t *event = NULL;
+
+	world_run_for(MILLISECOND);
+	ck_assert_int_eq(cci_get_event(server->endpoint, &event), CCI_SUCCESS);
+	ck_assert_int_eq(event->type, type);
+	return event;
+}
+
+static void setup(void)
+{
+	static uint8_t bytes[REGION_BYTES];
+	const cci_region_t region = {sizeof(region), CCI_FLAG_WRITE, bytes, sizeof(bytes),
+				     .key = KEY};
+	const uint32_t notices = CCI_NOTICE_WRITTEN | CCI_NOTICE_CLOSED;
+	cci_rma_handle_t *handle = NULL;
+
+	world_reset(1);
+	pipes_reset();
+	server = hosts_create(2);
+	ck_assert_int_eq(host_open(server), CCI_SUCCESS);
+	ck_assert_int_eq(cci_set_opt(server->endpoint, CCI_OPT_ENDPT_NOTICES, &notices),
+			 CCI_SUCCESS);
+	ck_assert_int_eq(cci_rma_expose(server->endpoint, &region, &handle), CCI_SUCCESS);
+	peer = raw_connect(server + 1, server);
+	raw_greet(peer, &(struct stream_greeting){.attribute = CCI_CONN_ATTR_RO,
+						  .max_message = 65536,
+						  .connect_id = 1});
+	ck_assert_int_eq(cci_accept(expect_event(CCI_EVENT_CONNECT_REQUEST), NULL), CCI_SUCCESS);
+	ck_assert_int_eq(expect_event(CCI_EVENT_ACCEPT)->accept.status, CCI_SUCCESS);
+}
+
+static void start_frame(struct writer *writer, enum frame_type type, uint32_t header_bytes,
+			uint32_t payload_bytes)
+{
+	record_write(writer, (struct stream_record){RECORD_DATA, LANE_ORDERED,
+						    .value = header_bytes + payload_bytes});
+	write_u32(writer, (uint32_t)type << 24 | payload_bytes);
+}
+
+/* Every piece goes to the region's start. */
+static void write_in_pieces(uint32_t count)
+{
+	for (uint32_t i = 1; i <= count; i++) {
+		uint8_t bytes[RECORD_WORD_BYTES + WRITE_HEADER_BYTES + PIECE_BYTES] = {0};
+		struct writer writer = writer_of(bytes, sizeof(bytes));
+
+		start_frame(&writer, FRAME_WRITE, WRITE_HEADER_BYTES, PIECE_BYTES);
+		write_u64(&writer, KEY);
+		write_u64(&writer, 0);
+		write_u64(&writer, PIECE_BYTES);
+		write_u8(&writer, (i == 1 ? WRITE_FIRST : 0) | (i == count ? WRITE_LAST : 0));
+		raw_write(peer, bytes, sizeof(bytes));
+	}
+}
+
+static void claim_length(uint64_t length)
+{
+	uint8_t bytes[RECORD_WORD_BYTES + NOTICE_HEADER_BYTES];
+	struct writer writer = writer_of(bytes, sizeof(bytes));
+
+	start_frame(&writer, FRAME_NOTICE, NOTICE_HEADER_BYTES, 0);
+	write_u32(&writer, 0);
+	write_u64(&writer, 0);
+	write_u64(&writer, length);
+	raw_write(peer, bytes, sizeof(bytes));
+}
+
+static void expect_written(uint64_t length)
+{
+	cci_details_t details;
+
+	ck_assert_int_eq(
+		cci_get_details(expect_event(CCI_EVENT_WRITTEN), &details, sizeof(details)),
+		CCI_SUCCESS);
+	ck_assert_uint_eq(details.length, length);
+}
+
+static const uint64_t false_lengths[] = {0, PIECE_BYTES - 1, PIECE_BYTES + 1,
+					 (UINT64_C(1) << 32) + PIECE_BYTES};
+
+START_TEST(a_false_length_ends_the_connection_and_raises_no_written)
+{
+	write_in_pieces(2);
+	claim_length(REGION_BYTES);
+	expect_written(REGION_BYTES);
+	write_in_pieces(1);
+	claim_length(false_lengths[_i]);
+	expect_event(CCI_EVENT_CLOSED);
+}
+END_TEST
+
+START_TEST(written_never_gives_more_than_its_region_holds)
+{
+	write_in_pieces(3);
+	claim_length(REGION_BYTES + PIECE_BYTES);
+	write_in_pieces(1);
+	claim_length(PIECE_BYTES);
+	expect_written(PIECE_BYTES);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("writes made by hand");
+	TCase *topic = runner_add_topic(suite, "writes", setup, hosts_destroy);
+
+	tcase_add_loop_test(topic, a_false_length_ends_the_connection_and_raises_no_written, 0,
+			    sizeof(false_lengths) / sizeof(*false_lengths));
+	tcase_add_test(topic, written_never_gives_more_than_its_region_holds);
+	return runner_run(suite);
+}
