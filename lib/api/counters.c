@@ -37,9 +37,10 @@ CCI_EXPORT int cci_counter_close(cci_counter_t *counter)
 	if (!is_busy)
 		counter_close(counter);
 	endpoint_unlock(endpoint);
-	return is_busy ? error_set(CCI_EBUSY,
-				   "an operation, a region or a thread still uses the counter")
-		       : CCI_SUCCESS;
+	if (is_busy)
+		return error_set(CCI_EBUSY,
+				 "an operation, a region or a thread still uses the counter");
+	return CCI_SUCCESS;
 }
 
 CCI_EXPORT int cci_counter_wait(cci_counter_t *counter, uint64_t threshold,

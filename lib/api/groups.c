@@ -26,7 +26,9 @@ CCI_EXPORT int cci_group_open(cci_group_t **group, cci_os_handle_t *fd)
 
 CCI_EXPORT int cci_group_close(cci_group_t *group)
 {
-	return check_group(group) == CCI_SUCCESS ? library_close_group(group) : CCI_EINVAL;
+	if (check_group(group) != CCI_SUCCESS)
+		return CCI_EINVAL;
+	return library_close_group(group);
 }
 
 CCI_EXPORT int cci_set_group(cci_endpoint_t *endpoint, cci_group_t *group)

@@ -228,7 +228,9 @@ FLAT CCI_EXPORT int cci_get_details(cci_event_t *event, cci_details_t *details, 
 	details_of_event(self, size == sizeof(ours) ? details : &ours);
 	if (locks)
 		endpoint_unlock(self->endpoint);
-	return size == sizeof(ours) ? CCI_SUCCESS : copy_out(&ours, sizeof(ours), details, size);
+	if (size == sizeof(ours))
+		return CCI_SUCCESS;
+	return copy_out(&ours, sizeof(ours), details, size);
 }
 
 CCI_EXPORT int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci_address_t *address)

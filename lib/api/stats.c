@@ -4,7 +4,9 @@
 
 static int hand_over(const cci_stats_t *ours, cci_stats_t *stats, size_t size)
 {
-	return stats ? copy_out(ours, sizeof(*ours), stats, size) : null_argument("stats");
+	if (!stats)
+		return null_argument("stats");
+	return copy_out(ours, sizeof(*ours), stats, size);
 }
 
 CCI_EXPORT int cci_get_device_facts(cci_device_t *device, cci_device_facts_t *facts, size_t size)

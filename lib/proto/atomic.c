@@ -112,9 +112,8 @@ enum frame_verdict atomic_begin(struct connection *connection, enum lane lane,
 	return FRAME_BEGUN;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): a handler's signature */
 uint8_t *atomic_place(struct connection *connection, enum lane lane, uint32_t done,
-		      uint32_t *length)
+		      uint32_t *length) /* NOLINT(readability-non-const-parameter): a handler */
 {
 	(void)length;
 	return exchange_of(connection)->atomics[lane].payload + done;

@@ -64,9 +64,8 @@ enum frame_verdict message_begin_after_write(struct connection *connection, enum
 	return begin(connection, length, !protocol_state_of(connection)->sinks[lane].failed);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): a handler's signature */
 uint8_t *message_place(struct connection *connection, enum lane lane, uint32_t done,
-		       uint32_t *length)
+		       uint32_t *length) /* NOLINT(readability-non-const-parameter): a handler */
 {
 	const struct event *message = protocol_state_of(connection)->message;
 

@@ -58,9 +58,8 @@ enum frame_verdict rma_write_begin(struct connection *connection, enum lane lane
 }
 
 /* Checked for every piece, because the region may have been deregistered since the last. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): a handler's signature */
 uint8_t *rma_write_place(struct connection *connection, enum lane lane, uint32_t done,
-			 uint32_t *length)
+			 uint32_t *length) /* NOLINT(readability-non-const-parameter): a handler */
 {
 	struct write_sink *sink = &protocol_state_of(connection)->sinks[lane];
 

@@ -24,6 +24,17 @@ static cci_event_t *expect_event(cci_event_type_t type)
 	return event;
 }
 
+/* The server's side of the handshake ends with the client's first record. */
+static void confirm(void)
+{
+	uint8_t bytes[RECORD_WORD_BYTES];
+	struct writer writer = writer_of(bytes, sizeof(bytes));
+
+	world_run_for(MILLISECOND);
+	record_write(&writer, (struct stream_record){.type = RECORD_PING});
+	raw_write(peer, bytes, sizeof(bytes));
+}
+
 static void setup(void)
 {
 	static uint8_t bytes[REGION_BYTES];
@@ -44,6 +55,7 @@ static void setup(void)
 						  .max_message = 65536,
 						  .connect_id = 1});
 	ck_assert_int_eq(cci_accept(expect_event(CCI_EVENT_CONNECT_REQUEST), NULL), CCI_SUCCESS);
+	confirm();
 	ck_assert_int_eq(expect_event(CCI_EVENT_ACCEPT)->accept.status, CCI_SUCCESS);
 }
 

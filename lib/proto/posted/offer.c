@@ -4,6 +4,7 @@
 
 static struct offer *first_of(const struct list *offers)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed offer has left the list */
 	return list_is_empty(offers) ? NULL : CONTAINER_OF(offers->next, struct offer, member);
 }
 

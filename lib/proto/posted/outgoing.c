@@ -96,7 +96,7 @@ static cci_status_t post_to_address(struct office *office, const cci_op_t *op, u
 				 ? new_operation(peer, op, &operation)
 				 : error_set(CCI_ERR_DISCONNECTED, "the peer cannot be reached");
 	}
-	return status == CCI_SUCCESS ? start(operation, op, length) : status;
+	return operation ? start(operation, op, length) : status;
 }
 
 cci_status_t post_outgoing(struct office *office, const cci_op_t *op, uint64_t length)
@@ -111,5 +111,5 @@ cci_status_t post_outgoing(struct office *office, const cci_op_t *op, uint64_t l
 	cci_status_t status = operation_new((struct connection *)op->connection, op->context,
 					    op->flags, &operation);
 
-	return status == CCI_SUCCESS ? start(operation, op, length) : status;
+	return operation ? start(operation, op, length) : status;
 }
