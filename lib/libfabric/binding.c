@@ -310,7 +310,8 @@ static int set_op_flags(struct handle *handle, uint64_t flags)
 	if (side_of(flags, &side))
 		return -FI_EINVAL;
 	flags &= ~side_flags[side];
-	if (flags & ~(side == TRANSMIT ? TRANSMIT_OP_FLAGS : RECEIVE_OP_FLAGS))
+	if (flags & ~(side == TRANSMIT ? TRANSMIT_OP_FLAGS : RECEIVE_OP_FLAGS) ||
+	    (handle->ep->type == FI_EP_DGRAM && flags & RELIABLE_LEVELS))
 		return -FI_EBADFLAGS;
 	handle->op_flags[side] = flags;
 	return 0;

@@ -62,7 +62,7 @@ static int transmit_flags(const struct ep *ep, const struct call *call)
 
 	if (call->op.kind != CCI_OP_SEND)
 		return ours;
-	if (flags & FI_MATCH_COMPLETE && ep->type != FI_EP_DGRAM)
+	if (flags & FI_MATCH_COMPLETE)
 		return ours | CCI_FLAG_AT_MATCH;
 	return (flags & COMPLETION_LEVELS) == FI_INJECT_COMPLETE || ep->type == FI_EP_DGRAM
 		       ? ours | CCI_FLAG_AT_REUSE
@@ -123,6 +123,7 @@ static ssize_t check_transmit(const struct ep *ep, const struct call *call)
 	if (!ep->is_enabled)
 		return -FI_EOPBADSTATE;
 	if (call->flags & ~TRANSMIT_FLAGS ||
+	    (ep->type == FI_EP_DGRAM && call->flags & RELIABLE_LEVELS) ||
 	    (call->flags & FI_REMOTE_CQ_DATA && call->op.kind != CCI_OP_SEND &&
 	     call->op.kind != CCI_OP_WRITE))
 		return -FI_EBADFLAGS;
@@ -149,7 +150,8 @@ ssize_t call_transmit(struct fid_ep *fid, struct call *call, size_t count)
 	if (call->op.kind == CCI_OP_READ && !length_of(&call->op))
 		call->op.kind = CCI_OP_FLUSH;
 	call->op.flags = transmit_flags(ep, call);
-	call->op.counter = ep->counters[counted_as(call->kind)];
+	/* Results in several parts are counted once they have been scattered. */
+	call->op.counter = call->results ? NULL : ep->counters[counted_as(call->kind)];
 	pthread_mutex_lock(&ep->port->lock);
 	result = aim(ep, call);
 	if (!result)

@@ -34,6 +34,7 @@ static cci_counts_t look(struct cntr *cntr, bool will_sleep)
 	cci_counts_t counts = total(cntr, will_sleep || cntr->watch.wait_obj == FI_WAIT_FD);
 
 	cntr->seen = counts;
+	cntr->known_errors = counts.errors;
 	pthread_mutex_unlock(&cntr->watch.news_lock);
 	return counts;
 }
@@ -62,6 +63,8 @@ static int change(struct fid_cntr *fid, bool of_errors, bool replaces, uint64_t 
 		cntr->base.errors += value - old.errors;
 	else
 		cntr->base.successes += value - old.successes;
+	if (of_errors && replaces)
+		cntr->known_errors = value;
 	watch_ring(&cntr->watch);
 	pthread_mutex_unlock(&cntr->watch.news_lock);
 	return 0;
@@ -120,7 +123,7 @@ static int wait_for_threshold(struct fid_cntr *fid, uint64_t threshold, int time
 	struct goal goal = {.cntr = (struct cntr *)fid, .threshold = threshold};
 
 	pthread_mutex_lock(&goal.cntr->watch.news_lock);
-	goal.errors = goal.cntr->seen.errors;
+	goal.errors = goal.cntr->known_errors;
 	pthread_mutex_unlock(&goal.cntr->watch.news_lock);
 
 	int result =
@@ -162,7 +165,8 @@ static int make_tally(struct cntr *cntr, struct port *port, struct tally **made)
 	list_append(&port->tallies, &tally->with_port);
 	pthread_mutex_lock(&cntr->watch.news_lock);
 	list_append(&cntr->tallies, &tally->with_cntr);
-	(void)total(cntr, cntr->watch.wait_obj == FI_WAIT_FD);
+	/* Whoever is asleep has armed only the tallies that there were. */
+	(void)total(cntr, cntr->watch.sleepers || cntr->watch.wait_obj == FI_WAIT_FD);
 	pthread_mutex_unlock(&cntr->watch.news_lock);
 	*made = tally;
 	return 0;

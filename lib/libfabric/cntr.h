@@ -13,8 +13,9 @@ struct cntr {
 
 	/* Under the news lock. */
 	struct list tallies;
-	cci_counts_t base; /* what is added to theirs, modulo 2^64 */
-	cci_counts_t seen; /* by the last read */
+	cci_counts_t base;     /* what is added to theirs, modulo 2^64 */
+	cci_counts_t seen;     /* by the last read */
+	uint64_t known_errors; /* as the program last read or set them */
 };
 
 /* A counter's part on one port. It lasts as long as the port, since an event may name it. */

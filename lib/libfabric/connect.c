@@ -67,9 +67,22 @@ static int own_name(const struct ep *ep, union name *name)
 	return -FI_EADDRNOTAVAIL;
 }
 
+/* A shorter FI_CCI_TIMEOUT applies to connects too. */
+static struct timeval patience_of(const struct port *port)
+{
+	uint32_t timeout_us = 0;
+
+	(void)cci_get_opt(port->endpoint, CCI_OPT_ENDPT_SEND_TIMEOUT, &timeout_us);
+
+	uint64_t timeout_s = timeout_us / (SECOND / MICROSECOND);
+
+	return (struct timeval){.tv_sec = timeout_s ? (time_t)min_u64(timeout_s, PATIENCE_S)
+						    : PATIENCE_S};
+}
+
 static int call(struct ep *ep, const union name *peer, const struct greeting *greeting)
 {
-	const struct timeval patience = {.tv_sec = PATIENCE_S};
+	const struct timeval patience = patience_of(ep->port);
 	uint8_t bytes[GREETING_MAX_BYTES];
 	char uri[URI_BYTES];
 
@@ -313,8 +326,16 @@ static int set_name(fid_t fid, void *bytes, size_t length)
 		return -FI_EOPBADSTATE;
 	if (!name_read(&ep->domain->naming, bytes, length, &name))
 		return -FI_EINVAL;
+
+	const union name earlier = ep->source;
+
 	ep->source = name;
-	return ep_place(ep);
+
+	int result = ep_place(ep);
+
+	if (result)
+		ep->source = earlier;
+	return result;
 }
 
 static int get_peer(struct fid_ep *fid, void *buffer, size_t *length)

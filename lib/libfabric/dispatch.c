@@ -27,6 +27,14 @@ static void scatter(const struct results *results)
 			memcpy(results->parts[i].iov_base, bytes, results->parts[i].iov_len);
 }
 
+static void deliver_results(const struct request *request, bool has_failed)
+{
+	if (!has_failed)
+		scatter(request->results);
+	if (request->ep->cntrs[COUNT_READS])
+		cntr_count(request->ep->cntrs[COUNT_READS], has_failed);
+}
+
 static void on_sent(struct port *port, const cci_event_send_t *event)
 {
 	struct completion completion = {.source = FI_ADDR_NOTAVAIL, .status = (int)event->status};
@@ -42,8 +50,8 @@ static void on_sent(struct port *port, const cci_event_send_t *event)
 	}
 	completion.entry.op_context = request->context;
 	completion.entry.flags = request->kind;
-	if (request->results && event->status == CCI_SUCCESS && !request->is_abandoned)
-		scatter(request->results);
+	if (request->results && !request->is_abandoned)
+		deliver_results(request, event->status != CCI_SUCCESS);
 	if (!request->is_abandoned)
 		report(request->ep, TRANSMIT, request->is_wanted, &completion);
 	request_end(request);

@@ -146,16 +146,20 @@ static int open_from_info(struct domain *domain, const struct fi_info *info, siz
 
 int ep_open(struct fid_domain *domain, struct fi_info *info, struct fid_ep **made, void *context)
 {
-	bool has_handle = info && info->handle;
+	struct fid_ep *fid = NULL;
+	int result = open_from_info((struct domain *)domain, info, FI_CLASS_EP, &fid, context);
 
-	if (has_handle && info->handle->fclass != FI_CLASS_CONNREQ)
-		return -FI_ENOSYS;
+	if (result)
+		return result;
 
-	int result = open_from_info((struct domain *)domain, info, FI_CLASS_EP, made, context);
+	struct link *link = &ep_of(fid)->link;
 
-	if (!result && has_handle)
-		ep_of(*made)->link.invitation = invitation_take((struct invitation *)info->handle,
-								&ep_of(*made)->link.peer);
+	if (info->handle)
+		result = invitation_take(info->handle, &link->invitation, &link->peer);
+	if (result)
+		(void)fi_close(&fid->fid);
+	else
+		*made = fid;
 	return result;
 }
 

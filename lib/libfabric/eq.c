@@ -18,13 +18,13 @@ static struct entry *first_of(const struct eq *eq)
 					   : CONTAINER_OF(eq->entries.next, struct entry, member);
 }
 
-static bool add(struct eq *eq, struct entry plan, const void *header, size_t header_bytes,
+static bool add(struct eq *eq, const struct entry *plan, const void *header, size_t header_bytes,
 		const void *data, size_t length)
 {
 	struct entry *entry = malloc(sizeof(*entry) + header_bytes + length);
 
 	if (entry) {
-		*entry = plan;
+		*entry = *plan;
 		entry->length = header_bytes + length;
 		if (header_bytes)
 			memcpy(entry->bytes, header, header_bytes);
@@ -34,7 +34,7 @@ static bool add(struct eq *eq, struct entry plan, const void *header, size_t hea
 	pthread_mutex_lock(&eq->watch.news_lock);
 	if (entry)
 		list_append(&eq->entries, &entry->member);
-	else if (plan.fid)
+	else if (plan->fid)
 		eq->has_overrun = true;
 	watch_ring(&eq->watch);
 	pthread_mutex_unlock(&eq->watch.news_lock);
@@ -46,14 +46,14 @@ void eq_add_connection_event(struct eq *eq, uint32_t type, struct fid *fid, stru
 {
 	struct fi_eq_cm_entry header = {fid, info};
 
-	if (!add(eq, (struct entry){.fid = fid, .info = info, .type = type}, &header,
+	if (!add(eq, &(struct entry){.fid = fid, .info = info, .type = type}, &header,
 		 sizeof(header), data, length))
 		fi_freeinfo(info);
 }
 
 void eq_add_error(struct eq *eq, struct fid *fid, int status, const void *data, size_t length)
 {
-	(void)add(eq, (struct entry){.fid = fid, .status = status}, NULL, 0, data, length);
+	(void)add(eq, &(struct entry){.fid = fid, .status = status}, NULL, 0, data, length);
 }
 
 static void drop(struct entry *entry)
@@ -109,7 +109,7 @@ static bool has_read(void *subject, bool will_sleep)
 	reading->result = eq->has_overrun ? -FI_EOVERRUN : -FI_EAGAIN;
 	if (first_of(eq))
 		reading->result = copy_out(reading, first_of(eq));
-	if (!first_of(eq) && !eq->has_overrun)
+	if (list_is_empty(&eq->entries) && !eq->has_overrun)
 		watch_hush(&eq->watch);
 	pthread_mutex_unlock(&eq->watch.news_lock);
 	return reading->result != -FI_EAGAIN;
@@ -175,8 +175,8 @@ static ssize_t write_event(struct fid_eq *fid, uint32_t type, const void *buffer
 
 	if (!eq->is_writable || flags || length > SSIZE_MAX)
 		return -FI_EINVAL;
-	return add(eq, (struct entry){.type = type}, NULL, 0, buffer, length) ? (ssize_t)length
-									      : -FI_ENOMEM;
+	return add(eq, &(struct entry){.type = type}, NULL, 0, buffer, length) ? (ssize_t)length
+									       : -FI_ENOMEM;
 }
 
 int eq_try_wait(struct eq *eq)

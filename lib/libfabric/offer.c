@@ -183,7 +183,8 @@ bool offer_narrow(struct fi_info *info, const struct fi_info *hints)
 	uint64_t wanted = hints->caps | (hints->tx_attr ? hints->tx_attr->caps : 0) |
 			  (hints->rx_attr ? hints->rx_attr->caps : 0);
 
-	if (wanted & ~info->caps)
+	if (wanted & ~info->caps || (info->ep_attr->type == FI_EP_DGRAM && hints->tx_attr &&
+				     hints->tx_attr->op_flags & RELIABLE_LEVELS))
 		return false;
 	if (wanted)
 		set_caps(info, narrow_caps(info->caps, wanted));

@@ -22,6 +22,7 @@ struct passive {
 	bool is_listening;
 	pthread_t thread;
 
+	struct list member;
 	struct list invitations;
 	uint32_t waiting, backlog;
 };
@@ -39,6 +40,7 @@ struct invitation {
 
 /* For all invitations and their lists, since one can outlive its passive endpoint. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list passives = {&passives, &passives};
 
 static struct fi_ops invitation_ops =
 	FID_OPS(REFUSED(fi_ops, close), REFUSED(fi_ops, bind), REFUSED(fi_ops, control));
@@ -78,16 +80,38 @@ bool invitation_answer(struct invitation *invitation, const struct greeting *ans
 	return is_sent;
 }
 
-struct invitation *invitation_take(struct invitation *invitation, union name *peer)
+/* The handle is only compared, since the program's info may have outlived the request. */
+static struct invitation *find(const struct passive *passive, const struct fid *handle)
 {
+	LIST_FOR_EACH (node, &passive->invitations) {
+		struct invitation *invitation = CONTAINER_OF(node, struct invitation, member);
+
+		if (&invitation->fid == handle && invitation->connection)
+			return invitation;
+	}
+	return NULL;
+}
+
+int invitation_take(const struct fid *handle, struct invitation **taken, union name *peer)
+{
+	int result = -FI_EINVAL;
+
 	pthread_mutex_lock(&lock);
+	LIST_FOR_EACH (node, &passives) {
+		const struct passive *passive = CONTAINER_OF(node, struct passive, member);
+		struct invitation *invitation = find(passive, handle);
 
-	bool was_taken = invitation->is_taken;
-
-	invitation->is_taken = true;
-	*peer = invitation->peer;
+		if (handle == &passive->fid.fid) {
+			result = -FI_ENOSYS;
+		} else if (invitation && !invitation->is_taken) {
+			invitation->is_taken = true;
+			*taken = invitation;
+			*peer = invitation->peer;
+			result = 0;
+		}
+	}
 	pthread_mutex_unlock(&lock);
-	return was_taken ? NULL : invitation;
+	return result;
 }
 
 /* The library's connection is accepted at once, so that the program may take its time. */
@@ -157,7 +181,7 @@ static void *listen_until_stopped(void *argument)
 		pthread_mutex_unlock(&lock);
 		(void)cci_return_event(event);
 	}
-	return NULL;
+	return provider_end_thread();
 }
 
 static int take_address(struct passive *passive)
@@ -178,7 +202,7 @@ static int take_address(struct passive *passive)
 		result = -FI_EADDRNOTAVAIL;
 	free(uri);
 	if (!result)
-		result = port_start_thread(&passive->thread, listen_until_stopped, passive);
+		result = provider_start_thread(&passive->thread, listen_until_stopped, passive);
 	if (result) {
 		(void)cci_destroy_endpoint(passive->endpoint);
 		passive->endpoint = NULL;
@@ -218,27 +242,32 @@ static int set_name(fid_t fid, void *bytes, size_t length)
 		return -FI_EOPBADSTATE;
 	if (!name_read(naming, bytes, length, &name))
 		return -FI_EINVAL;
+
+	const union name earlier = passive->name;
+
 	passive->name = name;
-	return take_address(passive);
+
+	int result = take_address(passive);
+
+	if (result)
+		passive->name = earlier;
+	return result;
 }
 
 static int reject(struct fid_pep *fid, fid_t handle, const void *data, size_t length)
 {
-	const struct passive *passive = (struct passive *)fid;
+	const struct greeting refusal = {
+		.kind = GREETING_REFUSE, .data = data, .data_length = length};
 	int result = -FI_EINVAL;
 
 	pthread_mutex_lock(&lock);
-	LIST_FOR_EACH (node, &passive->invitations) {
-		struct invitation *invitation = CONTAINER_OF(node, struct invitation, member);
 
-		if (&invitation->fid != handle || !invitation->connection)
-			continue;
+	struct invitation *invitation = find((struct passive *)fid, handle);
+
+	if (invitation)
 		result = invitation->is_taken ? -FI_EBUSY : 0;
-		if (!result)
-			(void)answer_locked(invitation, &(struct greeting){.kind = GREETING_REFUSE,
-									   .data = data,
-									   .data_length = length});
-	}
+	if (!result)
+		(void)answer_locked(invitation, &refusal);
 	pthread_mutex_unlock(&lock);
 	return result;
 }
@@ -282,6 +311,7 @@ static int close_passive(struct fid *fid)
 		pthread_join(passive->thread, NULL);
 	}
 	pthread_mutex_lock(&lock);
+	list_remove(&passive->member);
 	LIST_FOR_EACH (node, &passive->invitations) {
 		struct invitation *invitation = CONTAINER_OF(node, struct invitation, member);
 
@@ -360,6 +390,9 @@ int passive_open(struct fid_fabric *fabric, struct fi_info *info, struct fid_pep
 		(void)close_passive(&passive->fid.fid);
 		return -FI_ENOMEM;
 	}
+	pthread_mutex_lock(&lock);
+	list_append(&passives, &passive->member);
+	pthread_mutex_unlock(&lock);
 	*made = &passive->fid;
 	return 0;
 }

@@ -10,8 +10,11 @@ struct invitation;
 int passive_open(struct fid_fabric *fabric, struct fi_info *info, struct fid_pep **made,
 		 void *context);
 
-/* An endpoint has been made for it, so it lasts until that answers. NULL if one already was. */
-struct invitation *invitation_take(struct invitation *invitation, union name *peer);
+/*
+ * Gives the invitation to an endpoint, so that it lasts until that answers. Fails if the handle is
+ * not that of a request which is still waiting for an endpoint.
+ */
+int invitation_take(const struct fid *handle, struct invitation **taken, union name *peer);
 /* Sends the answer and frees the invitation. False if the client or the passive endpoint is gone.
  */
 bool invitation_answer(struct invitation *invitation, const struct greeting *answer);

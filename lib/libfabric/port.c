@@ -5,7 +5,6 @@
 #include "libfabric/connect.h"
 #include "libfabric/memory.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 enum {
@@ -198,23 +197,7 @@ static void *pace(void *argument)
 	}
 	port->is_pacing = false;
 	pthread_mutex_unlock(&port->lock);
-	return NULL;
-}
-
-int port_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
-{
-	sigset_t all;
-	sigset_t earlier;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &earlier);
-
-	int error = pthread_create(thread, NULL, body, argument);
-
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-	if (!error)
-		(void)pthread_setname_np(*thread, "cci-fi-connect");
-	return error ? -FI_ENOMEM : 0;
+	return provider_end_thread();
 }
 
 int port_begin_handshake(struct port *port)
@@ -222,7 +205,7 @@ int port_begin_handshake(struct port *port)
 	if (!port->is_pacing) {
 		if (port->has_pacer)
 			pthread_join(port->pacer, NULL);
-		port->has_pacer = port_start_thread(&port->pacer, pace, port) == 0;
+		port->has_pacer = provider_start_thread(&port->pacer, pace, port) == 0;
 		port->is_pacing = port->has_pacer;
 	}
 	port->handshakes += port->is_pacing;

@@ -41,9 +41,6 @@ struct port {
 int port_open_endpoint(const struct naming *naming, const union name *source, int flags,
 		       uint32_t notices, cci_endpoint_t **endpoint, cci_os_handle_t *handle);
 
-/* Starts a thread that blocks all signals. */
-int port_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
-
 /* The domain's lock is held for these. */
 int port_open(struct domain *domain, const union name *source, struct port **made);
 void port_release(struct port *port);

@@ -2,8 +2,11 @@
 #include "libfabric/fabric.h"
 #include "libfabric/info.h"
 
+#include <signal.h>
+
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool is_started;
+static atomic_uint running_threads;
 
 static void start(void)
 {
@@ -21,9 +24,35 @@ bool provider_start(void)
 	return is_started;
 }
 
+int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
+{
+	sigset_t all;
+	sigset_t earlier;
+
+	atomic_fetch_add(&running_threads, 1);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &earlier);
+
+	int error = pthread_create(thread, NULL, body, argument);
+
+	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+	if (error)
+		atomic_fetch_sub(&running_threads, 1);
+	else
+		(void)pthread_setname_np(*thread, "cci-fi-connect");
+	return error ? -FI_ENOMEM : 0;
+}
+
+void *provider_end_thread(void)
+{
+	atomic_fetch_sub(&running_threads, 1);
+	return NULL;
+}
+
+/* A program may exit while it listens or connects. Those threads still use their endpoints. */
 static void clean_up(void)
 {
-	if (is_started)
+	if (is_started && !atomic_load(&running_threads))
 		(void)cci_finalize();
 	is_started = false;
 }

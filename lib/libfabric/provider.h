@@ -30,8 +30,9 @@ enum {
 	RECEIVE_QUEUE_SIZE = 1 << 20
 };
 
-#define COMPLETION_LEVELS                                                                          \
-	(FI_INJECT_COMPLETE | FI_TRANSMIT_COMPLETE | FI_DELIVERY_COMPLETE | FI_MATCH_COMPLETE)
+/* Those that a datagram cannot promise. */
+#define RELIABLE_LEVELS (FI_DELIVERY_COMPLETE | FI_MATCH_COMPLETE)
+#define COMPLETION_LEVELS (FI_INJECT_COMPLETE | FI_TRANSMIT_COMPLETE | RELIABLE_LEVELS)
 #define TRANSMIT_OP_FLAGS (FI_COMPLETION | FI_INJECT | COMPLETION_LEVELS)
 #define RECEIVE_OP_FLAGS (FI_COMPLETION | FI_MULTI_RECV)
 
@@ -39,6 +40,10 @@ extern struct fi_provider provider;
 
 /* Starts the library the first time. False if it cannot be. */
 bool provider_start(void);
+
+/* Starts a thread that blocks all signals. Its body must return provider_end_thread(). */
+int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
+void *provider_end_thread(void);
 
 /* The positive fabric errno for a status. */
 int provider_errno(int status);

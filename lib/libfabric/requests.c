@@ -1,11 +1,12 @@
 /* The records of operations that are under way. */
 #include "libfabric/calls.h"
+#include "libfabric/watch.h"
 
 #include <unistd.h>
 
 enum {
 	DRAIN_PAUSE_US = 500,
-	DRAIN_PAUSES = 6000
+	DRAIN_PATIENCE_S = 3
 };
 
 static struct request *request_at(struct list *node)
@@ -16,12 +17,13 @@ static struct request *request_at(struct list *node)
 struct request *request_new(struct ep *ep, enum side side, const struct call *call)
 {
 	struct list *spares = &ep->port->spare_requests;
+	const bool has_spare = !list_is_empty(spares);
 	struct request *request =
-		list_is_empty(spares) ? malloc(sizeof(*request)) : request_at(spares->previous);
+		has_spare ? request_at(spares->previous) : malloc(sizeof(*request));
 
 	if (!request)
 		return NULL;
-	if (!list_is_empty(spares))
+	if (has_spare)
 		list_remove(&request->member);
 	*request = (struct request){.ep = ep,
 				    .context = call->context,
@@ -92,17 +94,20 @@ bool requests_drain(struct ep *ep, bool abandons)
 	for (enum side side = TRANSMIT; side < SIDES; side++) {
 		LIST_FOR_EACH (node, &ep->requests[side]) {
 			request_at(node)->is_abandoned = abandons;
-			if (side == RECEIVE)
+			if (side == RECEIVE || abandons)
 				(void)cci_cancel(port->endpoint, request_at(node));
 		}
 	}
-	for (int pauses = 0; !is_idle(ep) && pauses < DRAIN_PAUSES;) {
+
+	/* By the clock, since the port's other endpoints may never let it fall quiet. */
+	const uint64_t deadline_ns = watch_now_ns() + DRAIN_PATIENCE_S * SECOND;
+
+	while (!is_idle(ep) && watch_now_ns() < deadline_ns) {
 		if (port_dispatch(port))
 			continue;
 		pthread_mutex_unlock(&port->lock);
 		(void)usleep(DRAIN_PAUSE_US);
 		pthread_mutex_lock(&port->lock);
-		pauses++;
 	}
 
 	bool is_drained = is_idle(ep);

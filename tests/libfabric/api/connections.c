@@ -220,6 +220,29 @@ START_TEST(a_request_wakes_the_descriptor_of_the_event_queue)
 }
 END_TEST
 
+/* fi_cm(3) leaves this open. */
+START_TEST(cci_refuses_a_request_that_is_taken_or_gone)
+{
+	struct fid_ep *ep = NULL;
+
+	open_listener_and_sender();
+
+	struct fi_info *request = request_connection(&sender, &listener);
+
+	if (_i == 0)
+		receiver = side_prepare(request, (struct side_spec){0});
+	else if (_i == 1)
+		SUCCEEDS(fi_reject(listener.pep, request->handle, NULL, 0));
+	else
+		close_now(&listener.pep->fid);
+	EXPECT_RESULT(fi_endpoint(site.domain, request, &ep, NULL), -FI_EINVAL);
+	if (_i == 0)
+		accept_connection(&sender, &receiver);
+	else
+		expect_refusal(NULL, 0);
+}
+END_TEST
+
 void add_connections(TCase *topic)
 {
 	tcase_add_loop_test(topic, connect_and_accept_carry_private_data, 0, 2);
@@ -231,6 +254,8 @@ void add_connections(TCase *topic)
 	tcase_add_loop_test(topic, the_peer_hears_of_a_shutdown_or_a_close, 0, 4);
 	tcase_add_test(topic, a_request_wakes_the_descriptor_of_the_event_queue);
 	tcase_add_test(topic, a_shutdown_loses_no_completed_send_and_allows_no_more);
-	if (on_cci())
+	if (on_cci()) {
 		tcase_add_test(topic, cci_cancels_receives_before_a_shutdown_returns);
+		tcase_add_loop_test(topic, cci_refuses_a_request_that_is_taken_or_gone, 0, 3);
+	}
 }

@@ -148,6 +148,43 @@ START_TEST(failures_count_as_errors)
 }
 END_TEST
 
+START_TEST(errors_that_the_program_has_cleared_do_not_end_a_wait)
+{
+	site_open(FI_EP_RDM);
+
+	struct fid_cntr *counter = counter_open();
+
+	SUCCEEDS(fi_cntr_adderr(counter, 1));
+	EXPECT_EQUAL(fi_cntr_readerr(counter), 1);
+	SUCCEEDS(fi_cntr_seterr(counter, 0));
+	EXPECT_RESULT(fi_cntr_wait(counter, 1, 1), -FI_ETIMEDOUT);
+}
+END_TEST
+
+START_TEST(a_counted_fetch_has_its_results_in_place)
+{
+	uint64_t results[2] = {0};
+	struct fi_ioc parts[] = {{results + 1, 1}, {results, 1}};
+
+	site_open(FI_EP_RDM);
+	pair_prepare((struct side_spec){0});
+
+	struct fid_cntr *reads = bind_counter(&sender, FI_READ);
+
+	pair_start();
+	region[0] = 10;
+	region[1] = 11;
+	mr_open(region, sizeof(region), REMOTE_ACCESS, KEY);
+	POST(fi_fetch_atomicv(sender.ep, &(struct fi_ioc){local, 2}, NULL, 1, parts, NULL, 2,
+			      receiver.address, 0, KEY, FI_UINT64, FI_SUM, CONTEXT(1)));
+	/* The answer most likely comes while nobody polls. It must pass either way. */
+	sleep_ms(QUIET_MS);
+	SUCCEEDS(fi_cntr_wait(reads, 1, on_cci() ? PATIENCE_MS : -1));
+	EXPECT(results[0] == 11 && results[1] == 10);
+	EXPECT_COUNT(reads, 1);
+}
+END_TEST
+
 START_TEST(an_endpoint_counts_the_writes_that_target_it)
 {
 	site_open(FI_EP_RDM);
@@ -194,6 +231,9 @@ void add_counters(TCase *topic)
 	tcase_add_loop_test(topic, one_counter_counts_silent_operations_of_two_endpoints, 0, 2);
 	tcase_add_test(topic, a_connection_counts_its_receives_and_remote_writes);
 	tcase_add_test(topic, failures_count_as_errors);
+	if (on_cci()) /* sockets gives up at once, whatever the counts */
+		tcase_add_test(topic, errors_that_the_program_has_cleared_do_not_end_a_wait);
+	tcase_add_test(topic, a_counted_fetch_has_its_results_in_place);
 	tcase_add_test(topic, an_endpoint_counts_the_writes_that_target_it);
 	tcase_add_loop_test(topic, a_region_counts_the_writes_that_change_it, 0, RELIABLE_TYPES);
 }

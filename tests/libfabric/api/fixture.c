@@ -124,9 +124,9 @@ struct fi_info *info_get(const struct fi_info *hints)
 	return keep_info(info);
 }
 
-void site_open_with(const struct fi_info *hints)
+static void site_start(struct fi_info *info)
 {
-	site = (struct site){.info = info_get(hints)};
+	site = (struct site){.info = info};
 	SUCCEEDS(fi_fabric(site.info->fabric_attr, &site.fabric, NULL));
 	keep(&site.fabric->fid);
 	SUCCEEDS(fi_domain(site.fabric, site.info, &site.domain, NULL));
@@ -135,9 +135,26 @@ void site_open_with(const struct fi_info *hints)
 		site.av = av_open((struct fi_av_attr){.type = FI_AV_TABLE});
 }
 
+void site_open_with(const struct fi_info *hints)
+{
+	site_start(info_get(hints));
+}
+
 void site_open(enum fi_ep_type type)
 {
 	site_open_with(hints_new(type));
+}
+
+void site_open_on(struct device_spec device, enum fi_ep_type type)
+{
+	struct fi_info *hints = hints_new(type);
+	struct fi_info *info = NULL;
+
+	config_add("second", &device, NULL);
+	hints->addr_format = FI_FORMAT_UNSPEC;
+	hints->domain_attr->name = strdup("second");
+	SUCCEEDS(fi_getinfo(API_VERSION, NULL, NULL, 0, hints, &info));
+	site_start(keep_info(info));
 }
 
 struct fid_cq *cq_open(enum fi_cq_format format, enum fi_wait_obj wait)
@@ -186,6 +203,18 @@ struct fid_mr *mr_open(void *bytes, size_t length, uint64_t access, uint64_t key
 	SUCCEEDS(fi_mr_reg(site.domain, bytes, length, access, 0, key, 0, &mr, NULL));
 	keep(&mr->fid);
 	return mr;
+}
+
+int hold_port(int socket_type, struct sockaddr_in *name)
+{
+	int holder = socket(AF_INET, socket_type | SOCK_CLOEXEC, 0);
+	socklen_t length = sizeof(*name);
+
+	*name = (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	EXPECT_SYSCALL(holder);
+	EXPECT_SYSCALL(bind(holder, (struct sockaddr *)name, length));
+	EXPECT_SYSCALL(getsockname(holder, (struct sockaddr *)name, &length));
+	return holder;
 }
 
 struct sockaddr_in name_of(struct fid *endpoint)

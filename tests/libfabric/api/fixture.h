@@ -81,6 +81,8 @@ struct fi_info *info_get(const struct fi_info *hints);
 /* Makes a fabric and a domain the current site. */
 void site_open_with(const struct fi_info *hints);
 void site_open(enum fi_ep_type type);
+/* The same on a device that it adds to cci's. It must be the test's first call of libfabric. */
+void site_open_on(struct device_spec device, enum fi_ep_type type);
 
 struct fid_cq *cq_open(enum fi_cq_format format, enum fi_wait_obj wait);
 struct fid_eq *eq_open(enum fi_wait_obj wait);
@@ -88,6 +90,8 @@ struct fid_av *av_open(struct fi_av_attr attributes);
 struct fid_cntr *counter_open(void);
 struct fid_mr *mr_open(void *bytes, size_t length, uint64_t access, uint64_t key);
 
+/* Binds a socket to a free port of loopback. Nobody answers there until it is closed. */
+int hold_port(int socket_type, struct sockaddr_in *name);
 struct sockaddr_in name_of(struct fid *endpoint);
 bool same_name(const struct sockaddr_in *one, const struct sockaddr_in *other);
 fi_addr_t av_insert(struct fid_av *av, struct sockaddr_in name);

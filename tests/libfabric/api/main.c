@@ -24,9 +24,11 @@ static const struct {
 	{"counters", add_counters, ""},
 	{"flags", add_flags, ""},
 	{"addresses", add_addresses, ""},
+	{"names", add_names, ""},
 	{"regions", add_regions, ""},
 	{"contexts", add_contexts, ""},
 	{"refusals", add_refusals, ""},
+	{"failures", add_failures, ""},
 	{"threads", add_threads, "data"},
 };
 

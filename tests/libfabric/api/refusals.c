@@ -150,6 +150,22 @@ START_TEST(cci_refuses_the_operations_that_it_lacks)
 }
 END_TEST
 
+START_TEST(cci_does_not_promise_the_delivery_of_a_datagram)
+{
+	const uint64_t level = _i ? FI_MATCH_COMPLETE : FI_DELIVERY_COMPLETE;
+	struct fi_info *hints = hints_new(FI_EP_DGRAM);
+	struct fi_info *info = NULL;
+
+	hints->tx_attr->op_flags = level;
+	EXPECT_RESULT(fi_getinfo(API_VERSION, NULL, NULL, 0, hints, &info), -FI_ENODATA);
+	pair_open_plain(FI_EP_DGRAM);
+	EXPECT_RESULT(send_with_flags("abc", 3, 1, level), -FI_EBADFLAGS);
+	EXPECT_RESULT(fi_control(&sender.ep->fid, FI_SETOPSFLAG, &(uint64_t){FI_TRANSMIT | level}),
+		      -FI_EBADFLAGS);
+	exchange(&sender, &receiver);
+}
+END_TEST
+
 void add_refusals(TCase *topic)
 {
 	tcase_add_loop_test(topic, objects_in_use_refuse_to_close_and_keep_working, 0, ALL_TYPES);
@@ -160,5 +176,6 @@ void add_refusals(TCase *topic)
 	if (on_cci()) {
 		tcase_add_test(topic, cci_gives_enosys_for_the_objects_that_it_lacks);
 		tcase_add_test(topic, cci_refuses_the_operations_that_it_lacks);
+		tcase_add_loop_test(topic, cci_does_not_promise_the_delivery_of_a_datagram, 0, 2);
 	}
 }

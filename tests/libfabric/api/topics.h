@@ -16,9 +16,11 @@ void add_waiting(TCase *topic);
 void add_counters(TCase *topic);
 void add_flags(TCase *topic);
 void add_addresses(TCase *topic);
+void add_names(TCase *topic);
 void add_regions(TCase *topic);
 void add_contexts(TCase *topic);
 void add_refusals(TCase *topic);
+void add_failures(TCase *topic);
 void add_threads(TCase *topic);
 
 #endif

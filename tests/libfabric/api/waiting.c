@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <unistd.h>
 
 enum {
 	BRIEF_MS = 10
@@ -222,6 +223,34 @@ START_TEST(an_error_ends_a_wait_on_a_counter)
 }
 END_TEST
 
+static void *wait_for_one(void *unused)
+{
+	SUCCEEDS(fi_cntr_wait(counter, 1, -1));
+	return unused;
+}
+
+/* A datagram is counted as it is posted, so no event or answer wakes the thread by chance. */
+START_TEST(cci_ends_a_wait_for_an_endpoint_enabled_meanwhile)
+{
+	struct sockaddr_in name;
+	int holder = hold_port(SOCK_DGRAM, &name);
+	pthread_t thread;
+
+	site_open_on((struct device_spec){"sock", LOOPBACK, NULL}, FI_EP_DGRAM);
+	counter = counter_open();
+	sender = side_prepare(site.info, (struct side_spec){0});
+	SUCCEEDS(fi_ep_bind(sender.ep, &counter->fid, FI_SEND));
+	SUCCEEDS(pthread_create(&thread, NULL, wait_for_one, NULL));
+	sleep_ms(BRIEF_MS);
+	SUCCEEDS(fi_enable(sender.ep));
+	receiver.address = av_insert(site.av, name);
+	inject();
+	WAIT_UNTIL(pthread_tryjoin_np(thread, NULL) == 0);
+	close_now(&sender.ep->fid);
+	EXPECT_SYSCALL(close(holder));
+}
+END_TEST
+
 void add_waiting(TCase *topic)
 {
 	/* The sockets provider lacks FI_WAIT_YIELD. */
@@ -236,6 +265,8 @@ void add_waiting(TCase *topic)
 		tcase_add_test(topic, trywait_forbids_sleep_while_an_entry_waits);
 	tcase_add_loop_test(topic, an_event_queue_gives_back_what_the_program_writes, 0, kinds);
 	tcase_add_test(topic, a_wait_on_a_counter_ends_at_its_timeout_or_threshold);
+	if (on_cci())
+		tcase_add_test(topic, cci_ends_a_wait_for_an_endpoint_enabled_meanwhile);
 	if (on_cci()) /* sockets sleeps on, against fi_cntr(3) */
 		tcase_add_test(topic, an_error_ends_a_wait_on_a_counter);
 }
