@@ -39,7 +39,6 @@ engine_sources = files(
   'core/library.c',
   'core/link.c',
   'core/liveness.c',
-  'core/lock.c',
   'core/operation.c',
   'core/outbox.c',
   'core/quick.c',
@@ -82,6 +81,7 @@ engine_sources = files(
   'proto/scatter.c',
   'proto/transfer.c',
   'sys/identity.c',
+  'sys/lock.c',
 )
 
 libcci = shared_library('cci',

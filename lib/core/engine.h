@@ -6,8 +6,8 @@
 #define CORE_ENGINE_H
 
 #include "core/connection.h"
-#include "core/lock.h"
 #include "core/progress.h"
+#include "sys/lock.h"
 
 enum {
 	SENDS_BEFORE_A_RUN = 2

@@ -214,9 +214,9 @@ static int enable_locked(struct ep *ep)
 		result = memory_count_on(ep->port, ep->cntrs[COUNT_REMOTE_WRITES]);
 	if (result)
 		return result;
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 	ep->is_enabled = true;
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return 0;
 }
 
@@ -281,9 +281,9 @@ static int close_ep(struct fid *fid)
 	    !requests_drain(ep, true))
 		return -FI_EBUSY;
 	if (ep->parent) {
-		pthread_mutex_lock(&ep->parent->port->lock);
+		lock_take(&ep->parent->port->lock);
 		ep->parent->contexts[ep->index] = NULL;
-		pthread_mutex_unlock(&ep->parent->port->lock);
+		lock_release(&ep->parent->port->lock);
 	}
 	pthread_mutex_lock(&domain->lock);
 	if (ep->port)

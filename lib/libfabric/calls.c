@@ -16,16 +16,21 @@ static size_t length_of(const cci_op_t *op)
 	return length;
 }
 
-static ssize_t post(struct port *port, const cci_op_t *op)
+APART static ssize_t post_again(struct port *port, const cci_op_t *op, int status)
 {
-	int status = cci_post(port->endpoint, op);
-
 	/* Completions hold their places until they are taken. */
 	if (status == CCI_ENOBUFS && port_dispatch(port))
 		status = cci_post(port->endpoint, op);
 	if (status == CCI_SUCCESS)
 		return 0;
 	return status == CCI_ENOBUFS ? -FI_EAGAIN : provider_fail(status);
+}
+
+static ssize_t post(struct port *port, const cci_op_t *op)
+{
+	int status = cci_post(port->endpoint, op);
+
+	return status == CCI_SUCCESS ? 0 : post_again(port, op, status);
 }
 
 static ssize_t aim(const struct ep *ep, struct call *call)
@@ -134,7 +139,7 @@ static ssize_t check_transmit(const struct ep *ep, const struct call *call)
 	return 0;
 }
 
-ssize_t call_transmit(struct fid_ep *fid, struct call *call, size_t count)
+FLAT ssize_t call_transmit(struct fid_ep *fid, struct call *call, size_t count)
 {
 	struct ep *ep = ep_of(fid);
 
@@ -152,11 +157,11 @@ ssize_t call_transmit(struct fid_ep *fid, struct call *call, size_t count)
 	call->op.flags = transmit_flags(ep, call);
 	/* Results in several parts are counted once they have been scattered. */
 	call->op.counter = call->results ? NULL : ep->counters[counted_as(call->kind)];
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 	result = aim(ep, call);
 	if (!result)
 		result = start(ep, TRANSMIT, call);
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return result;
 }
 
@@ -171,7 +176,7 @@ static ssize_t take_claim(struct ep *ep, struct call *call, uint64_t claim)
 	return claim ? start(ep, RECEIVE, call) : -FI_EINVAL;
 }
 
-static ssize_t peek(struct ep *ep, struct call *call)
+APART static ssize_t peek(struct ep *ep, struct call *call)
 {
 	struct request request = {
 		.ep = ep, .context = call->context, .kind = call->kind, .is_wanted = true};
@@ -235,7 +240,7 @@ static ssize_t check_receive(const struct ep *ep, const struct call *call)
 	return 0;
 }
 
-ssize_t call_receive(struct fid_ep *fid, struct call *call, size_t count)
+FLAT ssize_t call_receive(struct fid_ep *fid, struct call *call, size_t count)
 {
 	struct ep *ep = ep_of(fid);
 
@@ -254,8 +259,8 @@ ssize_t call_receive(struct fid_ep *fid, struct call *call, size_t count)
 	call->op.counter = ep->counters[COUNT_RECEIVES];
 	if (call->flags & FI_MULTI_RECV)
 		call->op.min_room = clamp_u64(ep->min_multi_recv, 1, length_of(&call->op));
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 	result = receive_locked(ep, call);
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return result;
 }

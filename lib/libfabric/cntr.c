@@ -28,14 +28,14 @@ static cci_counts_t total(const struct cntr *cntr, bool arms)
 
 static cci_counts_t look(struct cntr *cntr, bool will_sleep)
 {
-	pthread_mutex_lock(&cntr->watch.news_lock);
+	lock_take(&cntr->watch.news_lock);
 	watch_hush(&cntr->watch);
 
 	cci_counts_t counts = total(cntr, will_sleep || cntr->watch.wait_obj == FI_WAIT_FD);
 
 	cntr->seen = counts;
 	cntr->known_errors = counts.errors;
-	pthread_mutex_unlock(&cntr->watch.news_lock);
+	lock_release(&cntr->watch.news_lock);
 	return counts;
 }
 
@@ -55,7 +55,7 @@ static int change(struct fid_cntr *fid, bool of_errors, bool replaces, uint64_t 
 {
 	struct cntr *cntr = (struct cntr *)fid;
 
-	pthread_mutex_lock(&cntr->watch.news_lock);
+	lock_take(&cntr->watch.news_lock);
 
 	cci_counts_t old = replaces ? total(cntr, false) : (cci_counts_t){0};
 
@@ -66,7 +66,7 @@ static int change(struct fid_cntr *fid, bool of_errors, bool replaces, uint64_t 
 	if (of_errors && replaces)
 		cntr->known_errors = value;
 	watch_ring(&cntr->watch);
-	pthread_mutex_unlock(&cntr->watch.news_lock);
+	lock_release(&cntr->watch.news_lock);
 	return 0;
 }
 
@@ -90,12 +90,12 @@ static int set_errors(struct fid_cntr *fid, uint64_t value)
 	return change(fid, true, true, value);
 }
 
-void cntr_count(struct cntr *cntr, bool has_failed)
+APART void cntr_count(struct cntr *cntr, bool has_failed)
 {
 	(void)change(&cntr->fid, has_failed, false, 1);
 }
 
-void cntr_wake(const struct tally *tally)
+APART void cntr_wake(const struct tally *tally)
 {
 	if (tally->cntr)
 		(void)change(&tally->cntr->fid, false, false, 0);
@@ -122,9 +122,9 @@ static int wait_for_threshold(struct fid_cntr *fid, uint64_t threshold, int time
 {
 	struct goal goal = {.cntr = (struct cntr *)fid, .threshold = threshold};
 
-	pthread_mutex_lock(&goal.cntr->watch.news_lock);
+	lock_take(&goal.cntr->watch.news_lock);
 	goal.errors = goal.cntr->known_errors;
-	pthread_mutex_unlock(&goal.cntr->watch.news_lock);
+	lock_release(&goal.cntr->watch.news_lock);
 
 	int result =
 		watch_wait(&goal.cntr->watch, &(struct wait){is_decided, &goal, timeout_ms, false});
@@ -137,11 +137,11 @@ int cntr_try_wait(struct cntr *cntr)
 	if (cntr->watch.wait_obj != FI_WAIT_FD)
 		return -FI_EINVAL;
 	watch_progress_for_sleep(&cntr->watch);
-	pthread_mutex_lock(&cntr->watch.news_lock);
+	lock_take(&cntr->watch.news_lock);
 
 	cci_counts_t seen = cntr->seen;
 
-	pthread_mutex_unlock(&cntr->watch.news_lock);
+	lock_release(&cntr->watch.news_lock);
 
 	cci_counts_t counts = look(cntr, true);
 
@@ -163,11 +163,11 @@ static int make_tally(struct cntr *cntr, struct port *port, struct tally **made)
 	tally->cntr = cntr;
 	tally->port = port;
 	list_append(&port->tallies, &tally->with_port);
-	pthread_mutex_lock(&cntr->watch.news_lock);
+	lock_take(&cntr->watch.news_lock);
 	list_append(&cntr->tallies, &tally->with_cntr);
 	/* Whoever is asleep has armed only the tallies that there were. */
 	(void)total(cntr, cntr->watch.sleepers || cntr->watch.wait_obj == FI_WAIT_FD);
-	pthread_mutex_unlock(&cntr->watch.news_lock);
+	lock_release(&cntr->watch.news_lock);
 	*made = tally;
 	return 0;
 }
@@ -191,8 +191,8 @@ static void part(struct tally *tally)
 	struct cntr *cntr = tally->cntr;
 
 	watch_remove(&cntr->watch, tally->port);
-	pthread_mutex_lock(&tally->port->lock);
-	pthread_mutex_lock(&cntr->watch.news_lock);
+	lock_take(&tally->port->lock);
+	lock_take(&cntr->watch.news_lock);
 
 	cci_counts_t counts = read_tally(tally);
 
@@ -200,8 +200,8 @@ static void part(struct tally *tally)
 	cntr->base.errors += counts.errors;
 	list_remove(&tally->with_cntr);
 	tally->cntr = NULL;
-	pthread_mutex_unlock(&cntr->watch.news_lock);
-	pthread_mutex_unlock(&tally->port->lock);
+	lock_release(&cntr->watch.news_lock);
+	lock_release(&tally->port->lock);
 	/* If it is still in use, it goes with the port. */
 	(void)cci_counter_close(tally->counter);
 }

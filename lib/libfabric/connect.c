@@ -173,7 +173,7 @@ static void on_closed(struct port *port, const cci_event_send_t *event)
 	}
 }
 
-void connect_on_event(struct port *port, cci_event_t *event)
+APART void connect_on_event(struct port *port, cci_event_t *event)
 {
 	if (event->type == CCI_EVENT_CONNECT || event->type == CCI_EVENT_ACCEPT)
 		on_outcome(port, &event->connect);
@@ -205,9 +205,9 @@ void connect_abandon(struct ep *ep)
 	ep->link.invitation = NULL;
 	if (!ep->port || ep->type != FI_EP_MSG)
 		return;
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 	close_link(ep);
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 }
 
 /* On success, the port's lock is held. */
@@ -220,12 +220,12 @@ static int begin(struct ep *ep, enum link_state state, struct greeting *greeting
 	if (result)
 		return result;
 	greeting->queue = ep->queue;
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 	result = ep->link.state == LINK_UNUSED && !ep->link.invitation == (state == LINK_ASKING)
 			 ? port_begin_handshake(ep->port)
 			 : -FI_EOPBADSTATE;
 	if (result)
-		pthread_mutex_unlock(&ep->port->lock);
+		lock_release(&ep->port->lock);
 	else
 		ep->link.state = state;
 	return result;
@@ -253,7 +253,7 @@ static int connect_to(struct fid_ep *fid, const void *address, const void *data,
 		result = provider_fail(status);
 		close_link(ep);
 	}
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return result;
 }
 
@@ -273,7 +273,7 @@ static int accept_invitation(struct fid_ep *fid, const void *data, size_t length
 	if (!invitation_answer(ep->link.invitation, &invite))
 		fail(ep, CCI_ERR_DISCONNECTED, NULL, 0);
 	ep->link.invitation = NULL;
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return 0;
 }
 
@@ -281,11 +281,11 @@ static enum link_state state_of(struct ep *ep)
 {
 	if (!ep->port)
 		return LINK_UNUSED;
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 
 	enum link_state state = ep->link.state;
 
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return state;
 }
 

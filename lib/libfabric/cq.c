@@ -30,7 +30,7 @@ static bool grow(struct cq *cq)
 
 void cq_add(struct cq *cq, const struct completion *completion)
 {
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 
 	size_t count = count_in(cq);
 
@@ -40,7 +40,7 @@ void cq_add(struct cq *cq, const struct completion *completion)
 		atomic_store_explicit(&cq->count, count + 1, memory_order_relaxed);
 	}
 	watch_ring(&cq->watch);
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 }
 
 static void drop(struct cq *cq, size_t count)
@@ -55,7 +55,7 @@ static ssize_t take(struct cq *cq, void *buffer, size_t count, fi_addr_t *source
 {
 	size_t taken = 0;
 
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 	for (; taken < min_u64(count, count_in(cq)) && !entry_at(cq, taken)->error; taken++) {
 		memcpy((char *)buffer + taken * cq->entry_bytes, &entry_at(cq, taken)->entry,
 		       cq->entry_bytes);
@@ -70,7 +70,8 @@ static ssize_t take(struct cq *cq, void *buffer, size_t count, fi_addr_t *source
 	else if (entry_at(cq, 0)->error)
 		result = -FI_EAVAIL;
 	drop(cq, taken);
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_offer_bias(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 	return result;
 }
 
@@ -85,10 +86,10 @@ static bool follows_draining_read(struct cq *cq)
 	if (!drained_ns)
 		return false;
 	atomic_store_explicit(&cq->drained_ns, 0, memory_order_relaxed);
-	return watch_now_ns() - drained_ns < JUST_DRAINED_NS;
+	return clock_now_ns() - drained_ns < JUST_DRAINED_NS;
 }
 
-static ssize_t read_from(struct fid_cq *fid, void *buffer, size_t count, fi_addr_t *sources)
+FLAT static ssize_t read_from(struct fid_cq *fid, void *buffer, size_t count, fi_addr_t *sources)
 {
 	struct cq *cq = (struct cq *)fid;
 
@@ -98,7 +99,7 @@ static ssize_t read_from(struct fid_cq *fid, void *buffer, size_t count, fi_addr
 	ssize_t result = take(cq, buffer, count, sources);
 
 	if (result > 0 && (size_t)result < count)
-		atomic_store_explicit(&cq->drained_ns, watch_now_ns(), memory_order_relaxed);
+		atomic_store_explicit(&cq->drained_ns, clock_now_ns(), memory_order_relaxed);
 	return result;
 }
 
@@ -113,7 +114,7 @@ static ssize_t read_error(struct fid_cq *fid, struct fi_cq_err_entry *error, uin
 
 	if (!count_in(cq))
 		watch_progress(&cq->watch);
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 
 	const struct completion *first =
 		count_in(cq) && entry_at(cq, 0)->error ? entry_at(cq, 0) : NULL;
@@ -129,7 +130,7 @@ static ssize_t read_error(struct fid_cq *fid, struct fi_cq_err_entry *error, uin
 			error->err_data_size = 0;
 		drop(cq, 1);
 	}
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 	return first ? 1 : -FI_EAGAIN;
 }
 
@@ -150,12 +151,12 @@ static bool has_read(void *subject, bool will_sleep)
 	reading->result = take(cq, reading->buffer, reading->count, reading->sources);
 	if (reading->result != -FI_EAGAIN)
 		return true;
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 
 	bool is_signalled = cq->is_signalled || cq->signals != reading->signals;
 
 	cq->is_signalled = false;
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 	return is_signalled;
 }
 
@@ -165,9 +166,9 @@ static ssize_t wait_from(struct fid_cq *fid, void *buffer, size_t count, fi_addr
 	struct cq *cq = (struct cq *)fid;
 	struct reading reading = {cq, buffer, count, sources, 0, -FI_EAGAIN};
 
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 	reading.signals = cq->signals;
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 
 	int result = watch_wait(&cq->watch, &(struct wait){has_read, &reading, timeout_ms, false});
 
@@ -186,11 +187,11 @@ static int signal_waiters(struct fid_cq *fid)
 
 	if (cq->watch.wait_obj == FI_WAIT_NONE)
 		return -FI_EINVAL;
-	pthread_mutex_lock(&cq->watch.news_lock);
+	lock_take(&cq->watch.news_lock);
 	cq->is_signalled = true;
 	cq->signals++;
 	watch_ring(&cq->watch);
-	pthread_mutex_unlock(&cq->watch.news_lock);
+	lock_release(&cq->watch.news_lock);
 	return 0;
 }
 

@@ -41,7 +41,7 @@ int directory_enter(struct port *port, size_t index, const union name *name)
 	char uri[URI_BYTES];
 
 	name_to_uri(naming, name, uri);
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 
 	int status = make_room(directory, directory->av->capacity)
 			     ? cci_address_insert(port->endpoint, uri, &address)
@@ -53,7 +53,7 @@ int directory_enter(struct port *port, size_t index, const union name *name)
 		if (!directory->origins[address - 1].users++)
 			directory->origins[address - 1].index = (uint32_t)index;
 	}
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	return status == CCI_SUCCESS ? 0 : provider_fail(status);
 }
 
@@ -61,7 +61,7 @@ void directory_strike(struct port *port, size_t index)
 {
 	struct directory *directory = port->directory;
 
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 
 	cci_address_t address =
 		index < directory->capacity ? directory->destinations[index].address : 0;
@@ -76,17 +76,17 @@ void directory_strike(struct port *port, size_t index)
 			if (directory->destinations[other].address == address)
 				origin->index = other;
 	}
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 }
 
 static void free_directory(struct port *port)
 {
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	free(port->directory->destinations);
 	free(port->directory->origins);
 	free(port->directory);
 	port->directory = NULL;
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 }
 
 int av_join(struct av *av, struct port *port)
@@ -102,9 +102,9 @@ int av_join(struct av *av, struct port *port)
 	if (!directory)
 		return -FI_ENOMEM;
 	directory->av = av;
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	port->directory = directory;
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	for (size_t index = 0; index < av->count && !result; index++)
 		result = av_read(av, index, &name) ? directory_enter(port, index, &name) : 0;
 	if (result) {

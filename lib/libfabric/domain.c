@@ -69,7 +69,6 @@ int domain_open(struct fid_fabric *fabric, struct fi_info *info, struct fid_doma
 		(struct fid_domain){{FI_CLASS_DOMAIN, context, &fid_ops}, &domain_ops, &memory_ops};
 	domain->fabric = owner;
 	domain->naming = owner->naming;
-	domain->is_single_threaded = info->domain_attr->threading == FI_THREAD_DOMAIN;
 	pthread_mutex_init(&domain->lock, NULL);
 	list_init(&domain->ports);
 	list_init(&domain->regions);

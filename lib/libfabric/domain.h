@@ -9,7 +9,6 @@ struct domain {
 	struct fid_domain fid;
 	struct fabric *fabric;
 	struct naming naming;
-	bool is_single_threaded;
 	atomic_uint users;
 
 	/* Held for all that opens, binds, enables or closes, and never on the path of a message. */

@@ -206,13 +206,13 @@ static int open_context(struct ep *parent, enum side side, int index, const uint
 	ep->min_multi_recv = parent->min_multi_recv;
 	ep->queue = (uint32_t)index;
 	ep->index = (uint32_t)index + side * MAX_CONTEXTS;
-	pthread_mutex_lock(&parent->port->lock);
+	lock_take(&parent->port->lock);
 	if (!parent->contexts[ep->index]) {
 		parent->contexts[ep->index] = ep;
 		ep->parent = parent;
 		atomic_fetch_add(&parent->users, 1);
 	}
-	pthread_mutex_unlock(&parent->port->lock);
+	lock_release(&parent->port->lock);
 	if (!ep->parent) {
 		(void)fi_close(&ep->handle.fid.fid);
 		return -FI_EBUSY;

@@ -31,13 +31,13 @@ static bool add(struct eq *eq, const struct entry *plan, const void *header, siz
 		if (length)
 			memcpy(entry->bytes + header_bytes, data, length);
 	}
-	pthread_mutex_lock(&eq->watch.news_lock);
+	lock_take(&eq->watch.news_lock);
 	if (entry)
 		list_append(&eq->entries, &entry->member);
 	else if (plan->fid)
 		eq->has_overrun = true;
 	watch_ring(&eq->watch);
-	pthread_mutex_unlock(&eq->watch.news_lock);
+	lock_release(&eq->watch.news_lock);
 	return entry != NULL;
 }
 
@@ -65,11 +65,11 @@ static void drop(struct entry *entry)
 
 void eq_forget(struct eq *eq, const struct fid *fid)
 {
-	pthread_mutex_lock(&eq->watch.news_lock);
+	lock_take(&eq->watch.news_lock);
 	LIST_FOR_EACH (node, &eq->entries)
 		if (CONTAINER_OF(node, struct entry, member)->fid == fid)
 			drop(CONTAINER_OF(node, struct entry, member));
-	pthread_mutex_unlock(&eq->watch.news_lock);
+	lock_release(&eq->watch.news_lock);
 }
 
 struct reading {
@@ -105,13 +105,13 @@ static bool has_read(void *subject, bool will_sleep)
 	struct reading *reading = subject;
 	struct eq *eq = reading->eq;
 
-	pthread_mutex_lock(&eq->watch.news_lock);
+	lock_take(&eq->watch.news_lock);
 	reading->result = eq->has_overrun ? -FI_EOVERRUN : -FI_EAGAIN;
 	if (first_of(eq))
 		reading->result = copy_out(reading, first_of(eq));
 	if (list_is_empty(&eq->entries) && !eq->has_overrun)
 		watch_hush(&eq->watch);
-	pthread_mutex_unlock(&eq->watch.news_lock);
+	lock_release(&eq->watch.news_lock);
 	return reading->result != -FI_EAGAIN;
 }
 
@@ -155,7 +155,7 @@ static ssize_t read_error(struct fid_eq *fid, struct fi_eq_err_entry *error, uin
 {
 	struct eq *eq = (struct eq *)fid;
 
-	pthread_mutex_lock(&eq->watch.news_lock);
+	lock_take(&eq->watch.news_lock);
 
 	struct entry *entry = first_of(eq);
 	bool is_error = entry && entry->status;
@@ -164,7 +164,7 @@ static ssize_t read_error(struct fid_eq *fid, struct fi_eq_err_entry *error, uin
 		describe_error(eq, entry, error);
 	if (is_error && !(flags & FI_PEEK))
 		drop(entry);
-	pthread_mutex_unlock(&eq->watch.news_lock);
+	lock_release(&eq->watch.news_lock);
 	return is_error ? (ssize_t)sizeof(*error) : -FI_EAGAIN;
 }
 

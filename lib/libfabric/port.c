@@ -59,8 +59,7 @@ int port_open_endpoint(const struct naming *naming, const union name *source, in
 int port_open(struct domain *domain, const union name *source, struct port **made)
 {
 	struct port *port = calloc(1, sizeof(*port));
-	int flags = CCI_ENDPOINT_ADDRESSES |
-		    (domain->is_single_threaded ? CCI_ENDPOINT_SINGLE_THREAD : 0);
+	int flags = CCI_ENDPOINT_ADDRESSES | CCI_ENDPOINT_SINGLE_THREAD;
 	int result = port ? port_open_endpoint(&domain->naming, source, flags, CCI_NOTICE_WRITTEN,
 					       &port->endpoint, NULL)
 			  : -FI_ENOMEM;
@@ -71,7 +70,7 @@ int port_open(struct domain *domain, const union name *source, struct port **mad
 	}
 	port->domain = domain;
 	port->users = 1;
-	pthread_mutex_init(&port->lock, NULL);
+	lock_init(&port->lock, true);
 	list_init(&port->tallies);
 	list_init(&port->exposures);
 	list_init(&port->spare_requests);
@@ -102,7 +101,7 @@ void port_release(struct port *port)
 	if (port->group)
 		(void)cci_group_close(port->group);
 	requests_free(&port->spare_requests);
-	pthread_mutex_destroy(&port->lock);
+	lock_destroy(&port->lock);
 	free(port->slots);
 	free(port->uri);
 	free(port);
@@ -126,7 +125,7 @@ int port_attach(struct port *port, struct ep *ep)
 {
 	uint32_t slot = 0;
 
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	while (slot < port->slot_count && port->slots[slot])
 		slot++;
 
@@ -140,15 +139,15 @@ int port_attach(struct port *port, struct ep *ep)
 		ep->serial = ++port->last_id;
 		ep->id = (uintptr_t)ep->serial << SERIAL_SHIFT | slot << SLOT_SHIFT | 1;
 	}
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	return has_slot ? 0 : -FI_ENOMEM;
 }
 
 void port_detach(struct port *port, const struct ep *ep)
 {
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	port->slots[ep->slot] = NULL;
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 }
 
 struct ep *port_find(const struct port *port, uintptr_t id)
@@ -161,14 +160,15 @@ struct ep *port_find(const struct port *port, uintptr_t id)
 
 void port_progress(struct port *port)
 {
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	port_dispatch(port);
-	pthread_mutex_unlock(&port->lock);
+	lock_offer_bias(&port->lock);
+	lock_release(&port->lock);
 }
 
 int port_handle(struct port *port)
 {
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 
 	int status = port->group ? CCI_SUCCESS : cci_group_open(&port->group, &port->handle);
 
@@ -177,7 +177,7 @@ int port_handle(struct port *port)
 
 	int result = status == CCI_SUCCESS ? port->handle : provider_fail(status);
 
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	return result;
 }
 
@@ -186,17 +186,17 @@ static void *pace(void *argument)
 {
 	struct port *port = argument;
 
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	for (uint32_t pause_us = FIRST_PAUSE_US; port->handshakes;
 	     pause_us = min_u32(pause_us + pause_us / 4, LONGEST_PAUSE_US)) {
-		pthread_mutex_unlock(&port->lock);
+		lock_release(&port->lock);
 		(void)usleep(pause_us);
-		pthread_mutex_lock(&port->lock);
+		lock_take(&port->lock);
 		port_dispatch(port);
 		connect_expire(port);
 	}
 	port->is_pacing = false;
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	return provider_end_thread();
 }
 

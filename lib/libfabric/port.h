@@ -22,7 +22,7 @@ struct port {
 	struct list exposures;
 	struct cntr *remote_writes; /* counts those to any region, or is NULL */
 
-	pthread_mutex_t lock;
+	struct lock lock;
 	cci_group_t *group; /* only for its descriptor, once something sleeps */
 	int handle;
 	struct ep **slots; /* its endpoints and contexts; changes need the domain's lock too */

@@ -1,10 +1,13 @@
 /*
  * What all of the provider shares. Locks are taken in this order: a domain's, a watch's, a port's,
- * and then a queue's or a counter's.
+ * and then a queue's or a counter's. All but the first are biased to a thread that polls alone.
  */
 #ifndef LIBFABRIC_PROVIDER_H
 #define LIBFABRIC_PROVIDER_H
 
+#include "sys/clock.h"
+#include "sys/lock.h"
+#include "util/inlining.h"
 #include "util/list.h"
 #include "util/numbers.h"
 

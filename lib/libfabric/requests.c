@@ -68,7 +68,7 @@ ssize_t requests_cancel(fid_t fid, void *context)
 
 	if (!ep->port)
 		return -FI_ENOENT;
-	pthread_mutex_lock(&ep->port->lock);
+	lock_take(&ep->port->lock);
 
 	bool is_found = cancel_among(&ep->requests[RECEIVE], context) ||
 			cancel_among(&ep->requests[TRANSMIT], context) ||
@@ -77,7 +77,7 @@ ssize_t requests_cancel(fid_t fid, void *context)
 
 	if (is_found)
 		port_dispatch(ep->port);
-	pthread_mutex_unlock(&ep->port->lock);
+	lock_release(&ep->port->lock);
 	return is_found ? 0 : -FI_ENOENT;
 }
 
@@ -90,7 +90,7 @@ bool requests_drain(struct ep *ep, bool abandons)
 {
 	struct port *port = ep->port;
 
-	pthread_mutex_lock(&port->lock);
+	lock_take(&port->lock);
 	for (enum side side = TRANSMIT; side < SIDES; side++) {
 		LIST_FOR_EACH (node, &ep->requests[side]) {
 			request_at(node)->is_abandoned = abandons;
@@ -100,18 +100,18 @@ bool requests_drain(struct ep *ep, bool abandons)
 	}
 
 	/* By the clock, since the port's other endpoints may never let it fall quiet. */
-	const uint64_t deadline_ns = watch_now_ns() + DRAIN_PATIENCE_S * SECOND;
+	const uint64_t deadline_ns = clock_now_ns() + DRAIN_PATIENCE_S * SECOND;
 
-	while (!is_idle(ep) && watch_now_ns() < deadline_ns) {
+	while (!is_idle(ep) && clock_now_ns() < deadline_ns) {
 		if (port_dispatch(port))
 			continue;
-		pthread_mutex_unlock(&port->lock);
+		lock_release(&port->lock);
 		(void)usleep(DRAIN_PAUSE_US);
-		pthread_mutex_lock(&port->lock);
+		lock_take(&port->lock);
 	}
 
 	bool is_drained = is_idle(ep);
 
-	pthread_mutex_unlock(&port->lock);
+	lock_release(&port->lock);
 	return is_drained;
 }

@@ -41,8 +41,8 @@ int watch_open(struct watch *watch, enum fi_wait_obj wait_obj)
 				.bell_fd = -1,
 				.has_handles = wait_obj == FI_WAIT_FD};
 	list_init(&watch->feeds);
-	pthread_mutex_init(&watch->lock, NULL);
-	pthread_mutex_init(&watch->news_lock, NULL);
+	lock_init(&watch->lock, true);
+	lock_init(&watch->news_lock, true);
 	if (wait_obj == FI_WAIT_NONE)
 		return 0;
 	watch->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
@@ -61,8 +61,8 @@ void watch_close(struct watch *watch)
 		(void)close(watch->epoll_fd);
 	if (watch->bell_fd >= 0)
 		(void)close(watch->bell_fd);
-	pthread_mutex_destroy(&watch->lock);
-	pthread_mutex_destroy(&watch->news_lock);
+	lock_destroy(&watch->lock);
+	lock_destroy(&watch->news_lock);
 }
 
 int watch_control(struct watch *watch, int command, void *argument)
@@ -105,20 +105,20 @@ static int add_feed(struct watch *watch, struct port *port)
 
 int watch_add(struct watch *watch, struct port *port)
 {
-	pthread_mutex_lock(&watch->lock);
+	lock_take(&watch->lock);
 
 	struct feed *feed = find(watch, port);
 	int result = feed ? 0 : add_feed(watch, port);
 
 	if (feed)
 		feed->users++;
-	pthread_mutex_unlock(&watch->lock);
+	lock_release(&watch->lock);
 	return result;
 }
 
 void watch_remove(struct watch *watch, const struct port *port)
 {
-	pthread_mutex_lock(&watch->lock);
+	lock_take(&watch->lock);
 
 	struct feed *feed = find(watch, port);
 
@@ -129,25 +129,26 @@ void watch_remove(struct watch *watch, const struct port *port)
 		list_remove(&feed->member);
 		free(feed);
 	}
-	pthread_mutex_unlock(&watch->lock);
+	lock_release(&watch->lock);
 }
 
 void watch_progress(struct watch *watch)
 {
-	pthread_mutex_lock(&watch->lock);
+	lock_take(&watch->lock);
 	LIST_FOR_EACH (node, &watch->feeds)
 		port_progress(feed_at(node)->port);
-	pthread_mutex_unlock(&watch->lock);
+	lock_offer_bias(&watch->lock);
+	lock_release(&watch->lock);
 }
 
 void watch_progress_for_sleep(struct watch *watch)
 {
-	pthread_mutex_lock(&watch->lock);
+	lock_take(&watch->lock);
 	LIST_FOR_EACH (node, &watch->feeds) {
 		if (cci_arm_os_handle(feed_at(node)->port->endpoint, 0) != CCI_SUCCESS)
 			port_progress(feed_at(node)->port);
 	}
-	pthread_mutex_unlock(&watch->lock);
+	lock_release(&watch->lock);
 }
 
 void watch_ring(struct watch *watch)
@@ -173,22 +174,14 @@ static int take_handles(struct watch *watch)
 {
 	int result = 0;
 
-	pthread_mutex_lock(&watch->lock);
+	lock_take(&watch->lock);
 	if (!watch->has_handles) {
 		LIST_FOR_EACH (node, &watch->feeds)
 			result = result ? result : include(watch, port_handle(feed_at(node)->port));
 		watch->has_handles = !result;
 	}
-	pthread_mutex_unlock(&watch->lock);
+	lock_release(&watch->lock);
 	return result;
-}
-
-uint64_t watch_now_ns(void)
-{
-	struct timespec now;
-
-	(void)clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
 /* Gives 1 if the wait is over, 0 if it is worth another look, or an error. */
@@ -200,23 +193,23 @@ static int nap(struct watch *watch, const struct wait *wait, uint64_t duration_n
 
 	if (result)
 		return result;
-	pthread_mutex_lock(&watch->news_lock);
+	lock_take(&watch->news_lock);
 	watch_hush(watch);
 	watch->sleepers++;
-	pthread_mutex_unlock(&watch->news_lock);
+	lock_release(&watch->news_lock);
 	watch_progress_for_sleep(watch);
 	result = wait->is_over(wait->subject, true);
 	if (!result && ppoll(&set, 1, &timeout, NULL) < 0)
 		result = -errno;
-	pthread_mutex_lock(&watch->news_lock);
+	lock_take(&watch->news_lock);
 	watch->sleepers--;
-	pthread_mutex_unlock(&watch->news_lock);
+	lock_release(&watch->news_lock);
 	return result;
 }
 
 int watch_wait(struct watch *watch, const struct wait *wait)
 {
-	const uint64_t start_ns = watch_now_ns();
+	const uint64_t start_ns = clock_now_ns();
 	const uint64_t deadline_ns =
 		wait->timeout_ms < 0 ? NEVER : start_ns + (uint64_t)wait->timeout_ms * MILLISECOND;
 	uint64_t spin_end_ns = start_ns + SPIN_NS;
@@ -228,7 +221,7 @@ int watch_wait(struct watch *watch, const struct wait *wait)
 		if (wait->is_over(wait->subject, false))
 			break;
 
-		uint64_t time_ns = watch_now_ns();
+		uint64_t time_ns = clock_now_ns();
 
 		if (time_ns >= deadline_ns)
 			return -FI_ETIMEDOUT;
@@ -243,7 +236,7 @@ int watch_wait(struct watch *watch, const struct wait *wait)
 
 		if (result)
 			return result < 0 ? result : 0;
-		spin_end_ns = watch_now_ns() + SPIN_NS;
+		spin_end_ns = clock_now_ns() + SPIN_NS;
 	}
 	return 0;
 }

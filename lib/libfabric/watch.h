@@ -12,11 +12,11 @@ struct watch {
 	int epoll_fd; /* over the bell and the ports' handles; -1 for FI_WAIT_NONE */
 	int bell_fd;
 
-	pthread_mutex_t lock;
+	struct lock lock;
 	struct list feeds;
 	bool has_handles;
 
-	pthread_mutex_t news_lock; /* for these, and for its owner's entries */
+	struct lock news_lock; /* for these, and for its owner's entries */
 	uint32_t sleepers;
 	bool is_ringing;
 };
@@ -38,8 +38,6 @@ int watch_control(struct watch *watch, int command, void *argument);
 /* A port may be added several times. The port's lock is not held. */
 int watch_add(struct watch *watch, struct port *port);
 void watch_remove(struct watch *watch, const struct port *port);
-
-uint64_t watch_now_ns(void);
 
 void watch_progress(struct watch *watch);
 /* The same for a thread that may now sleep on the descriptor. */

@@ -7,6 +7,8 @@
 enum {
 	/* More calls than it takes to get the lock's bias. */
 	WARM_UP_POLLS = 700,
+	/* A bias that lasts this long is won back as easily the next time. */
+	BIAS_MS = 2,
 	COUNT = 2000,
 	INTRUSIONS = 40
 };
@@ -154,6 +156,7 @@ static void *intrude(void *connection)
 		uint32_t before = polls;
 
 		WAIT_UNTIL(polls - before > WARM_UP_POLLS);
+		sleep_ms(BIAS_MS);
 		EXPECT_OK(send_numbered(connection, i, 8,
 					i % 4 ? CCI_FLAG_SILENT : CCI_FLAG_BLOCKING));
 	}

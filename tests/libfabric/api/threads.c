@@ -8,12 +8,17 @@ enum {
 	THREADS = 4,
 	ROUNDS = 25,
 	KEY = 42,
-	SLEEP_MS = 5
+	SLEEP_MS = 5,
+	/* More than it takes a poller to get the bias of our locks, and longer than makes it brief.
+	 */
+	LONE_POLLS = 700,
+	LONE_MS = 2
 };
 
 struct worker {
 	pthread_t thread;
 	uint32_t number;
+	bool intrudes; /* on a thread that polls alone between the rounds */
 	/* An operation's context is one of these, and any thread may take its completion. */
 	atomic_uint transmitted;
 	atomic_uint received;
@@ -21,6 +26,23 @@ struct worker {
 };
 
 static uint64_t next_ticket;
+static atomic_uint polls;
+
+static void count_completion(ssize_t result, const struct fi_cq_tagged_entry *entry)
+{
+	if (result == 1)
+		++*(atomic_uint *)entry->op_context;
+	else
+		EXPECT_RESULT(result, -FI_EAGAIN);
+}
+
+static void let_poller_be_alone(void)
+{
+	uint32_t before = polls;
+
+	WAIT_UNTIL(polls - before > LONE_POLLS);
+	sleep_ms(LONE_MS);
+}
 
 static void await(struct fid_cq *cq, const atomic_uint *count, unsigned target)
 {
@@ -28,12 +50,8 @@ static void await(struct fid_cq *cq, const atomic_uint *count, unsigned target)
 
 	while (*count < target) {
 		struct fi_cq_tagged_entry entry;
-		ssize_t result = fi_cq_sread(cq, &entry, 1, NULL, SLEEP_MS);
 
-		if (result == 1)
-			++*(atomic_uint *)entry.op_context;
-		else
-			EXPECT_RESULT(result, -FI_EAGAIN);
+		count_completion(fi_cq_sread(cq, &entry, 1, NULL, SLEEP_MS), &entry);
 		EXPECT(now_ms() < give_up_ms);
 	}
 }
@@ -48,6 +66,8 @@ static void *work(void *argument)
 	for (uint32_t round = 0; round < ROUNDS; round++) {
 		uint32_t seed = worker->number * ROUNDS + round;
 
+		if (worker->intrudes)
+			let_poller_be_alone();
 		pattern_fill(source, sizeof(source), seed);
 		POST(fi_tsend(sender.ep, source, sizeof(source), NULL, receiver.address,
 			      worker->number, &worker->transmitted));
@@ -88,8 +108,29 @@ START_TEST(threads_that_share_everything_lose_and_repeat_nothing)
 }
 END_TEST
 
+START_TEST(thread_that_intrudes_on_a_lone_poller_loses_and_repeats_nothing)
+{
+	static struct worker worker = {.intrudes = true};
+	struct fi_cq_tagged_entry entry;
+
+	pair_open_with(FI_EP_RDM, (struct side_spec){.wait = FI_WAIT_UNSPEC});
+	mr_open(&next_ticket, sizeof(next_ticket), REMOTE_ACCESS, KEY);
+	SUCCEEDS(pthread_create(&worker.thread, NULL, work, &worker));
+	for (; worker.received < ROUNDS || worker.transmitted < 2 * ROUNDS; polls++) {
+		count_completion(fi_cq_read(receiver.rx_cq, &entry, 1), &entry);
+		count_completion(fi_cq_read(sender.tx_cq, &entry, 1), &entry);
+	}
+	SUCCEEDS(pthread_join(worker.thread, NULL));
+	for (uint64_t round = 0; round < ROUNDS; round++)
+		EXPECT_EQUAL(worker.tickets[round], round);
+	EXPECT_EMPTY(sender.tx_cq);
+	EXPECT_EMPTY(receiver.rx_cq);
+}
+END_TEST
+
 void add_threads(TCase *topic)
 {
 	tcase_add_loop_test(topic, threads_that_share_everything_lose_and_repeat_nothing, 0,
 			    RELIABLE_TYPES);
+	tcase_add_test(topic, thread_that_intrudes_on_a_lone_poller_loses_and_repeats_nothing);
 }

@@ -1,10 +1,9 @@
 /*
- * An endpoint's lock: a mutex that can be biased to one thread. That thread then takes it with
- * plain stores, and any other pays for both, with a barrier that the kernel runs on the owner's
- * core.
+ * A mutex that can be biased to one thread. That thread then takes it with plain stores, and any
+ * other pays for both, with a barrier that the kernel runs on the owner's core.
  */
-#ifndef CORE_LOCK_H
-#define CORE_LOCK_H
+#ifndef SYS_LOCK_H
+#define SYS_LOCK_H
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,23 +18,21 @@ struct lock {
 	bool may_bias;
 	atomic_uint contenders; /* threads that are waiting for it */
 	uint32_t streak;	/* of the last holder's */
+	uint32_t streak_for_bias;
 	const void *last_holder;
+	uint64_t biased_ns;
 	pthread_mutex_t mutex;
 };
 
 /* It stays a plain mutex if the kernel lacks the barrier. */
 void lock_init(struct lock *lock, bool may_bias);
 void lock_destroy(struct lock *lock);
-/*
- * Biases it to the holder, if that has had it to itself for a while. No thread may be waiting on a
- * condition, since it would wake with the mutex alone.
- */
-void lock_offer_bias(struct lock *lock);
 
 /* The slow halves of what follows. */
 void lock_take_contended(struct lock *lock);
 void lock_review_bias(struct lock *lock);
 void lock_wake_revoker(struct lock *lock);
+void lock_grant_bias(struct lock *lock);
 
 static inline const void *lock_this_thread(void)
 {
@@ -70,6 +67,16 @@ static inline void lock_take(struct lock *lock)
 		lock_take_contended(lock);
 	if (lock->may_bias)
 		lock_review_bias(lock);
+}
+
+/*
+ * Biases it to the holder, if that has had it to itself for a while. No thread may be waiting on a
+ * condition, since it would wake with the mutex alone.
+ */
+static inline void lock_offer_bias(struct lock *lock)
+{
+	if (!lock->is_held_by_bias && lock->streak >= lock->streak_for_bias)
+		lock_grant_bias(lock);
 }
 
 static inline void lock_release(struct lock *lock)

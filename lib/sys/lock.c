@@ -1,5 +1,6 @@
-#include "core/lock.h"
+#include "sys/lock.h"
 
+#include "sys/clock.h"
 #include "util/inlining.h"
 #include "util/numbers.h"
 
@@ -9,9 +10,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* If a bias is revoked sooner, threads share the lock, and the next is harder to earn. */
+#define SHORTEST_USEFUL_BIAS_NS MILLISECOND
+
 enum {
 	/* By then the mutex has cost about as much as a revocation, so sharing is never ruinous. */
-	STREAK_FOR_BIAS = 512
+	STREAK_FOR_BIAS = 512,
+	LONGEST_STREAK_FOR_BIAS = 65536
 };
 
 static bool membarrier(int command)
@@ -22,7 +27,8 @@ static bool membarrier(int command)
 void lock_init(struct lock *lock, bool may_bias)
 {
 	*lock = (struct lock){.may_bias = may_bias &&
-					  membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)};
+					  membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED),
+			      .streak_for_bias = STREAK_FOR_BIAS};
 	pthread_mutex_init(&lock->mutex, NULL);
 }
 
@@ -48,6 +54,7 @@ static void revoke_bias(struct lock *lock)
 {
 	atomic_store(&lock->is_biased, false);
 
+	bool was_brief = clock_now_ns() - lock->biased_ns < SHORTEST_USEFUL_BIAS_NS;
 	bool has_barrier = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 	struct timespec pause = {.tv_nsec = 20 * MILLISECOND};
 
@@ -59,6 +66,9 @@ static void revoke_bias(struct lock *lock)
 		(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAIT_PRIVATE, true, NULL, NULL, 0);
 	if (!has_barrier)
 		lock->may_bias = false;
+	lock->streak_for_bias =
+		was_brief ? min_u32(2 * lock->streak_for_bias, LONGEST_STREAK_FOR_BIAS)
+			  : STREAK_FOR_BIAS;
 }
 
 APART void lock_review_bias(struct lock *lock)
@@ -69,13 +79,13 @@ APART void lock_review_bias(struct lock *lock)
 	lock->last_holder = lock_this_thread();
 }
 
-void lock_offer_bias(struct lock *lock)
+APART void lock_grant_bias(struct lock *lock)
 {
 	const void *owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
 
-	if (!lock->may_bias || lock->is_held_by_bias || lock->streak < STREAK_FOR_BIAS ||
-	    (owner && owner != lock_this_thread()))
+	if (!lock->may_bias || (owner && owner != lock_this_thread()))
 		return;
+	lock->biased_ns = clock_now_ns();
 	atomic_store_explicit(&lock->owner, lock_this_thread(), memory_order_relaxed);
 	atomic_store_explicit(&lock->is_biased, true, memory_order_release);
 }
