@@ -37,6 +37,7 @@ struct engine {
 	struct link *quick_link; /* NULL unless calls may take the ways of quick.h */
 	uint64_t quick_ticks;	 /* since when */
 	uint32_t quick_takes;	 /* events taken since the last turn */
+	bool quick_is_prolonged;
 };
 
 cci_status_t engine_start(struct endpoint *endpoint);

@@ -24,6 +24,7 @@ void quick_begin(struct endpoint *endpoint)
 
 	engine->quick_link = link_in_memory(endpoint);
 	engine->quick_takes = 0;
+	engine->quick_is_prolonged = false;
 	if (engine->quick_link)
 		engine->quick_ticks = clock_ticks();
 }
@@ -31,6 +32,17 @@ void quick_begin(struct endpoint *endpoint)
 static bool is_recent(const struct engine *engine)
 {
 	return clock_ticks() - engine->quick_ticks < QUICK_TICKS;
+}
+
+void quick_prolong(struct connection *connection)
+{
+	struct engine *engine = &connection->endpoint->engine;
+
+	if (connection->link != engine->quick_link || engine->quick_is_prolonged)
+		return;
+	engine->quick_is_prolonged = true;
+	(void)engine_clock(connection->endpoint);
+	engine->quick_ticks = clock_ticks();
 }
 
 bool quick_poll(struct endpoint *endpoint)

@@ -10,6 +10,8 @@
 
 /* After a poller's turn, while no thread sleeps in the library: allows them if they apply. */
 void quick_begin(struct endpoint *endpoint);
+/* Puts the next turn off, at most once, since the peer is about to ask for something. */
+void quick_prolong(struct connection *connection);
 
 /* These return false, having done nothing, if the caller must take the long way. */
 bool quick_poll(struct endpoint *endpoint);

@@ -1,5 +1,6 @@
 #include "proto/posted/tagged_output.h"
 
+#include "core/quick.h"
 #include "proto/message.h"
 #include "proto/posted/offer.h"
 
@@ -100,6 +101,7 @@ APART static cci_status_t send_by_carrier(struct event *operation, const cci_op_
 	counter_attach(operation, op->counter, op->flags);
 	if (is_offer) {
 		offer_park(send.offer);
+		quick_prolong(operation->connection);
 	} else {
 		operation_take_slot(operation);
 		operation_conclude(operation);
