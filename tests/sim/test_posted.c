@@ -49,8 +49,10 @@ START_TEST(every_promise_of_posted_operations_holds)
 	for (int feat = 0; feat < FEAT_COUNT; feat++)
 		printf("%" PRIu64 " %s\n", feats[feat], feat_names[feat]);
 	fflush(stdout);
+	/* The rarest needs all the seeds. */
 	for (int feat = 0; feat < FEAT_COUNT; feat++)
-		ck_assert_msg(feats[feat], "no %s", feat_names[feat]);
+		ck_assert_msg(feats[feat] || (THINNING > 1 && feat == FEAT_RECONNECTION), "no %s",
+			      feat_names[feat]);
 }
 END_TEST
 

@@ -24,6 +24,17 @@ static void setup_link(void)
 	device.ip = ip;
 }
 
+/*
+ * If Soft-RoCE has no route for a connection's farewell, the kernel may wait for ever for that to
+ * leave, and not even a kill ends the process. Without a carrier the port is down, and the route
+ * stays.
+ */
+static void take_port_down(void)
+{
+	shell(strstr(guest_device(), "siw") ? "ip link set $LINK down"
+					    : "ip link set $LINK carrier off");
+}
+
 START_TEST(port_down_ends_connections_and_their_operations)
 {
 	open_nodes(NULL);
@@ -34,7 +45,7 @@ START_TEST(port_down_ends_connections_and_their_operations)
 	option_set(server.endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, 1);
 	send_series(pair.client, 3, 64, 0);
 	expect_completion(&client, 0, CCI_SUCCESS);
-	shell("ip link set $LINK down");
+	take_port_down();
 	expect_completion(&client, 1, CCI_ERR_DISCONNECTED);
 	expect_completion(&client, 2, CCI_ERR_DISCONNECTED);
 	expect_disconnected(pair.server);
@@ -44,7 +55,7 @@ START_TEST(port_down_ends_connections_and_their_operations)
 }
 END_TEST
 
-/* With no connection to begin with: Soft-RoCE never recovers from having to close one meanwhile. */
+/* With no connection to begin with, the route can go too. */
 START_TEST(connect_waits_for_the_port_to_come_back)
 {
 	open_nodes(NULL);
@@ -66,7 +77,7 @@ START_TEST(destroy_does_not_wait_for_a_port_that_went_down_in_mid_transfer)
 
 	for (uint32_t number = 0; number < 4; number++)
 		EXPECT_OK(region_transfer(pair.client, &local, &remote, number, CCI_FLAG_WRITE));
-	shell("ip link set $LINK down");
+	take_port_down();
 	uint64_t start_ms = now_ms();
 
 	node_close(&client);
