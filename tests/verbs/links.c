@@ -78,6 +78,7 @@ START_TEST(destroy_does_not_wait_for_a_port_that_went_down_in_mid_transfer)
 	for (uint32_t number = 0; number < 4; number++)
 		EXPECT_OK(region_transfer(pair.client, &local, &remote, number, CCI_FLAG_WRITE));
 	take_port_down();
+	expect_disconnected(pair.server);
 	uint64_t start_ms = now_ms();
 
 	node_close(&client);
