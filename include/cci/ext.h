@@ -279,6 +279,18 @@ int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *d
 #define CCI_OPT_ENDPT_SEND_ROOM ((cci_opt_name_t)260)	     /* read-only: free places */
 #define CCI_OPT_ENDPT_RECV_ROOM ((cci_opt_name_t)261)	     /* the same for posted receives */
 
+/*
+ * While this is 1, the OS handle need not become readable, and polling costs what it does without
+ * one. A program that spins before it sleeps sets it back to 0 when it is about to wait.
+ */
+#define CCI_OPT_ENDPT_HANDLE_PAUSED ((cci_opt_name_t)262)
+/*
+ * Of a connection, a read-only uint32_t: the queued bytes, headers included, that could be lost if
+ * this process died now. On sm those that are not yet in shared memory, and elsewhere those that
+ * the peer has not confirmed.
+ */
+#define CCI_OPT_CONN_PENDING_BYTES ((cci_opt_name_t)263)
+
 /* Each of these turns on the event of the same name. */
 #define CCI_NOTICE_CLOSED (1U << 0)
 #define CCI_NOTICE_ROOM (1U << 1)

@@ -29,6 +29,8 @@ static uint32_t *number_of(struct endpoint *endpoint, cci_opt_name_t name)
 		return &endpoint->posted_limit;
 	case CCI_OPT_ENDPT_UNEXPECTED_BYTES:
 		return &endpoint->unexpected_limit;
+	case CCI_OPT_ENDPT_HANDLE_PAUSED:
+		return &endpoint->waiters.handle_paused;
 	default:
 		return NULL;
 	}
@@ -41,17 +43,18 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 	if (!value)
 		return null_argument("the option's value");
 	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT &&
-	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_ENDPT_RECV_ROOM)) {
+	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_CONN_PENDING_BYTES)) {
 		(void)error_set(CCI_EINVAL, "%d is not an option", (int)name);
 		return CCI_EINVAL;
 	}
-	if (name >= CCI_OPT_CONN_SEND_TIMEOUT && name <= CCI_OPT_CONN_TRANSPORT) {
+	if ((name >= CCI_OPT_CONN_SEND_TIMEOUT && name <= CCI_OPT_CONN_TRANSPORT) ||
+	    name == CCI_OPT_CONN_PENDING_BYTES) {
 		struct connection *connection = connection_from(handle);
 
 		if (!connection)
 			return CCI_EINVAL;
 		*option = (struct option){connection->endpoint, connection, NULL};
-		if (name != CCI_OPT_CONN_TRANSPORT)
+		if (name < CCI_OPT_CONN_TRANSPORT)
 			option->number = name == CCI_OPT_CONN_SEND_TIMEOUT
 						 ? &connection->send_timeout_us
 						 : &connection->keepalive_us;
@@ -93,6 +96,10 @@ static cci_status_t apply(const struct option *option, cci_opt_name_t name, uint
 {
 	struct endpoint *endpoint = option->endpoint;
 
+	if (name == CCI_OPT_ENDPT_HANDLE_PAUSED) {
+		waiters_pause_handle(endpoint, number);
+		return CCI_SUCCESS;
+	}
 	(void)engine_clock(endpoint);
 	if (name == CCI_OPT_ENDPT_NOTICES && set_notices(endpoint, number) != CCI_SUCCESS)
 		return CCI_ENOMEM;
@@ -134,10 +141,26 @@ CCI_EXPORT int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const 
 		return error_set(CCI_EINVAL, "a buffer count must be at least 1");
 	if (name == CCI_OPT_ENDPT_NOTICES && number & ~ALL_NOTICES)
 		return error_set(CCI_EINVAL, "%#x has a bit that is no notice", number);
+	if (name == CCI_OPT_ENDPT_HANDLE_PAUSED && number > 1)
+		return error_set(CCI_EINVAL,
+				 "the handle is paused by 1 and resumed by 0, not by %u", number);
 	endpoint_lock(option.endpoint);
 	status = apply(&option, name, number);
 	endpoint_unlock(option.endpoint);
 	return status;
+}
+
+static uint32_t pending_bytes(const struct connection *connection)
+{
+	/* What is in memory that the peer shares outlives this process. */
+	bool is_shared = connection->stream && connection->link->transport->glance;
+	uint64_t total = 0;
+
+	for (enum lane lane = 0; lane < CCI_CTP_LANES; lane++)
+		total += connection->ctp.queued[lane] -
+			 (is_shared ? stream_sent(connection, lane)
+				    : connection->outboxes[lane].consumed);
+	return (uint32_t)min_u64(total, UINT32_MAX);
 }
 
 static uint32_t read_number(const struct option *option, cci_opt_name_t name)
@@ -147,6 +170,8 @@ static uint32_t read_number(const struct option *option, cci_opt_name_t name)
 
 	if (option->number)
 		return *option->number;
+	if (option->connection)
+		return pending_bytes(option->connection);
 	if (name == CCI_OPT_ENDPT_SEND_ROOM)
 		return room_for_all(&endpoint->events);
 	return endpoint->posted_limit -

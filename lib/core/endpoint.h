@@ -98,7 +98,7 @@ static inline void endpoint_unlock(struct endpoint *endpoint)
 {
 	const struct waiters *waiters = &endpoint->waiters;
 
-	if (waiters->handle_fd >= 0 || waiters->leader_asleep || waiters->followers)
+	if (waiters_handle_is_live(waiters) || waiters->leader_asleep || waiters->followers)
 		waiters_publish(endpoint);
 
 	bool shielded = endpoint->engine.shielded;

@@ -84,7 +84,7 @@ static void schedule(struct endpoint *endpoint)
 static bool is_watched(const struct endpoint *endpoint)
 {
 	return endpoint->engine.listening || endpoint->waiters.leader_asleep ||
-	       endpoint->waiters.handle_fd >= 0;
+	       waiters_handle_is_live(&endpoint->waiters);
 }
 
 static void arm(struct link *link)
@@ -184,7 +184,7 @@ static enum cci_ctp_haste pollers_haste(const struct waiters *waiters)
 	/* A sleeper may be waiting for the very work that would be put off. */
 	if (waiters->leader_asleep || waiters->followers)
 		return CCI_CTP_HASTE_NONE;
-	return waiters->handle_fd < 0 ? CCI_CTP_HASTE_POLLED : CCI_CTP_HASTE_WATCHED;
+	return waiters_handle_is_live(waiters) ? CCI_CTP_HASTE_WATCHED : CCI_CTP_HASTE_POLLED;
 }
 
 /* Told that there is no event, a program sleeps, and what is left over might not wake it. */
@@ -215,7 +215,7 @@ APART bool engine_poll(struct endpoint *endpoint)
 		if (engine->acks_may_lag || engine->flush_due_ns != NEVER)
 			flush_links(endpoint, true);
 		arrived = turn(endpoint, pollers_haste(&endpoint->waiters));
-		if (endpoint->waiters.handle_fd >= 0)
+		if (waiters_handle_is_live(&endpoint->waiters))
 			turn_until_quiet(endpoint, arrived, pollers_haste(&endpoint->waiters));
 	}
 	schedule(endpoint);

@@ -13,7 +13,8 @@ enum {
 
 static struct link *link_in_memory(struct endpoint *endpoint)
 {
-	struct link *link = endpoint->waiters.handle_fd < 0 ? link_in_use(endpoint) : NULL;
+	struct link *link =
+		waiters_handle_is_live(&endpoint->waiters) ? NULL : link_in_use(endpoint);
 
 	return link && link->transport->glance ? link : NULL;
 }

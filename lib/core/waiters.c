@@ -104,8 +104,21 @@ void waiters_raise_handle(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
 
-	if (waiters->handle_fd >= 0)
+	if (waiters_handle_is_live(waiters))
 		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised, true);
+}
+
+void waiters_pause_handle(struct endpoint *endpoint, bool is_paused)
+{
+	struct waiters *waiters = &endpoint->waiters;
+
+	waiters->handle_paused = is_paused;
+	if (is_paused)
+		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised, false);
+	(void)engine_clock(endpoint);
+	engine_arm(endpoint);
+	if (!is_paused)
+		engine_before_sleep(endpoint);
 }
 
 static bool has_work(const struct endpoint *endpoint)
@@ -120,7 +133,7 @@ APART void waiters_publish(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
 
-	if (waiters->handle_fd >= 0)
+	if (waiters_handle_is_live(waiters))
 		set_readable(endpoint, waiters->queue_fd, &waiters->handle_raised,
 			     has_work(endpoint));
 	if (!waiters->news)

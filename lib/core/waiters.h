@@ -17,6 +17,7 @@ struct waiters {
 	bool leader_asleep;
 	bool leader_woken;
 	bool handle_raised;
+	uint32_t handle_paused; /* the option */
 	uint32_t followers;
 	uint32_t callers; /* in waiters_wait, asleep or not */
 	int wake_fd;	  /* an eventfd for the leader */
@@ -32,6 +33,12 @@ struct wait {
 	bool cancellable; /* the caller has nothing to clean up */
 };
 
+/* Whether the program may be asleep on the OS handle. */
+static inline bool waiters_handle_is_live(const struct waiters *waiters)
+{
+	return waiters->handle_fd >= 0 && !waiters->handle_paused;
+}
+
 void waiters_init(struct waiters *waiters);
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle);
 void waiters_close(struct waiters *waiters);
@@ -43,6 +50,9 @@ bool waiters_watch(const struct endpoint *endpoint, int epoll_fd);
 
 /* Makes the OS handle readable until the next publish. Lock held. */
 void waiters_raise_handle(struct endpoint *endpoint);
+
+/* Lock held. */
+void waiters_pause_handle(struct endpoint *endpoint, bool is_paused);
 
 /* Brings the OS handle up to date and wakes sleepers that have news. Lock held. */
 void waiters_publish(struct endpoint *endpoint);

@@ -251,6 +251,11 @@ size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room
 	return length;
 }
 
+uint64_t stream_sent(const struct connection *connection, enum lane lane)
+{
+	return connection->stream->lanes[lane].sent;
+}
+
 bool stream_next_rma(struct connection *connection, struct cci_ctp_rma *rma)
 {
 	const struct stream *stream = connection->stream;

@@ -36,6 +36,8 @@ void streams_transmit(struct link *link, bool idle);
 /* Transmits the connection's data, and only then the reports that ride with it. */
 void stream_transmit_data_first(struct connection *connection);
 
+/* The offset up to which the lane has gone into the pipe. */
+uint64_t stream_sent(const struct connection *connection, enum lane lane);
 /* What the peer's RMA handles carry. The connection is open. */
 uint32_t stream_peer_owner(const struct connection *connection);
 
