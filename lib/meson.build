@@ -103,3 +103,4 @@ import('pkgconfig').generate(libcci,
   description: 'Messaging and remote memory access for clusters')
 
 subdir('libfabric')
+subdir('preload')

@@ -1,2 +1,3 @@
 subdir('info')
 subdir('perf')
+subdir('run')

@@ -1,0 +1,141 @@
+/* The inward direction of a stream. */
+#include "preload/kernel.h"
+#include "preload/link.h"
+#include "preload/rules.h"
+#include "preload/stats.h"
+#include "util/bytes.h"
+
+#include <poll.h>
+
+enum {
+	CREDITS_PER_WINDOW = 4
+};
+
+uint64_t stream_prefix_left(const struct socket *socket)
+{
+	const struct stream *stream = &socket->stream;
+
+	return stream->in >= IN_CCI ? stream->move_offset - min_u64(stream->move_offset,
+								    socket->tcp_bytes[INWARD])
+				    : 0;
+}
+
+uint64_t stream_unread(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+	uint64_t prefix = stream_prefix_left(socket);
+	uint64_t in_kernel = stream->in == IN_CCI && !prefix ? 0 : kernel_unread(socket->entry.fd);
+
+	stream->is_touched = true;
+	return in_kernel + (in_kernel >= prefix ? stream->unread.bytes : 0);
+}
+
+/* Only a program that has been seen to read through the shim, and no other way, is invited. */
+void stream_invite(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+	uint8_t body[sizeof(uint32_t)];
+	struct writer writer = writer_of(body, sizeof(body));
+
+	if (stream->in_window || !stream->link || stream->sent_stop || stream->sent_closed ||
+	    stream->got_closed || stream->is_read_shut || socket->plain_calls[INWARD] ||
+	    !socket->tcp_bytes[INWARD])
+		return;
+
+	enum audit audit = kernel_audit_reads(socket->entry.fd, socket->tcp_bytes[INWARD]);
+
+	/* A FIN counts as a byte, and leaves nothing to move. */
+	if (audit == AUDIT_DIFFERS && kernel_events(socket->entry.fd) & POLLRDHUP)
+		return;
+	if (audit == AUDIT_DIFFERS) {
+		socket->is_pinned = true;
+		link_stop(socket);
+	} else if (audit == AUDIT_AGREES) {
+		stream->in = IN_INVITED;
+		stream->in_window = rules.rq_size * RULES_QUEUE_UNIT;
+		write_u32(&writer, stream->in_window);
+		link_send(stream, MESSAGE_INVITE, body, sizeof(body));
+	}
+}
+
+static ssize_t read_kernel(struct socket *socket, struct span *span, uint64_t most, int flags)
+{
+	int fd = socket->entry.fd;
+	struct view view;
+
+	if (span->done && kernel_events(fd) & POLLERR && !kernel_unread(fd))
+		return 0;
+	span_view(span, most, &view);
+
+	ssize_t count =
+		recvmsg(fd, &(struct msghdr){.msg_iov = view.parts + 1, .msg_iovlen = view.count},
+			MSG_DONTWAIT | (flags & (MSG_PEEK | MSG_TRUNC)));
+
+	if (count <= 0)
+		return count < 0 ? -errno : 0;
+	span_advance(span, (size_t)count);
+	if (!(flags & MSG_PEEK)) {
+		socket->tcp_bytes[INWARD] += (uint64_t)count;
+		STATS_ADD(bytes[PATH_TCP][INWARD], count);
+	}
+	return count;
+}
+
+static size_t read_queue(struct socket *socket, struct span *span, int flags)
+{
+	struct stream *stream = &socket->stream;
+	size_t count = min_u64(span->left, stream->unread.bytes);
+
+	if (flags & MSG_TRUNC)
+		span_advance(span, count);
+	else
+		count = queue_copy_out(&stream->unread, span);
+	if (flags & MSG_PEEK)
+		return count;
+	queue_drop(&stream->unread, count);
+	stream->consumed += count;
+	STATS_ADD(bytes[stream->path][INWARD], count);
+	if (stream->in == IN_CCI && stream->link &&
+	    stream->consumed - stream->reported >= stream->in_window / CREDITS_PER_WINDOW)
+		link_send(stream, MESSAGE_CREDIT, NULL, 0);
+	if (stream->is_broken || (stream->in != IN_CCI && !stream->unread.bytes))
+		stream_review(socket);
+	return count;
+}
+
+static ssize_t read_prefix(struct socket *socket, struct span *span, int flags)
+{
+	uint64_t prefix = stream_prefix_left(socket);
+	bool has_progress = span->done > 0;
+	ssize_t count = read_kernel(socket, span, prefix, flags);
+
+	if (count == (ssize_t)prefix)
+		return count + (ssize_t)read_queue(socket, span, flags);
+	if (count > 0 || count == -EAGAIN || count == -EFAULT || (!count && has_progress))
+		return count;
+	/* TCP has ended short of the offset, so what follows it must never be read. */
+	stream_reset(socket);
+	stream_review(socket);
+	return count ? count : -ECONNRESET;
+}
+
+ssize_t stream_read(struct socket *socket, struct span *span, int flags)
+{
+	struct stream *stream = &socket->stream;
+	ssize_t count = -EAGAIN;
+
+	stream->is_touched = true;
+	if (!span->left)
+		return 0;
+	if (stream_prefix_left(socket))
+		return read_prefix(socket, span, flags);
+	if (stream->unread.bytes)
+		return (ssize_t)read_queue(socket, span, flags);
+	if (stream->is_cut || stream->sees_fin)
+		return 0;
+	if (stream->in != IN_CCI)
+		count = read_kernel(socket, span, span->left, flags);
+	if (count > 0 && !stream->in_window && stream->link)
+		stream_review(socket);
+	return count == -EAGAIN && stream->is_read_shut ? 0 : count;
+}

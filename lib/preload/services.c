@@ -1,0 +1,101 @@
+#include "preload/services.h"
+
+#include "preload/carrier.h"
+#include "preload/guard.h"
+#include "preload/interest.h"
+#include "preload/keeper.h"
+#include "preload/own.h"
+#include "preload/pin.h"
+#include "preload/sleep.h"
+#include "preload/watch.h"
+
+static bool is_stopping;
+
+/* Sockets whose peers have gone can stay managed, for the sake of their unread bytes. */
+static void close_all(void)
+{
+	is_stopping = true;
+	sleepers_give_up_descriptors();
+	FOR_EACH_SOCKET(node)
+	{
+		struct socket *socket = socket_of(node);
+
+		if (socket->is_managed && !queue_return_events(&socket->stream.unread)) {
+			queue_clear(&socket->stream.unread);
+			stream_reset(socket);
+		}
+	}
+	carriers_close();
+	sockets_expect_nothing();
+	watch_close();
+	is_stopping = false;
+}
+
+static void close_when_idle(void)
+{
+	if (!is_stopping)
+		close_all();
+}
+
+bool services_start(void)
+{
+	if (watch_fd() >= 0)
+		return keeper_start(close_when_idle);
+	if (!watch_open())
+		return false;
+	FOR_EACH_SOCKET(node)
+	if (socket_of(node)->is_managed)
+		(void)watch_socket(socket_of(node));
+	return keeper_start(close_when_idle);
+}
+
+bool services_are_stopping(void)
+{
+	return is_stopping;
+}
+
+static bool uses_services(struct socket *socket)
+{
+	return socket->is_managed &&
+	       (socket->stream.link || !stream_is_settled(socket) || !socket->entry.descriptors);
+}
+
+/* A thread that is blocked on a closed socket would keep our copy open for ever. */
+static void let_go(struct socket *socket)
+{
+	if (!socket->is_managed) {
+		meeting_end(socket);
+		return;
+	}
+	/* Without a keeper, no child could ask for it later. */
+	socket->stream.is_demanded |= socket->share != NULL;
+	if (socket->stream.out == OUT_LOST || (!socket->entry.descriptors && socket->callers))
+		stream_reset(socket);
+	stream_leave(socket);
+}
+
+void services_evict(void)
+{
+	while (is_stopping)
+		guard_sleep(100 * MICROSECOND);
+	is_stopping = true;
+	FOR_EACH_SOCKET(node)
+	let_go(socket_of(node));
+	pin_await(NULL, uses_services);
+	pollers_await_nudges();
+	keeper_stop();
+	close_all();
+	own_close_all();
+}
+
+void services_abandon(void)
+{
+	is_stopping = false;
+	watch_close();
+	sockets_abandon();
+	pollers_abandon();
+	sleepers_abandon();
+	keeper_abandon();
+	carriers_abandon();
+	own_close_all();
+}

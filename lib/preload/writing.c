@@ -1,0 +1,243 @@
+/* The outward direction of a stream. */
+#include "preload/carrier.h"
+#include "preload/clock.h"
+#include "preload/keeper.h"
+#include "preload/kernel.h"
+#include "preload/link.h"
+#include "preload/rules.h"
+#include "preload/stats.h"
+#include "util/bytes.h"
+
+#include <poll.h>
+#include <sched.h>
+
+/* How long a write waits for its bytes to get into shared memory. */
+#define SECURING_NS MILLISECOND
+
+enum {
+	/* As in the kernel, poll waits for this part of the window. */
+	WRITABLE_DIVISOR = 3
+};
+
+static uint64_t room(const struct stream *stream)
+{
+	if (stream->out != OUT_CCI)
+		return stream->out_window - min_u64(stream->out_window, stream->held.bytes);
+	/* Headers count here, or a stopped peer could cost us an operation for each byte. */
+	if (!stream->link || (stream->is_armed && link_pending(stream) > 2 * stream->out_window))
+		return 0;
+	return stream->out_window - (stream->sent - stream->credited);
+}
+
+bool stream_has_room(struct stream *stream)
+{
+	bool has_room = stream->out < OUT_CCI || stream->out == OUT_LOST ||
+			room(stream) >= stream->out_window / WRITABLE_DIVISOR;
+
+	stream->wants_room = !has_room;
+	return has_room;
+}
+
+bool stream_is_at_risk(const struct stream *stream)
+{
+	if (stream->out != OUT_CCI)
+		return stream->out > OUT_CCI;
+	return stream->awaits_moved || stream->is_lossy || link_pending(stream);
+}
+
+void stream_set_armed(struct socket *socket, bool is_armed)
+{
+	struct stream *stream = &socket->stream;
+	int fd = socket->entry.fd;
+
+	if (stream->is_armed == is_armed)
+		return;
+	stream->is_armed = is_armed;
+	if (is_armed) {
+		(void)getsockopt(fd, SOL_SOCKET, SO_LINGER, &stream->linger,
+				 &(socklen_t){sizeof(stream->linger)});
+		keeper_attend(socket);
+	}
+	kernel_set_linger(fd, is_armed ? (struct linger){.l_onoff = 1} : stream->linger);
+}
+
+static ssize_t give_kernel(struct socket *socket, struct iovec *parts, size_t part_count, int flags)
+{
+	ssize_t count = sendmsg(socket->entry.fd,
+				&(struct msghdr){.msg_iov = parts, .msg_iovlen = part_count},
+				MSG_DONTWAIT | MSG_NOSIGNAL | (flags & (MSG_MORE | MSG_EOR)));
+
+	if (count < 0)
+		return -errno;
+	socket->tcp_bytes[OUTWARD] += (uint64_t)count;
+	STATS_ADD(bytes[PATH_TCP][OUTWARD], count);
+	return count;
+}
+
+static ssize_t write_kernel(struct socket *socket, struct span *span, int flags)
+{
+	struct view view;
+
+	if (span->done && kernel_events(socket->entry.fd) & (POLLERR | POLLHUP))
+		return 0;
+	span_view(span, span->left, &view);
+
+	ssize_t count = give_kernel(socket, view.parts + 1, view.count, flags);
+
+	if (count > 0)
+		span_advance(span, (size_t)count);
+	return count;
+}
+
+/* Returns whether the queue is done with. After an error it is, and the program finds that. */
+static bool drain(struct socket *socket, struct queue *queue)
+{
+	while (queue->bytes) {
+		struct iovec front = queue_front(queue);
+
+		if (kernel_events(socket->entry.fd) & (POLLERR | POLLHUP)) {
+			queue_clear(queue);
+			break;
+		}
+
+		ssize_t count = give_kernel(socket, &front, 1, 0);
+
+		if (count < 0) {
+			socket->stream.is_broken |= count != -EAGAIN;
+			return false;
+		}
+		queue_drop(queue, (uint64_t)count);
+	}
+	return true;
+}
+
+void stream_write_backlog(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	if (drain(socket, &stream->returned) && drain(socket, &stream->held))
+		stream->out = OUT_TCP;
+	if (stream->wants_room && stream_has_room(stream))
+		socket_stir(socket, POLLOUT);
+}
+
+/* The window is no more than the kernel could take if all of it came back. */
+static void try_to_move(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+	uint8_t body[sizeof(uint64_t) + sizeof(uint32_t)];
+	struct writer writer = writer_of(body, sizeof(body));
+	int fd = socket->entry.fd;
+	enum audit audit = socket->plain_calls[OUTWARD]
+				   ? AUDIT_UNSURE
+				   : kernel_audit_writes(fd, socket->tcp_bytes[OUTWARD],
+							 socket->has_connected);
+
+	if (audit == AUDIT_DIFFERS) {
+		socket->is_pinned = true;
+		link_stop(socket);
+		keeper_attend(socket);
+	}
+	if (audit != AUDIT_AGREES)
+		return;
+	stream->out_window = (uint32_t)clamp_u64(
+		(uint64_t)kernel_option(fd, SOL_SOCKET, SO_SNDBUF) / 2, LINK_LEAST_WINDOW,
+		min_u32(stream->out_window, rules.sq_size * RULES_QUEUE_UNIT));
+	stream->out = OUT_CCI;
+	stream->awaits_moved = true;
+	stream_set_armed(socket, true);
+	STATS_ADD(moved, !stream->has_moved);
+	stream->has_moved = true;
+	write_u64(&writer, socket->tcp_bytes[OUTWARD]);
+	write_u32(&writer, stream->out_window);
+	link_send(stream, MESSAGE_MOVE, body, sizeof(body));
+}
+
+static bool is_on_link(const struct socket *socket)
+{
+	return socket->is_managed && socket->stream.out == OUT_CCI && socket->stream.link;
+}
+
+/* Bytes that a write has accepted either outlive this process, or its death resets the peer. */
+static void secure(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	if (stream->path != PATH_SM) {
+		stream->has_written = true;
+		stream_set_armed(socket, true);
+		return;
+	}
+	if (!stream->is_armed && link_pending(stream)) {
+		for (uint64_t end_ns = now_ns() + SECURING_NS; now_ns() < end_ns; sched_yield()) {
+			carriers_poll();
+			if (!is_on_link(socket) || !link_pending(stream))
+				return;
+		}
+	} else if (!stream->is_armed) {
+		return;
+	}
+	stream->has_written = stream_is_at_risk(stream);
+	stream_set_armed(socket, stream->has_written);
+}
+
+static ssize_t write_link(struct socket *socket, struct span *span)
+{
+	struct stream *stream = &socket->stream;
+	uint64_t most = stream->is_broken ? 0 : min_u64(room(stream), span->left);
+	size_t count = 0;
+	int error = 0;
+
+	while (count < most) {
+		struct view view;
+
+		span_view(span, min_u64(most - count, link_payload_bytes(stream)), &view);
+		error = link_send_view(stream, MESSAGE_DATA, &view);
+		if (error)
+			break;
+		span_advance(span, view.length);
+		count += view.length;
+	}
+	stream->sent += count;
+	stream->wants_room |= span->left > 0;
+	if (!count)
+		return error ? -error : -EAGAIN;
+	STATS_ADD(bytes[stream->path][OUTWARD], count);
+	secure(socket);
+	return (ssize_t)count;
+}
+
+static ssize_t hold(struct stream *stream, struct span *span)
+{
+	struct view view;
+	size_t count = 0;
+
+	span_view(span, room(stream), &view);
+	for (uint32_t i = 1; i <= view.count; i++) {
+		if (!queue_add_copy(&stream->held, view.parts[i].iov_base, view.parts[i].iov_len))
+			break;
+		count += view.parts[i].iov_len;
+	}
+	span_advance(span, count);
+	stream->wants_room |= span->left > 0;
+	if (!count)
+		return view.length ? -ENOMEM : -EAGAIN;
+	return (ssize_t)count;
+}
+
+ssize_t stream_write(struct socket *socket, struct span *span, int flags)
+{
+	struct stream *stream = &socket->stream;
+
+	if (stream->out == OUT_LOST)
+		stream_reset(socket);
+	if (stream->is_cut || (stream->is_write_shut && stream->out != OUT_TCP))
+		return -EPIPE;
+	if (stream->out == OUT_INVITED)
+		try_to_move(socket);
+	if (stream->out < OUT_CCI)
+		return write_kernel(socket, span, flags);
+	if (!span->left)
+		return 0;
+	return stream->out == OUT_CCI ? write_link(socket, span) : hold(stream, span);
+}
