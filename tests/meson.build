@@ -15,6 +15,7 @@ subdir('auto')
 subdir('tcp')
 subdir('system')
 subdir('sm')
+subdir('preload')
 if has_libfabric
   subdir('libfabric')
 endif

@@ -92,25 +92,14 @@ static void step_back(void)
 		pthread_cond_broadcast(&all_back);
 }
 
-static void watch_fork(void)
-{
-	if (!watches_fork)
-		watches_fork =
-			!pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-}
-
-/* Handlers that come later run first, so a caller's own locks are taken before the library's. */
-__attribute__((constructor)) static void watch_fork_first(void)
-{
-	watch_fork();
-}
-
 static cci_status_t load(void)
 {
 	struct heirloom *heirloom = init_is_inherited ? malloc(sizeof(*heirloom)) : NULL;
 	struct catalog *catalog = NULL;
 
-	watch_fork();
+	if (!watches_fork)
+		watches_fork =
+			!pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 	if (!watches_fork || (init_is_inherited && !heirloom)) {
 		free(heirloom);
 		return error_set(CCI_ENOMEM, "out of memory for the library");

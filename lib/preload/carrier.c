@@ -1,5 +1,6 @@
 #include "preload/carrier.h"
 
+#include "preload/guard.h"
 #include "preload/link.h"
 #include "preload/own.h"
 #include "preload/watch.h"
@@ -19,8 +20,47 @@ enum {
 
 static struct carrier carriers[MAX_CARRIERS];
 static uint32_t count;
-static bool has_library;
+static enum {
+	UNLOADED,
+	LOADING,
+	LOADED,
+	UNLOADABLE
+} library;
 static bool are_paused;
+
+/* The loader's lock may be held by a thread whose constructor wants the guard. */
+void carriers_load(void)
+{
+	if (library != UNLOADED)
+		return;
+
+	const struct rdma_descriptors earlier = own_list_rdma();
+
+	library = LOADING;
+	guard_drop();
+
+	int status = cci_init(CCI_ABI_VERSION, 0, &(uint32_t){0});
+
+	guard_retake();
+	own_adopt_rdma(&earlier);
+	library = status == CCI_SUCCESS ? LOADED : UNLOADABLE;
+}
+
+void carriers_unload(void)
+{
+	if (library != LOADED)
+		return;
+	library = LOADING;
+	guard_drop();
+	(void)cci_finalize();
+	guard_retake();
+	library = UNLOADED;
+}
+
+bool carriers_are_loading(void)
+{
+	return library == LOADING;
+}
 
 static bool set_option(cci_endpoint_t *endpoint, cci_opt_name_t name, uint32_t value)
 {
@@ -66,10 +106,7 @@ static bool create(struct carrier *carrier, int *handle)
 	address_print(&carrier->local, host);
 	snprintf(service, sizeof(service), address_is_ipv4(&carrier->local) ? "%s:0" : "[%s]:0",
 		 host);
-	if (!has_library)
-		has_library = cci_init(CCI_ABI_VERSION, 0, &(uint32_t){0}) == CCI_SUCCESS;
-
-	cci_device_t *device = has_library ? find_device(carrier->path, host) : NULL;
+	cci_device_t *device = library == LOADED ? find_device(carrier->path, host) : NULL;
 
 	if (!device)
 		return false;
@@ -135,8 +172,8 @@ static void take(const struct carrier *carrier, cci_event_t *event)
 		return;
 	case CCI_EVENT_SEND: /* only failures raise one, and CLOSED follows */
 		socket = socket_with(event->send.connection);
-		if (socket && socket->stream.out >= OUT_CCI)
-			socket->stream.is_lossy = true;
+		if (socket)
+			socket->stream.has_failed = true;
 		break;
 	case CCI_EVENT_CLOSED:
 		socket = socket_with(event->send.connection);
@@ -183,16 +220,15 @@ void carriers_pause(bool is_paused)
 
 void carriers_close(void)
 {
-	for (uint32_t i = 0; i < count; i++)
-		(void)cci_destroy_endpoint(carriers[i].endpoint);
-	if (has_library)
-		(void)cci_finalize();
-	carriers_abandon();
+	while (count) {
+		(void)cci_destroy_endpoint(carriers[--count].endpoint);
+		free(carriers[count].uri);
+	}
 }
 
 void carriers_abandon(void)
 {
 	while (count)
 		free(carriers[--count].uri);
-	has_library = false;
+	library = UNLOADED;
 }

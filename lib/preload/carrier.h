@@ -14,6 +14,11 @@ struct carrier {
 	struct address local; /* unless it is sm */
 };
 
+/* These start and end the library, and drop the guard to do so. */
+void carriers_load(void);
+void carriers_unload(void);
+bool carriers_are_loading(void);
+
 /* Opens one if need be, or gives NULL. The watch is open. */
 const struct carrier *carrier_for(enum path path, const struct address *local);
 /* Takes every event, and gives each to its socket. */

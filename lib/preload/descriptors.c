@@ -1,5 +1,6 @@
 #include "preload/descriptors.h"
 
+#include "preload/calls/real.h"
 #include "preload/guard.h"
 #include "preload/interest.h"
 #include "preload/kernel.h"
@@ -13,13 +14,24 @@
 
 _Atomic bool shim_is_on;
 
+/* Only the kernel keeps an interest alive whose descriptor is closed, or lingers in a close. */
+static bool closes_in_kernel(const struct socket *socket, int fd)
+{
+	struct linger linger = socket->stream.linger;
+
+	if (socket->entry.descriptors > 1)
+		return interests_name(socket, fd);
+	if (socket->is_managed && !socket->stream.is_armed)
+		(void)getsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, &(socklen_t){sizeof(linger)});
+	return socket->is_managed && linger.l_onoff && linger.l_linger;
+}
+
 /* If it is not open, it was closed in a way that the shim does not see. Guard held. */
 static void release(int fd, bool is_open)
 {
 	struct socket *socket = socket_at(fd);
 
-	/* The kernel keeps such an interest alive, and it can never be named again. */
-	if (socket && socket->entry.descriptors > 1 && interests_name(socket, fd))
+	if (socket && is_open && closes_in_kernel(socket, fd))
 		pin_socket(socket, PIN_KEEP);
 
 	struct entry *entry = table_get(fd);
@@ -101,21 +113,29 @@ bool descriptors_make_room(void)
 	return true;
 }
 
-void descriptor_prepare_copy(int original, int copy)
+/* The copy is made under the guard, so that no descriptor of ours can take its place meanwhile. */
+static int replace(int original, int copy, int flags)
 {
-	if (this_thread.is_inside || copy == original || !table_get(copy))
-		return;
-
 	GUARD_SCOPE;
 
-	/* Otherwise the call will fail, and close nothing. */
 	if (fcntl(original, F_GETFD) < 0)
-		return;
-	if (!table_has(copy, ENTRY_OWN))
-		release(copy, true);
-	/* That may have made a descriptor, but not with the number of one that is open. */
+		return -EBADF;
 	if (table_has(copy, ENTRY_OWN))
 		services_evict();
+	else
+		release(copy, true);
+	return dup3(original, copy, flags) < 0 ? -errno : copy;
+}
+
+int descriptor_copy_onto(int original, int copy, int flags)
+{
+	int result = 0;
+
+	if (this_thread.is_inside || copy == original || flags & ~O_CLOEXEC || !table_get(copy))
+		result = REAL(dup3)(original, copy, flags);
+	else
+		result = as_call(replace(original, copy, flags));
+	return descriptor_copied(original, result);
 }
 
 bool descriptor_prepare_close(int fd)

@@ -20,8 +20,8 @@ int descriptor_copied(int original, int copy);
 
 /* After a creation has failed: gives up our descriptors if they may be why, and says so. */
 bool descriptors_make_room(void);
-/* Before dup2 makes that copy. */
-void descriptor_prepare_copy(int original, int copy);
+/* All of dup3. */
+int descriptor_copy_onto(int original, int copy, int flags);
 /* Before the program closes it. False if it is one of ours, which stays open. */
 bool descriptor_prepare_close(int fd);
 /* Closes all in the range but ours, by calls of the function. Gives its first failure, or 0. */

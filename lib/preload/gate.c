@@ -36,7 +36,8 @@ void gate_leave(struct socket *socket, enum direction direction, uint64_t bytes)
 				bytes / BYTES_PER_WORK;
 
 		atomic_store_explicit(&socket->work, work, memory_order_relaxed);
-		is_due = work >= socket->next_try;
+		/* A try allocates, and a handler may have interrupted the allocator. */
+		is_due = work >= socket->next_try && !this_thread.handler_depth;
 		socket->tcp_bytes[direction] += bytes;
 		STATS_ADD(bytes[PATH_TCP][direction], bytes);
 	}

@@ -64,10 +64,13 @@ void guard_sleep(uint64_t duration_ns)
 
 bool guard_enter(void)
 {
+	int cancel_state = 0;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	this_thread.is_inside = true;
 	atomic_signal_fence(memory_order_seq_cst);
 	this_thread.saved_errno = errno;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &this_thread.cancel_state);
+	this_thread.cancel_state = cancel_state;
 	guard_retake();
 	return true;
 }
@@ -84,12 +87,14 @@ static void run_deferred_handlers(void)
 
 void guard_leave(void)
 {
+	const int cancel_state = this_thread.cancel_state;
+
 	guard_drop();
-	pthread_setcancelstate(this_thread.cancel_state, NULL);
 	errno = this_thread.saved_errno;
 	atomic_signal_fence(memory_order_seq_cst);
 	this_thread.is_inside = false;
 	atomic_signal_fence(memory_order_seq_cst);
+	pthread_setcancelstate(cancel_state, NULL);
 	if (this_thread.deferred)
 		run_deferred_handlers();
 }

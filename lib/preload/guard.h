@@ -21,7 +21,9 @@ struct thread {
 	volatile bool interrupts; /* a deferred handler lacks SA_RESTART */
 	volatile int bell;	  /* an eventfd that ends its sleep, or 0 */
 	_Atomic uint64_t deferred;
-	_Atomic uint64_t blocked_outside; /* deferred ones that only a call's own mask let in */
+	_Atomic uint64_t blocked_outside;   /* deferred ones that only a call's own mask let in */
+	struct poller *volatile plain_wait; /* that it is in */
+	volatile uint32_t handler_depth;
 	int cancel_state;
 	int saved_errno;
 };

@@ -61,10 +61,22 @@ static void end_nudge(struct poller *poller)
 	nudge_count--;
 }
 
-void poller_review_nudge(struct poller *poller)
+static void review_nudge(struct poller *poller)
 {
 	if (!poller->plain_waits || !poller->held_count)
 		end_nudge(poller);
+}
+
+void poller_count_wait(struct poller *poller, bool is_waiting)
+{
+	poller->plain_waits += is_waiting ? 1 : UINT32_MAX;
+	if (!poller->held_count)
+		return;
+
+	GUARD_SCOPE;
+
+	nudge(poller);
+	review_nudge(poller);
 }
 
 int poller_sift(const struct poller *poller, struct epoll_event *events, int count)
@@ -80,7 +92,7 @@ void pollers_await_nudges(void)
 	while (nudge_count) {
 		guard_sleep(100 * MICROSECOND);
 		LIST_FOR_EACH (node, &pollers)
-			poller_review_nudge(poller_of(node));
+			review_nudge(poller_of(node));
 	}
 }
 
@@ -105,7 +117,7 @@ static void set_place(struct interest *interest, enum place place)
 	} else if (place != PLACE_HELD && was_held) {
 		list_remove(&interest->ready);
 		poller->held_count--;
-		poller_review_nudge(poller);
+		review_nudge(poller);
 	}
 }
 
@@ -257,6 +269,15 @@ static int change(struct interest *interest, int operation, const struct epoll_e
 	}
 }
 
+static void try_on_rearm(struct socket *socket, const struct poller *poller, int operation, int fd)
+{
+	const struct interest *interest = poller ? find(socket, poller, fd) : NULL;
+
+	if (operation != EPOLL_CTL_DEL)
+		meeting_try(socket, interest && operation == EPOLL_CTL_MOD &&
+					    interest->event.events & EPOLLONESHOT);
+}
+
 int poller_control(int epoll_fd, int operation, int fd, struct epoll_event *event)
 {
 	struct poller *poller = poller_at(epoll_fd);
@@ -272,12 +293,12 @@ int poller_control(int epoll_fd, int operation, int fd, struct epoll_event *even
 	if (!is_ours && socket_at(fd) && operation == EPOLL_CTL_ADD)
 		pin_socket(socket_at(fd), PIN_HAND_OVER);
 
+	if (socket_at(fd) && socket_at(fd)->awaits_rearm && !this_thread.handler_depth)
+		try_on_rearm(socket_at(fd), poller, operation, fd);
+
 	struct socket *socket = socket_at(fd);
 	struct interest *interest = socket && poller ? find(socket, poller, fd) : NULL;
 
-	if (socket && socket->awaits_rearm && operation != EPOLL_CTL_DEL)
-		meeting_try(socket, interest && operation == EPOLL_CTL_MOD &&
-					    interest->event.events & EPOLLONESHOT);
 	if (interest)
 		return change(interest, operation, event);
 	if (socket && is_ours && operation == EPOLL_CTL_ADD && poller_at(epoll_fd) == poller)

@@ -48,8 +48,8 @@ int poller_control(int epoll_fd, int operation, int fd, struct epoll_event *even
 int poller_collect(struct poller *poller, struct epoll_event *events, int capacity);
 /* Takes the nudge's out of the kernel's events, and gives how many are left. It needs no guard. */
 int poller_sift(const struct poller *poller, struct epoll_event *events, int count);
-/* A plain wait has ended. */
-void poller_review_nudge(struct poller *poller);
+/* A plain wait ends, or goes on after a signal. Guard not held. */
+void poller_count_wait(struct poller *poller, bool is_waiting);
 /* Drops the guard. */
 void pollers_await_nudges(void);
 void pollers_abandon(void);

@@ -61,7 +61,7 @@ enum audit kernel_audit_writes(int fd, uint64_t counted, bool has_connected)
 {
 	for (int i = 0; i < AUDIT_TRIES; i++) {
 		uint64_t acked = info_of(fd).tcpi_bytes_acked;
-		uint64_t unacked = queued(fd, SIOCOUTQ);
+		uint64_t unacked = kernel_unacked(fd);
 
 		/* The side that connected counts its SYN as a byte. */
 		if (info_of(fd).tcpi_bytes_acked == acked)
@@ -81,6 +81,11 @@ uint32_t kernel_events(int fd)
 uint64_t kernel_unread(int fd)
 {
 	return queued(fd, FIONREAD);
+}
+
+uint64_t kernel_unacked(int fd)
+{
+	return queued(fd, SIOCOUTQ);
 }
 
 int kernel_option(int fd, int level, int name)
@@ -125,12 +130,13 @@ void kernel_set_linger(int fd, struct linger linger)
 	(void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, sizeof(linger));
 }
 
-void kernel_reset(int fd)
+bool kernel_reset(int fd)
 {
 	const struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
 
 	if (connect(fd, &nowhere, sizeof(nowhere)) == 0)
-		return;
+		return true;
 	/* Some kernels refuse that while a thread waits on the socket. */
 	kernel_set_linger(fd, (struct linger){.l_onoff = 1});
+	return false;
 }

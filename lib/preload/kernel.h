@@ -18,6 +18,7 @@ enum audit kernel_audit_writes(int fd, uint64_t counted, bool has_connected);
 /* POLLIN, POLLOUT, POLLRDHUP, POLLERR and POLLHUP, as they are now. */
 uint32_t kernel_events(int fd);
 uint64_t kernel_unread(int fd);
+uint64_t kernel_unacked(int fd);
 int kernel_option(int fd, int level, int name);
 /* SO_RCVTIMEO or SO_SNDTIMEO, or NEVER. */
 uint64_t kernel_timeout_ns(int fd, int name);
@@ -28,7 +29,8 @@ bool kernel_owns_option(int level, int name);
 bool kernel_can_let_go(int fd);
 
 void kernel_set_linger(int fd, struct linger linger);
-/* Both ends get ECONNRESET, whoever else holds the socket. */
-void kernel_reset(int fd);
+/* Both ends get ECONNRESET, whoever else holds the socket. False if that must wait for its close.
+ */
+bool kernel_reset(int fd);
 
 #endif

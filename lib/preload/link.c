@@ -1,6 +1,7 @@
 #include "preload/link.h"
 
 #include "preload/keeper.h"
+#include "preload/kernel.h"
 #include "preload/stats.h"
 #include "util/bytes.h"
 
@@ -67,12 +68,24 @@ static bool is_open(const struct stream *stream)
 	return stream->link && !stream->sent_stop && !stream->sent_closed && !stream->got_closed;
 }
 
+/* Bytes that have passed the shim by, in either direction, have no place in the stream. */
+static void audit(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	stream->is_broken |= stream_has_stray_bytes(socket) ||
+			     (stream->out == OUT_CCI &&
+			      kernel_audit_writes(socket->entry.fd, socket->tcp_bytes[OUTWARD],
+						  socket->has_connected) == AUDIT_DIFFERS);
+}
+
 void link_stop(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
 	if (!is_open(stream))
 		return;
+	audit(socket);
 	stream->sent_stop = true;
 	stream->has_written = true;
 	stream->out = stream->out == OUT_CCI ? OUT_RETURNING : OUT_TCP;
@@ -85,11 +98,20 @@ void link_close(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
-	if (!is_open(stream))
+	if (!stream->link || stream->sent_closed || stream->got_closed || stream->got_stop ||
+	    stream->held.bytes)
 		return;
+	audit(socket);
+	if (stream->out == OUT_RETURNING)
+		stream->out = OUT_CCI;
 	stream->sent_closed = true;
 	stream->has_written = true;
 	link_send(stream, MESSAGE_CLOSED, NULL, 0);
+}
+
+static uint64_t still_to_return(const struct stream *stream)
+{
+	return stream->sent - stream->credited - stream->returned.bytes;
 }
 
 /* The functions that take a message give false if it is against the protocol. */
@@ -99,10 +121,10 @@ static bool take_credit(struct socket *socket, uint64_t count)
 	struct stream *stream = &socket->stream;
 	uint64_t more = (count - stream->credited) & COUNT_MASK;
 
-	if (more > stream->sent - stream->credited)
+	if (more > still_to_return(stream))
 		return false;
 	stream->credited += more;
-	if (more && stream->wants_room && stream_has_room(stream))
+	if (more && stream->wants_room && stream_has_room(socket))
 		socket_stir(socket, POLLOUT);
 	return true;
 }
@@ -111,10 +133,8 @@ static bool take_data(struct socket *socket, cci_event_t *event, const struct re
 {
 	struct stream *stream = &socket->stream;
 
-	/* The kernel too resets a connection that gets data after both directions were shut. */
-	if (stream->in != IN_CCI || stream->sees_fin ||
-	    body->left > stream->in_window - stream->unread.bytes ||
-	    (stream->is_read_shut && stream->is_write_shut) ||
+	if (stream->in != IN_CCI || body->left > stream->in_window - stream->unread.bytes ||
+
 	    !queue_add_message(&stream->unread, event, body->at, body->left))
 		return false;
 	socket_stir(socket, POLLIN);
@@ -129,7 +149,7 @@ static bool take_invite(struct stream *stream, struct reader *body)
 	if (window < LINK_LEAST_WINDOW || stream->out_window)
 		return false;
 	stream->out_window = window;
-	if (is_open(stream) && !stream->is_write_shut)
+	if (is_open(stream))
 		stream->out = OUT_INVITED;
 	return true;
 }
@@ -157,32 +177,38 @@ static void take_closed(struct stream *stream)
 	stream->got_closed = true;
 	stream->awaits_moved = false;
 	stream->is_lossy = false;
-	stream->in = stream->in == IN_CCI ? IN_ENDED : IN_TCP;
+	stream->in = stream_owns_input(stream) ? IN_ENDED : IN_TCP;
+	stream->to_skip = 0;
 	stream->out = OUT_TCP;
+	queue_clear(&stream->returned);
 	queue_clear(&stream->held);
 }
 
-static void take_stop(struct socket *socket)
+static void give_back(void *subject, const uint8_t *bytes, size_t length)
+{
+	struct stream *stream = subject;
+
+	for (size_t at = 0; at < length; at += link_payload_bytes(stream))
+		link_send(stream, MESSAGE_RETURN, bytes + at,
+			  min_u64(length - at, link_payload_bytes(stream)));
+}
+
+void link_answer_stop(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
+	stream->stop_is_waiting = streams_are_ending() && !stream->sent_stop;
+	if (stream->stop_is_waiting || !stream->link || stream->got_stop || stream->sent_closed ||
+	    stream->got_closed)
+		return;
 	link_stop(socket);
+	stream->is_broken |= stream_has_stray_bytes(socket);
+	if (stream->is_broken)
+		return;
 	stream->got_stop = true;
-	while (stream->unread.bytes) {
-		struct iovec front = queue_front(&stream->unread);
-		size_t length = min_u64(front.iov_len, link_payload_bytes(stream));
-
-		link_send(stream, MESSAGE_RETURN, front.iov_base, length);
-		queue_drop(&stream->unread, length);
-	}
+	queue_visit(&stream->unread, give_back, stream);
 	link_send(stream, MESSAGE_RETURNED, NULL, 0);
-	stream->in = IN_TCP;
-	stream->sees_fin = false;
-}
-
-static uint64_t still_to_return(const struct stream *stream)
-{
-	return stream->sent - stream->credited - stream->returned.bytes;
+	stream->in = stream->unread.bytes ? IN_ECHOED : IN_TCP;
 }
 
 static bool take_returned(struct stream *stream)
@@ -209,20 +235,16 @@ static bool take_control(struct socket *socket, enum message type, struct reader
 	case MESSAGE_MOVED:
 		stream->awaits_moved = false;
 		return true;
-	case MESSAGE_FIN:
-		stream->sees_fin = stream->in == IN_CCI;
-		return stream->sees_fin;
 	case MESSAGE_CLOSED:
-		if (stream->got_stop)
+		if (stream->got_returned || stream_has_stray_bytes(socket))
 			return false;
 		take_closed(stream);
 		return true;
 	case MESSAGE_STOP:
-		if (!stream->sent_closed && !stream->got_stop)
-			take_stop(socket);
+		link_answer_stop(socket);
 		return true;
 	case MESSAGE_RETURN:
-		return stream->out == OUT_RETURNING && body->left &&
+		return stream->got_stop && stream->out == OUT_RETURNING && body->left &&
 		       body->left <= still_to_return(stream) &&
 		       queue_add_copy(&stream->returned, body->at, body->left);
 	case MESSAGE_RETURNED:
@@ -238,10 +260,11 @@ void link_take(struct socket *socket, cci_event_t *event)
 	struct reader body = reader_of(event->recv.ptr, event->recv.len);
 	uint64_t header = read_u64(&body);
 	enum message type = (enum message)(header >> 56);
-	bool is_valid = !body.overrun && take_credit(socket, header);
+	bool is_valid = !body.overrun && (stream->got_returned || take_credit(socket, header));
 
-	/* Only an answer to our MOVE can follow the peer's CLOSED. */
-	if (is_valid && stream->got_closed)
+	/* After a CLOSED, nothing goes back any more. */
+	if (stream->got_closed ||
+	    ((stream->sent_closed || stream->stop_is_waiting) && type >= MESSAGE_STOP))
 		type = MESSAGE_CREDIT;
 	if (is_valid && type == MESSAGE_DATA && body.left && take_data(socket, event, &body))
 		return;

@@ -17,8 +17,7 @@ enum message {
 	MESSAGE_INVITE, /* u32 window: the reader is ready */
 	MESSAGE_MOVE,	/* u64 offset, u32 window: DATA follows that many bytes on TCP */
 	MESSAGE_MOVED,	/* the reader will not read TCP beyond them */
-	MESSAGE_FIN,
-	MESSAGE_CLOSED,
+	MESSAGE_CLOSED, /* it also takes back a STOP that has had no answer */
 	MESSAGE_STOP,	/* no more DATA, and the sender will take back what is unread */
 	MESSAGE_RETURN, /* some of that */
 	MESSAGE_RETURNED
@@ -33,9 +32,12 @@ void link_send(struct stream *stream, enum message type, const void *body, size_
 /* The bytes that would be lost with this process. */
 uint32_t link_pending(const struct stream *stream);
 
-/* Each does nothing if the link is already on its way out. */
+/* Each does nothing if the link is too far on its way out. */
 void link_stop(struct socket *socket);
 void link_close(struct socket *socket);
+
+/* It may put that off, and set stop_is_waiting. */
+void link_answer_stop(struct socket *socket);
 
 /* Takes a RECV event, and sees to its return. */
 void link_take(struct socket *socket, cci_event_t *event);

@@ -1,6 +1,7 @@
 #include "preload/meeting.h"
 
 #include "preload/clock.h"
+#include "preload/descriptors.h"
 #include "preload/interest.h"
 #include "preload/keeper.h"
 #include "preload/kernel.h"
@@ -12,7 +13,7 @@
 #include "preload/watch.h"
 #include "util/bytes.h"
 
-#include <dlfcn.h>
+#include <link.h>
 
 #define PATIENCE_NS (10 * SECOND)
 #define REPEAT_NS (50 * MILLISECOND)
@@ -95,6 +96,14 @@ static bool make_room(void)
 	return true;
 }
 
+/* With it, any socket may be given to the kernel at any time. */
+static int is_liburing(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	(void)size;
+	(void)unused;
+	return strstr(object->dlpi_name, "/liburing") != NULL;
+}
+
 static enum outcome begin(struct socket *socket)
 {
 	struct meeting *meeting = &socket->meeting;
@@ -103,9 +112,8 @@ static enum outcome begin(struct socket *socket)
 	*meeting = (struct meeting){.channel = -1, .since_ns = now_ns()};
 	if (!make_room())
 		return OUTCOME_FAILED;
-	/* With liburing, any socket may be given to the kernel at any time. */
-	if (ends_of(fd, &meeting->ends) && kernel_can_let_go(fd) &&
-	    !dlsym(RTLD_DEFAULT, "io_uring_queue_init"))
+	if (shim_is_on && ends_of(fd, &meeting->ends) && kernel_can_let_go(fd) &&
+	    !dl_iterate_phdr(is_liburing, NULL))
 		meeting->path = rules_choose(&meeting->ends,
 					     neighbour_find(&meeting->ends, &meeting->peer_inode));
 	socket->is_pinned = meeting->path == PATH_TCP;
@@ -155,8 +163,15 @@ static void proceed(struct socket *socket, enum outcome outcome, const char *uri
 static bool begin_talking(struct socket *socket)
 {
 	struct meeting *meeting = &socket->meeting;
+	const uint32_t one_shots = interests_one_shot(socket);
 
-	if (!kernel_can_let_go(socket->entry.fd) || !services_start())
+	/* Meanwhile no other try begins, and whatever else happens to the socket ends the meeting.
+	 */
+	socket->callers++;
+	carriers_load();
+	socket->callers--;
+	if (meeting->stage != MEETING_WAITING || interests_one_shot(socket) > one_shots ||
+	    services_are_stopping() || !kernel_can_let_go(socket->entry.fd) || !services_start())
 		return false;
 	meeting->carrier = carrier_for(meeting->path, &meeting->ends.local);
 	if (!meeting->carrier || !socket_manage(socket))
@@ -175,7 +190,7 @@ void meeting_try(struct socket *socket, bool is_rearming)
 	struct meeting *meeting = &socket->meeting;
 	enum outcome outcome = OUTCOME_FAILED;
 
-	if (socket->is_managed || !socket->entry.descriptors)
+	if (socket->is_managed || !socket->entry.descriptors || carriers_are_loading())
 		return;
 	/* Only then is it known whether such an interest is armed. */
 	socket->awaits_rearm = !socket->is_pinned && interests_one_shot(socket) > is_rearming;

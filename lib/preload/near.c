@@ -2,10 +2,12 @@
  * The side channel on one host. Anyone can take its name, so each side shows its TCP socket, and
  * only to a process that is known to hold the other one.
  */
+#include "preload/kernel.h"
 #include "preload/own.h"
 #include "preload/rendezvous.h"
 #include "util/bytes.h"
 
+#include <fcntl.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -110,25 +112,29 @@ static bool show_socket(struct socket *socket)
 	return sendmsg(socket->meeting.channel, &message, MSG_NOSIGNAL) == 1;
 }
 
-static bool is_peers_socket(const struct meeting *meeting, const struct stat *facts)
+/* A descriptor that only names the socket, as O_PATH gives, takes no option and proves nothing. */
+static bool is_peers_socket(const struct meeting *meeting, int shown)
 {
-	struct stat any_socket;
+	struct stat facts;
 
-	return fstat(meeting->channel, &any_socket) == 0 && facts->st_dev == any_socket.st_dev &&
-	       facts->st_ino == meeting->peer_inode;
+	return kernel_option(shown, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_TCP &&
+	       fstat(shown, &facts) == 0 && facts.st_ino == meeting->peer_inode;
 }
 
 /* If /proc does not tell, the peer may still be able to check us, and then goes first. */
 static enum outcome take_claim(struct socket *socket, uint32_t fd)
 {
-	char path[64];
-	struct stat facts;
+	struct holding theirs;
+	struct holding ours;
 
-	snprintf(path, sizeof(path), "/proc/%d/fd/%u", socket->meeting.peer_pid, fd);
-	if (stat(path, &facts) < 0)
+	if (!socket->meeting.peer_pid ||
+	    !neighbour_read_holding(socket->meeting.peer_pid, fd, &theirs) ||
+	    !neighbour_read_holding(0, (uint32_t)socket->entry.fd, &ours))
 		return OUTCOME_NOTHING;
-	return is_peers_socket(&socket->meeting, &facts) && show_socket(socket) ? OUTCOME_NOTHING
-										: OUTCOME_FAILED;
+	return theirs.mount == ours.mount && theirs.inode == socket->meeting.peer_inode &&
+			       !(theirs.flags & O_PATH) && show_socket(socket)
+		       ? OUTCOME_NOTHING
+		       : OUTCOME_FAILED;
 }
 
 static enum outcome take_socket(struct socket *socket, int shown)
@@ -136,10 +142,7 @@ static enum outcome take_socket(struct socket *socket, int shown)
 	struct meeting *meeting = &socket->meeting;
 	uint8_t note[NOTE_BYTES];
 	struct writer writer = writer_of(note, sizeof(note));
-	struct stat facts;
-
-	if (meeting->has_seen_socket || fstat(shown, &facts) < 0 ||
-	    !is_peers_socket(meeting, &facts) || !show_socket(socket))
+	if (meeting->has_seen_socket || !is_peers_socket(meeting, shown) || !show_socket(socket))
 		return OUTCOME_FAILED;
 	meeting->has_seen_socket = true;
 	if (!meeting->offers)

@@ -3,11 +3,14 @@
 #include "preload/own.h"
 #include "preload/rendezvous.h"
 
+#include <fcntl.h>
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <netinet/tcp.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct question {
 	struct nlmsghdr header;
@@ -53,6 +56,34 @@ bool neighbour_find(const struct ends *ends, uint64_t *inode)
 	own_close(&fd);
 	*inode = answer.socket.idiag_inode;
 	return is_here;
+}
+
+static bool read_field(const char *text, const char *label, int base, uint64_t *value)
+{
+	const char *at = strstr(text, label);
+
+	if (at)
+		*value = strtoull(at + strlen(label), NULL, base);
+	return at != NULL;
+}
+
+bool neighbour_read_holding(pid_t pid, uint32_t fd, struct holding *holding)
+{
+	char path[64];
+	char text[256] = "";
+
+	if (pid)
+		snprintf(path, sizeof(path), "/proc/%d/fdinfo/%u", pid, fd);
+	else
+		snprintf(path, sizeof(path), "/proc/self/fdinfo/%u", fd);
+
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	bool is_read = file >= 0 && read(file, text, sizeof(text) - 1) > 0;
+
+	own_close(&file);
+	return is_read && read_field(text, "\nflags:", 8, &holding->flags) &&
+	       read_field(text, "\nmnt_id:", 10, &holding->mount) &&
+	       read_field(text, "\nino:", 10, &holding->inode);
 }
 
 struct unix_name unix_name_of(const char *kind, const void *bytes, size_t length)

@@ -4,11 +4,13 @@
 #include "util/numbers.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 enum {
@@ -94,6 +96,27 @@ bool own_exist(void)
 bool own_have_room(void)
 {
 	return count + RESERVE <= descriptor_limit() / 4;
+}
+
+int own_trim_select(int end)
+{
+	const int error = errno;
+	DIR *directory = table_get(end - 1) == &own || fcntl(end - 1, F_GETFD) < 0
+				 ? opendir("/proc/self/fd")
+				 : NULL;
+	long needed = directory ? FD_SETSIZE : end;
+
+	for (const struct dirent *link = directory ? readdir(directory) : NULL; link;
+	     link = readdir(directory)) {
+		long fd = strtol(link->d_name, NULL, 10);
+
+		if (fd >= needed && fd < end && table_get((int)fd) != &own)
+			needed = fd + 1;
+	}
+	if (directory)
+		closedir(directory);
+	errno = error;
+	return (int)needed;
 }
 
 struct rdma_descriptors own_list_rdma(void)

@@ -21,6 +21,12 @@ bool own_exist(void);
 /* Whether the shim may take a few more. It keeps to a quarter of the process's limit. */
 bool own_have_room(void);
 
+/*
+ * The kernel reads no more of select's sets than it has descriptors for, and programs that pass
+ * their limit rely on that. Gives an end that ours do not stretch. It needs no guard.
+ */
+int own_trim_select(int end);
+
 enum {
 	OWN_MAX_RDMA = 64
 };

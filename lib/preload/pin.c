@@ -3,6 +3,7 @@
 #include "preload/clock.h"
 #include "preload/guard.h"
 #include "preload/interest.h"
+
 #include "preload/share.h"
 #include "preload/watch.h"
 
@@ -45,13 +46,15 @@ static void begin(struct socket *socket, enum pin pin)
 		meeting_end(socket);
 		return;
 	}
-	socket->stream.is_demanded |= pin == PIN_HAND_OVER;
+	socket->stream.needs_kernel = true;
+	if (pin == PIN_HAND_OVER)
+		stream_demand(&socket->stream);
 	stream_leave(socket);
 }
 
 static bool is_leaving(struct socket *socket)
 {
-	return socket->is_pinned && !stream_is_settled(socket);
+	return socket->stream.needs_kernel && !stream_is_settled(socket);
 }
 
 void pin_socket(struct socket *socket, enum pin pin)
@@ -97,13 +100,15 @@ void pin_sockets(bool (*is_chosen)(const struct socket *socket))
 	pin_await(NULL, is_leaving);
 }
 
-/* What is lost already needs no waiting for, and neither does the end of a link. */
+/* What is lost already needs no waiting for. */
 static bool is_unflushed(struct socket *socket)
 {
-	const struct stream *stream = &socket->stream;
+	struct stream *stream = &socket->stream;
+	bool is_parting =
+		stream->link && (stream->sent_stop || stream->sent_closed) && !stream->got_closed;
 
 	return socket->is_managed && ((stream->out != OUT_LOST && stream_is_at_risk(stream)) ||
-				      (stream->link && stream->sent_stop && !stream->got_closed));
+				      is_parting || stream->to_skip);
 }
 
 void pin_flush(void)

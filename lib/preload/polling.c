@@ -88,6 +88,8 @@ static int run_managed(const struct polling *polling)
 	for (;;) {
 		int count = gather(polling, &wait);
 
+		if (count == START_AGAIN && guard_is_interrupted(wait.mask))
+			return -EINTR;
 		if (count)
 			return count;
 

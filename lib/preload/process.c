@@ -1,16 +1,16 @@
 #include "preload/process.h"
 
+#include "preload/calls/forks.h"
 #include "preload/calls/real.h"
 #include "preload/descriptors.h"
 #include "preload/guard.h"
+#include "preload/link.h"
 #include "preload/pin.h"
 #include "preload/rules.h"
 #include "preload/services.h"
 #include "preload/share.h"
+#include "preload/sleep.h"
 #include "preload/stats.h"
-#include "preload/transfer.h"
-
-static _Thread_local bool forks_inside;
 
 static bool is_any(const struct socket *socket)
 {
@@ -29,7 +29,7 @@ static bool survives_exec(const struct socket *socket)
 
 static bool may_have_heirs(const struct socket *socket)
 {
-	return socket->is_managed && socket->share;
+	return socket->is_managed && share_has_heirs(socket);
 }
 
 /* A child of a raw clone has our memory or a copy, but none of our threads. */
@@ -48,6 +48,34 @@ void process_prepare_spawn(void)
 	pin_sockets(survives_exec);
 }
 
+/* Its last message also carries the acks that the peer is still owed. */
+static void take_leave(struct socket *socket, bool is_final)
+{
+	struct stream *stream = &socket->stream;
+
+	if (!socket->is_managed || !stream->link)
+		return;
+	/* It gets no more writes, so it need not wait for a peer that may be stopped. */
+	if (is_final && stream->is_write_shut && !stream->is_demanded)
+		link_close(socket);
+	link_send(stream, MESSAGE_CREDIT, NULL, 0);
+}
+
+static void prepare_end(bool is_final)
+{
+	pin_sockets(may_have_heirs);
+	streams_set_ending(true);
+	if (sockets_managed())
+		sleepers_poll();
+	FOR_EACH_SOCKET(node)
+	take_leave(socket_of(node), is_final);
+	if (sockets_managed())
+		sleepers_poll();
+	pin_flush();
+	FOR_EACH_SOCKET(node)
+	share_set_held(socket_of(node), false);
+}
+
 void process_prepare_exec(void)
 {
 	if (!can_act())
@@ -56,8 +84,23 @@ void process_prepare_exec(void)
 	GUARD_SCOPE;
 
 	pin_sockets(survives_exec);
-	pin_sockets(may_have_heirs);
-	pin_flush();
+	prepare_end(false);
+}
+
+int process_resume(int result)
+{
+	if (!can_act())
+		return result;
+
+	GUARD_SCOPE;
+
+	streams_set_ending(false);
+	FOR_EACH_SOCKET(node)
+	{
+		share_set_held(socket_of(node), true);
+		stream_review(socket_of(node));
+	}
+	return result;
 }
 
 void process_prepare_exit(void)
@@ -67,9 +110,7 @@ void process_prepare_exit(void)
 
 	GUARD_SCOPE;
 
-	transfers_prepare_exit();
-	pin_sockets(may_have_heirs);
-	pin_flush();
+	prepare_end(true);
 }
 
 static bool is_managed(const struct socket *socket)
@@ -100,34 +141,6 @@ void process_turn_off(void)
 	services_evict();
 }
 
-/* libcci's handlers run within these. */
-static void before_fork(void)
-{
-	forks_inside = this_thread.is_inside;
-	if (forks_inside)
-		return;
-	(void)guard_enter();
-	shares_before_fork();
-}
-
-static void after_fork_in_parent(void)
-{
-	if (forks_inside)
-		return;
-	this_thread.saved_errno = errno;
-	guard_leave();
-}
-
-static void after_fork_in_child(void)
-{
-	if (forks_inside)
-		return;
-	process_id = getpid();
-	guard_forget_other_threads();
-	services_abandon();
-	guard_leave();
-}
-
 __attribute__((constructor)) static void start(void)
 {
 	const int error = errno;
@@ -136,8 +149,7 @@ __attribute__((constructor)) static void start(void)
 	process_id = getpid();
 	stats_open();
 	shim_is_on = rules_load(program_invocation_short_name, "libcci-preload") &&
-		     (rules_allow_any() || stats) &&
-		     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+		     (rules_allow_any() || stats) && forks_watch();
 	errno = error;
 }
 

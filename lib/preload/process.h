@@ -6,6 +6,8 @@
 void process_prepare_spawn(void);
 /* The same, in place of this one. */
 void process_prepare_exec(void);
+/* The exec has failed. Passes its result on. */
+int process_resume(int result);
 void process_prepare_exit(void);
 /* The process is about to fork and exit, within the C library. */
 void process_prepare_daemon(void);

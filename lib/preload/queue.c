@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-	/* Small enough for the allocator's quickest path. */
-	SMALL_ROOM = 960,
+	MAX_SPARES = 256,
+	SMALL_ROOM = 512,
 	LARGE_ROOM = 16 << 10
 };
 
@@ -20,13 +20,37 @@ struct piece {
 	uint8_t buffer[];
 };
 
+/* Steady traffic then needs no allocator, which a signal handler may have interrupted. */
+static struct piece *spares;
+static uint32_t spare_count;
+
 static struct piece *piece_new(size_t room)
 {
-	struct piece *piece = malloc(sizeof(*piece) + room);
+	struct piece *piece = room <= SMALL_ROOM ? spares : NULL;
 
+	room = max_u64(room, SMALL_ROOM);
+	if (piece) {
+		spares = piece->next;
+		spare_count--;
+	} else {
+		piece = malloc(sizeof(*piece) + room);
+	}
 	if (piece)
 		*piece = (struct piece){.start = piece->buffer, .room = room};
 	return piece;
+}
+
+static void piece_free(struct piece *piece)
+{
+	if (piece->event)
+		(void)cci_return_event(piece->event);
+	if (piece->room != SMALL_ROOM || spare_count == MAX_SPARES) {
+		free(piece);
+		return;
+	}
+	piece->next = spares;
+	spares = piece;
+	spare_count++;
 }
 
 static void piece_fill(struct piece *piece, const uint8_t *bytes, size_t length)
@@ -70,7 +94,7 @@ bool queue_add_message(struct queue *queue, cci_event_t *event, const uint8_t *b
 	}
 	if (!append(queue, 0))
 		return false;
-	*queue->tail = (struct piece){.event = event, .start = bytes, .length = length};
+	*queue->tail = (struct piece){NULL, event, bytes, length, SMALL_ROOM, SMALL_ROOM};
 	queue->bytes += length;
 	return true;
 }
@@ -92,8 +116,7 @@ bool queue_return_events(struct queue *queue)
 		*at = copy;
 		if (queue->tail == old)
 			queue->tail = copy;
-		(void)cci_return_event(old->event);
-		free(old);
+		piece_free(old);
 	}
 	return true;
 }
@@ -101,6 +124,13 @@ bool queue_return_events(struct queue *queue)
 struct iovec queue_front(const struct queue *queue)
 {
 	return (struct iovec){(void *)queue->head->start, queue->head->length};
+}
+
+void queue_visit(const struct queue *queue,
+		 void (*visit)(void *subject, const uint8_t *bytes, size_t length), void *subject)
+{
+	for (const struct piece *piece = queue->head; piece; piece = piece->next)
+		visit(subject, piece->start, piece->length);
 }
 
 size_t queue_copy_out(const struct queue *queue, struct span *span)
@@ -129,9 +159,7 @@ void queue_drop(struct queue *queue, uint64_t length)
 
 		length -= piece->length;
 		queue->head = piece->next;
-		if (piece->event)
-			(void)cci_return_event(piece->event);
-		free(piece);
+		piece_free(piece);
 	}
 	if (!queue->head) {
 		queue->tail = NULL;

@@ -22,6 +22,9 @@ bool queue_return_events(struct queue *queue);
 
 /* The first bytes that lie together. The queue is not empty. */
 struct iovec queue_front(const struct queue *queue);
+/* Calls the function for each run of bytes, in order. */
+void queue_visit(const struct queue *queue,
+		 void (*visit)(void *subject, const uint8_t *bytes, size_t length), void *subject);
 /* Copies as much as fits, leaves it in the queue, and gives how much that was. */
 size_t queue_copy_out(const struct queue *queue, struct span *span);
 void queue_drop(struct queue *queue, uint64_t length);

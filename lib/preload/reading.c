@@ -24,9 +24,13 @@ uint64_t stream_unread(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 	uint64_t prefix = stream_prefix_left(socket);
-	uint64_t in_kernel = stream->in == IN_CCI && !prefix ? 0 : kernel_unread(socket->entry.fd);
+	uint64_t in_kernel =
+		stream_owns_input(stream) && !prefix ? 0 : kernel_unread(socket->entry.fd);
 
-	stream->is_touched = true;
+	if (stream_owns_input(stream))
+		in_kernel = min_u64(in_kernel, prefix);
+
+	stream_note_look(stream);
 	return in_kernel + (in_kernel >= prefix ? stream->unread.bytes : 0);
 }
 
@@ -38,8 +42,7 @@ void stream_invite(struct socket *socket)
 	struct writer writer = writer_of(body, sizeof(body));
 
 	if (stream->in_window || !stream->link || stream->sent_stop || stream->sent_closed ||
-	    stream->got_closed || stream->is_read_shut || socket->plain_calls[INWARD] ||
-	    !socket->tcp_bytes[INWARD])
+	    stream->got_closed || socket->plain_calls[INWARD] || !socket->tcp_bytes[INWARD])
 		return;
 
 	enum audit audit = kernel_audit_reads(socket->entry.fd, socket->tcp_bytes[INWARD]);
@@ -58,17 +61,55 @@ void stream_invite(struct socket *socket)
 	}
 }
 
-static ssize_t read_kernel(struct socket *socket, struct span *span, uint64_t most, int flags)
+static uint64_t discard(struct socket *socket, uint64_t length)
+{
+	ssize_t count = length ? recv(socket->entry.fd, NULL, length, MSG_TRUNC | MSG_DONTWAIT) : 0;
+
+	if (count <= 0)
+		return 0;
+	socket->tcp_bytes[INWARD] += (uint64_t)count;
+	return (uint64_t)count;
+}
+
+void stream_match_echo(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	/* Until it has answered in full, the peer may still close instead. */
+	if (stream->in != IN_ECHOED || (stream->link && !stream->got_returned))
+		return;
+
+	const bool has_ended = kernel_events(socket->entry.fd) & (POLLRDHUP | POLLERR | POLLHUP);
+	const uint64_t prefix = stream_prefix_left(socket);
+	uint64_t in_kernel = kernel_unread(socket->entry.fd);
+	uint64_t skipped = discard(socket, min_u64(stream->to_skip, in_kernel));
+
+	stream->to_skip -= skipped;
+	in_kernel -= skipped;
+	if (!stream->to_skip && (in_kernel >= prefix + stream->unread.bytes ||
+				 (stream->is_hurried && stream->got_returned))) {
+		queue_clear(&stream->unread);
+		stream->in = IN_TCP;
+	} else if (has_ended && prefix && in_kernel != prefix) {
+		stream->is_broken = true;
+	} else if (has_ended) {
+		(void)discard(socket, in_kernel - prefix);
+		stream->to_skip = 0;
+		stream->in = IN_ENDED;
+	}
+	if (stream->in != IN_ECHOED)
+		socket_stir(socket, POLLIN | POLLRDHUP);
+}
+
+static ssize_t read_view(struct socket *socket, struct span *span, struct view *view, int flags)
 {
 	int fd = socket->entry.fd;
-	struct view view;
 
 	if (span->done && kernel_events(fd) & POLLERR && !kernel_unread(fd))
 		return 0;
-	span_view(span, most, &view);
 
 	ssize_t count =
-		recvmsg(fd, &(struct msghdr){.msg_iov = view.parts + 1, .msg_iovlen = view.count},
+		recvmsg(fd, &(struct msghdr){.msg_iov = view->parts + 1, .msg_iovlen = view->count},
 			MSG_DONTWAIT | (flags & (MSG_PEEK | MSG_TRUNC)));
 
 	if (count <= 0)
@@ -79,6 +120,22 @@ static ssize_t read_kernel(struct socket *socket, struct span *span, uint64_t mo
 		STATS_ADD(bytes[PATH_TCP][INWARD], count);
 	}
 	return count;
+}
+
+/* A short read tells a program that nothing is left, so it goes on past a full view. */
+static ssize_t read_kernel(struct socket *socket, struct span *span, uint64_t most, int flags)
+{
+	struct view view;
+	ssize_t total = 0;
+	ssize_t count = 0;
+
+	do {
+		span_view(span, most - (uint64_t)total, &view);
+		count = read_view(socket, span, &view, flags);
+		total += count > 0 ? count : 0;
+	} while (count == (ssize_t)view.length && span->left && (uint64_t)total < most &&
+		 !(flags & MSG_PEEK));
+	return total ? total : count;
 }
 
 static size_t read_queue(struct socket *socket, struct span *span, int flags)
@@ -94,11 +151,15 @@ static size_t read_queue(struct socket *socket, struct span *span, int flags)
 		return count;
 	queue_drop(&stream->unread, count);
 	stream->consumed += count;
-	STATS_ADD(bytes[stream->path][INWARD], count);
+	stream->is_touched = true;
+	if (stream->in == IN_ECHOED)
+		stream->to_skip += count;
+	STATS_ADD(bytes[stream->in == IN_ECHOED ? PATH_TCP : stream->path][INWARD], count);
 	if (stream->in == IN_CCI && stream->link &&
 	    stream->consumed - stream->reported >= stream->in_window / CREDITS_PER_WINDOW)
 		link_send(stream, MESSAGE_CREDIT, NULL, 0);
-	if (stream->is_broken || (stream->in != IN_CCI && !stream->unread.bytes))
+	if (stream->is_broken || stream->in == IN_ECHOED ||
+	    (stream->in != IN_CCI && !stream->unread.bytes))
 		stream_review(socket);
 	return count;
 }
@@ -124,16 +185,17 @@ ssize_t stream_read(struct socket *socket, struct span *span, int flags)
 	struct stream *stream = &socket->stream;
 	ssize_t count = -EAGAIN;
 
-	stream->is_touched = true;
+	stream_note_look(stream);
 	if (!span->left)
 		return 0;
+	stream_match_echo(socket);
 	if (stream_prefix_left(socket))
 		return read_prefix(socket, span, flags);
 	if (stream->unread.bytes)
 		return (ssize_t)read_queue(socket, span, flags);
-	if (stream->is_cut || stream->sees_fin)
-		return 0;
-	if (stream->in != IN_CCI)
+	if (stream->is_cut)
+		return -stream->cut_error;
+	if (!stream_owns_input(stream))
 		count = read_kernel(socket, span, span->left, flags);
 	if (count > 0 && !stream->in_window && stream->link)
 		stream_review(socket);

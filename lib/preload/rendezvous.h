@@ -33,6 +33,14 @@ extern const struct rendezvous rendezvous_near, rendezvous_far;
 /* The inode of the connection's other socket, 0 before its accept. False if it is elsewhere. */
 bool neighbour_find(const struct ends *ends, uint64_t *inode);
 
+/* What a process has open under a descriptor, as of one moment. */
+struct holding {
+	uint64_t flags, mount, inode;
+};
+
+/* A pid of 0 is this process. */
+bool neighbour_read_holding(pid_t pid, uint32_t fd, struct holding *holding);
+
 /* In the abstract namespace, so that it dies with its socket. */
 struct unix_name {
 	union {

@@ -6,6 +6,7 @@
 #include "preload/keeper.h"
 #include "preload/own.h"
 #include "preload/pin.h"
+#include "preload/share.h"
 #include "preload/sleep.h"
 #include "preload/watch.h"
 
@@ -14,7 +15,6 @@ static bool is_stopping;
 /* Sockets whose peers have gone can stay managed, for the sake of their unread bytes. */
 static void close_all(void)
 {
-	is_stopping = true;
 	sleepers_give_up_descriptors();
 	FOR_EACH_SOCKET(node)
 	{
@@ -28,13 +28,15 @@ static void close_all(void)
 	carriers_close();
 	sockets_expect_nothing();
 	watch_close();
-	is_stopping = false;
 }
 
 static void close_when_idle(void)
 {
-	if (!is_stopping)
-		close_all();
+	if (is_stopping)
+		return;
+	is_stopping = true;
+	close_all();
+	is_stopping = false;
 }
 
 bool services_start(void)
@@ -68,15 +70,17 @@ static void let_go(struct socket *socket)
 		return;
 	}
 	/* Without a keeper, no child could ask for it later. */
-	socket->stream.is_demanded |= socket->share != NULL;
-	if (socket->stream.out == OUT_LOST || (!socket->entry.descriptors && socket->callers))
+	socket->stream.is_demanded |= share_has_heirs(socket);
+	socket->stream.needs_kernel = true;
+	socket->stream.is_hurried = true;
+	if (!socket->entry.descriptors && socket->callers)
 		stream_reset(socket);
 	stream_leave(socket);
 }
 
 void services_evict(void)
 {
-	while (is_stopping)
+	while (is_stopping || carriers_are_loading())
 		guard_sleep(100 * MICROSECOND);
 	is_stopping = true;
 	FOR_EACH_SOCKET(node)
@@ -85,12 +89,15 @@ void services_evict(void)
 	pollers_await_nudges();
 	keeper_stop();
 	close_all();
+	carriers_unload();
 	own_close_all();
+	is_stopping = false;
 }
 
 void services_abandon(void)
 {
 	is_stopping = false;
+	streams_set_ending(false);
 	watch_close();
 	sockets_abandon();
 	pollers_abandon();

@@ -40,7 +40,7 @@ static void await_return(struct socket *socket)
 		uint64_t waited_ns = now_ns() - start_ns;
 
 		if ((!keeper_poke(keeper) || waited_ns >= PATIENCE_NS) && share->keeper) {
-			kernel_reset(socket->entry.fd);
+			(void)kernel_reset(socket->entry.fd);
 			STATS_ADD(reset, 1);
 			return;
 		}
@@ -86,6 +86,19 @@ void share_end_managing(struct socket *socket)
 		socket->share->keeper = 0;
 }
 
+void share_set_held(struct socket *socket, bool is_held)
+{
+	if (!socket->share || socket->holds_share == is_held)
+		return;
+	socket->holds_share = is_held;
+	socket->share->holders += is_held ? 1 : UINT32_MAX;
+}
+
+bool share_has_heirs(const struct socket *socket)
+{
+	return socket->share && socket->share->holders > (uint32_t)socket->holds_share;
+}
+
 void share_drop(struct socket *socket)
 {
 	struct sheet *sheet = socket->sheet;
@@ -129,9 +142,10 @@ static void give_share(struct socket *socket, struct sheet *sheet)
 		share->keeper = keeper_id();
 	socket->sheet = sheet;
 	socket->share = share;
+	share_set_held(socket, true);
 }
 
-void shares_before_fork(void)
+void shares_prepare_fork(void)
 {
 	size_t count = 0;
 
@@ -157,6 +171,13 @@ void shares_before_fork(void)
 	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the sockets that were counted have it */
 }
 
+void shares_count_child(void)
+{
+	FOR_EACH_SOCKET(node)
+	if (socket_of(node)->holds_share && socket_of(node)->entry.descriptors)
+		socket_of(node)->share->holders++;
+}
+
 void shares_review(void)
 {
 	FOR_EACH_SOCKET(node)
@@ -165,7 +186,7 @@ void shares_review(void)
 
 		if (socket->is_managed && socket->share && socket->share->is_contested) {
 			socket->is_pinned = true;
-			socket->stream.is_demanded = true;
+			stream_demand(&socket->stream);
 			stream_leave(socket);
 		}
 	}

@@ -11,7 +11,8 @@
 struct share {
 	_Atomic pid_t user; /* or 0 */
 	_Atomic bool is_contested;
-	_Atomic uint64_t keeper; /* its id, while the user manages the socket */
+	_Atomic uint32_t holders; /* processes; one that is killed stays counted */
+	_Atomic uint64_t keeper;  /* its id, while the user manages the socket */
 };
 
 extern pid_t process_id;
@@ -31,10 +32,14 @@ void share_contest(struct socket *socket);
 /* False if it is contested. */
 bool share_begin_managing(struct socket *socket);
 void share_end_managing(struct socket *socket);
+void share_set_held(struct socket *socket, bool is_held);
+/* Whether another process may have the socket open. */
+bool share_has_heirs(const struct socket *socket);
 void share_drop(struct socket *socket);
 
 /* Gives every socket a share, or else pins it. */
-void shares_before_fork(void);
+void shares_prepare_fork(void);
+void shares_count_child(void);
 /* Starts to give back those that are contested. */
 void shares_review(void);
 

@@ -27,6 +27,7 @@ struct sleeper {
 	struct list member;
 	uint64_t subjects;
 	int bell;
+	int cancel_type;
 	bool has_news;
 	bool is_asleep;
 	bool is_rung;
@@ -138,6 +139,7 @@ static void take_bell(struct sleeper *sleeper)
 static void wake_up(struct sleeper *sleeper)
 {
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+	pthread_setcanceltype(sleeper->cancel_type, NULL);
 	this_thread.bell = 0;
 	guard_retake();
 	sleeper->is_asleep = false;
@@ -177,6 +179,7 @@ static void nap(struct sleeper *sleeper, const struct wait *wait)
 	spare[1] = (struct pollfd){sleeper->watches ? watch_fd() : -1, POLLIN, 0};
 	this_thread.bell = is_blind ? 0 : sleeper->bell;
 	guard_drop();
+	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &sleeper->cancel_type);
 	pthread_setcancelstate(this_thread.cancel_state, NULL);
 
 	int count =

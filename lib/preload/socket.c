@@ -2,6 +2,7 @@
 
 #include "preload/interest.h"
 #include "preload/own.h"
+#include "preload/pin.h"
 #include "preload/rules.h"
 #include "preload/share.h"
 #include "preload/sleep.h"
@@ -16,7 +17,7 @@ static uint32_t managed_count;
 
 static bool is_unused(const struct socket *socket)
 {
-	return !socket->plain_calls[INWARD] && !socket->plain_calls[OUTWARD] &&
+	return !socket->plain_calls[INWARD] && !socket->plain_calls[OUTWARD] && !socket->callers &&
 	       !socket->expects_event;
 }
 
@@ -61,10 +62,16 @@ void socket_track(int fd, bool has_connected)
 static void retire(struct socket *socket)
 {
 	meeting_end(socket);
+	share_set_held(socket, false);
 	if (is_unused(socket))
 		share_drop(socket);
 	list_remove(&socket->member);
 	list_append(&spares, &socket->member);
+}
+
+static bool is_closing(struct socket *socket)
+{
+	return socket->is_managed && !socket->callers;
 }
 
 /* The stream may need the socket for a while after the program has closed it. */
@@ -72,12 +79,16 @@ static void keep_a_copy(struct socket *socket)
 {
 	int copy = own_copy(socket->entry.fd);
 
-	if (copy < 0) {
-		stream_review(socket);
-		if (!socket->is_managed)
-			return;
-		stream_reset(socket);
+	/* Without one, the close has to wait. */
+	if (copy < 0 && socket->entry.fd >= 0) {
+		socket->plain_calls[INWARD]++;
+		pin_await(socket, is_closing);
+		socket->plain_calls[INWARD]--;
 	}
+	if (!socket->is_managed)
+		return;
+	if (copy < 0)
+		stream_reset(socket);
 	socket->entry.fd = copy;
 	(void)watch_socket(socket);
 	stream_review(socket);
@@ -176,6 +187,8 @@ void sockets_abandon(void)
 		socket->plain_calls[INWARD] = 0;
 		socket->plain_calls[OUTWARD] = 0;
 		socket->callers = 0;
+		/* The parent has counted the child only for those that are open. */
+		socket->holds_share &= socket->entry.descriptors > 0;
 		if (!socket->entry.descriptors)
 			retire(socket);
 	}

@@ -28,6 +28,7 @@ struct socket {
 	struct sheet *sheet; /* that the share is on */
 	uint32_t callers;    /* in a managed call, which keeps it open as the kernel would */
 	uint32_t tries;
+	bool holds_share;   /* and counts among its holders */
 	bool has_connected; /* and was not accepted */
 	bool awaits_rearm;  /* the next try is up to its one-shot interest */
 	bool expects_event; /* that ends a cci_connect or cci_accept, with this as its context */
@@ -57,7 +58,8 @@ static inline struct socket *socket_at(int fd)
 }
 
 void socket_track(int fd, bool has_connected);
-/* The table has let go of one of its descriptors, which is about to be closed if it is open. */
+/* The table has let go of one of its descriptors, which is about to be closed if it is open. It may
+ * drop the guard. */
 void socket_lose_descriptor(struct socket *socket, int fd, bool is_open);
 
 bool socket_manage(struct socket *socket);

@@ -12,12 +12,37 @@
 
 #define DOUBT_NS SECOND
 #define NEGLECT_NS SECOND
-/* A death ends an sm link by itself. Elsewhere the kernel's FIN is the only news of it. */
-#define NEAR_ALARM_NS SECOND
-#define FAR_ALARM_NS (20 * MILLISECOND)
+/* A death ends an sm link by itself, and a peer that has our CLOSED may end TCP before it acks. */
+#define LONG_ALARM_NS SECOND
+/* Otherwise the kernel's FIN is the only news of a death. */
+#define SHORT_ALARM_NS (20 * MILLISECOND)
 
 #define ENDING_EVENTS (POLLRDHUP | POLLERR | POLLHUP)
 #define ALL_EVENTS (POLLIN | POLLOUT | ENDING_EVENTS)
+
+static uint32_t mixed_count;
+static bool are_ending;
+
+static void set_mixed(struct stream *stream, bool is_mixed)
+{
+	mixed_count += (uint32_t)is_mixed - (uint32_t)stream->is_mixed;
+	stream->is_mixed = is_mixed;
+}
+
+bool streams_are_mixed(void)
+{
+	return mixed_count > 0;
+}
+
+void streams_set_ending(bool is_ending)
+{
+	are_ending = is_ending;
+}
+
+bool streams_are_ending(void)
+{
+	return are_ending;
+}
 
 void stream_read_settings(struct socket *socket)
 {
@@ -53,10 +78,13 @@ void stream_reset(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
-	if (stream_prefix_left(socket) || stream->is_demanded)
+	if (stream_prefix_left(socket) || stream->is_demanded || stream_has_stray_bytes(socket))
 		queue_clear(&stream->unread);
 	stream_set_armed(socket, false);
-	kernel_reset(socket->entry.fd);
+	if (!kernel_reset(socket->entry.fd)) {
+		stream->is_cut = true;
+		stream->cut_error = ECONNRESET;
+	}
 	STATS_ADD(reset, 1);
 	meeting_end(socket);
 	drop_link(stream);
@@ -66,7 +94,7 @@ void stream_reset(struct socket *socket)
 	stream->out = OUT_TCP;
 	stream->move_offset = 0;
 	stream->doubt_ns = 0;
-	stream->sees_fin = false;
+	stream->to_skip = 0;
 	stream->is_lossy = false;
 	stream->is_broken = false;
 	socket->is_pinned = true;
@@ -79,9 +107,11 @@ void stream_lose_link(struct socket *socket)
 	struct stream *stream = &socket->stream;
 	bool was_sending = stream->out == OUT_CCI || stream->out == OUT_RETURNING;
 
-	stream->is_lossy = was_sending && (stream->is_lossy || stream->awaits_moved ||
-					   stream->out == OUT_RETURNING || link_pending(stream));
+	stream->is_lossy = stream->out == OUT_RETURNING
+				   ? stream->sent != stream->credited || stream->held.bytes
+				   : was_sending && stream_is_at_risk(stream);
 	drop_link(stream);
+	stream->read_in_doubt = socket->tcp_bytes[INWARD];
 	if (was_sending || stream->in == IN_CCI)
 		stream->doubt_ns = now_ns() + DOUBT_NS;
 	socket_stir(socket, ALL_EVENTS);
@@ -93,6 +123,9 @@ static void resolve_doubt(struct socket *socket)
 	struct stream *stream = &socket->stream;
 
 	if (!(kernel_events(socket->entry.fd) & ENDING_EVENTS))
+		return;
+	stream->is_broken |= stream_has_stray_bytes(socket);
+	if (stream->is_broken)
 		return;
 	stream->doubt_ns = 0;
 	if (stream->in == IN_CCI)
@@ -109,21 +142,52 @@ void stream_leave(struct socket *socket)
 	stream_review(socket);
 }
 
+static bool may_take_input(const struct stream *stream)
+{
+	return stream_owns_input(stream) || stream->in == IN_INVITED;
+}
+
+/* TCP has more rules for a half-closed connection than are worth copying, so it takes over. */
+int stream_shutdown(struct socket *socket, int how)
+{
+	struct stream *stream = &socket->stream;
+	int result = 0;
+
+	if (how != SHUT_RD && how != SHUT_WR && how != SHUT_RDWR)
+		return -EINVAL;
+	socket->is_pinned = true;
+	meeting_end(socket);
+	link_stop(socket);
+	stream->is_read_shut |= how != SHUT_WR;
+	stream->is_write_shut |= how != SHUT_RD;
+	if ((how != SHUT_WR && may_take_input(stream)) ||
+	    (how != SHUT_RD && stream->out != OUT_TCP)) {
+		stream->owes_shutdown[INWARD] |= how != SHUT_WR;
+		stream->owes_shutdown[OUTWARD] |= how != SHUT_RD;
+	} else if (!stream->is_cut && shutdown(socket->entry.fd, how) < 0) {
+		result = -errno;
+	}
+	socket_stir(socket, ALL_EVENTS);
+	stream_review(socket);
+	return result;
+}
+
 bool stream_is_settled(const struct socket *socket)
 {
 	const struct stream *stream = &socket->stream;
 
 	return !socket->is_managed ||
 	       ((!stream->link || stream->got_closed) && stream->in != IN_CCI &&
-		stream->out == OUT_TCP && socket->meeting.stage == MEETING_IDLE);
+		(stream->in != IN_ECHOED || !stream->is_hurried) && stream->out == OUT_TCP &&
+		socket->meeting.stage == MEETING_IDLE);
 }
 
-/* A socket that has been through a fork may still be open elsewhere, so it goes back to TCP. */
+/* One that another process may still have open goes back to TCP. */
 static void begin_closing(struct socket *socket)
 {
 	meeting_end(socket);
-	if (socket->share) {
-		socket->stream.is_demanded = true;
+	if (share_has_heirs(socket)) {
+		stream_demand(&socket->stream);
 		link_stop(socket);
 	} else {
 		link_close(socket);
@@ -145,7 +209,7 @@ static void pay_shutdowns(struct socket *socket)
 		stream->owes_shutdown[OUTWARD] = false;
 		(void)shutdown(socket->entry.fd, SHUT_WR);
 	}
-	if (stream->owes_shutdown[INWARD] && stream->in != IN_CCI && stream->in != IN_INVITED) {
+	if (stream->owes_shutdown[INWARD] && !may_take_input(stream)) {
 		stream->owes_shutdown[INWARD] = false;
 		(void)shutdown(socket->entry.fd, SHUT_RD);
 	}
@@ -159,16 +223,15 @@ static void cut(struct socket *socket)
 
 	stream->is_demanded = false;
 	stream_reset(socket);
-	stream->is_cut = has_ended_well && stream->unread.bytes;
+	stream->is_cut |= has_ended_well && stream->unread.bytes;
 	share_end_managing(socket);
 }
 
-/* The kernel resets a connection that is closed with bytes unread, unless both sides are done. */
+/* As in the kernel, closing with bytes unread resets the connection. */
 static void finish_closing(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
-	bool resets = stream->is_lossy ||
-		      (stream->unread.bytes && !(stream->sees_fin && stream->is_write_shut));
+	bool resets = stream->is_lossy || stream->unread.bytes;
 
 	if (!stream->is_lossy)
 		stream->out = OUT_TCP;
@@ -186,36 +249,40 @@ static bool can_finish_closing(const struct socket *socket)
 
 	if (stream->is_demanded)
 		return stream_is_settled(socket) && !stream->link;
-	return !stream->link && stream->out != OUT_BACKLOG;
+	/* An echo that came after the close would be answered by a reset. */
+	return !stream->link && stream->out != OUT_BACKLOG &&
+	       (!stream->to_skip || stream->unread.bytes);
 }
 
 static void take_steps(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
+	if (stream->stop_is_waiting)
+		link_answer_stop(socket);
 	stream_invite(socket);
 	if (stream->out == OUT_BACKLOG)
 		stream_write_backlog(socket);
 	if (stream->link && link_is_finished(stream))
 		drop_link(stream);
+	stream_match_echo(socket);
 	if (stream->doubt_ns)
 		resolve_doubt(socket);
-	if (stream->is_broken ||
-	    (stream->out == OUT_LOST &&
-	     (socket->is_pinned || stream->is_demanded || stream->is_write_shut)))
+	if (stream->is_broken || (stream->out == OUT_LOST && stream->needs_kernel))
 		stream_reset(socket);
 	if (stream->is_demanded && stream_is_settled(socket) && stream->unread.bytes &&
 	    !stream->is_cut)
 		cut(socket);
 	pay_shutdowns(socket);
-	stream_set_armed(socket,
-			 stream_is_at_risk(stream) || (stream->is_armed && stream->has_written &&
-						       stream->out == OUT_CCI));
+	stream_set_armed(socket, stream_is_at_risk(stream) ||
+					 (are_ending && stream->unread.bytes) ||
+					 (stream->is_armed && stream->has_written &&
+					  stream->out == OUT_CCI));
 }
 
 void stream_review(struct socket *socket)
 {
-	const struct stream *stream = &socket->stream;
+	struct stream *stream = &socket->stream;
 	bool is_closed = !socket->entry.descriptors && !socket->callers;
 
 	if (!socket->is_managed)
@@ -223,16 +290,20 @@ void stream_review(struct socket *socket)
 	if (is_closed)
 		begin_closing(socket);
 	take_steps(socket);
+	set_mixed(stream, false);
 	if (is_closed && can_finish_closing(socket))
 		finish_closing(socket);
 	else if (socket->entry.descriptors && stream_is_settled(socket) && !stream->link &&
-		 !stream->unread.bytes && !stream->is_cut)
+		 !stream->unread.bytes && stream->in != IN_ECHOED && !stream->is_cut)
 		socket_release(socket);
 	else
 		keeper_attend(socket);
+	if (socket->is_managed)
+		set_mixed(stream, stream->in != IN_CCI || stream->out != OUT_CCI || !stream->link ||
+					  stream_prefix_left(socket));
 }
 
-static bool has_stray_bytes(const struct socket *socket)
+bool stream_has_stray_bytes(const struct socket *socket)
 {
 	return socket->stream.in == IN_CCI &&
 	       kernel_unread(socket->entry.fd) > stream_prefix_left(socket);
@@ -248,10 +319,11 @@ void stream_alert(struct socket *socket, uint32_t events)
 		return;
 	if (has_ended && stream->got_closed)
 		drop_link(stream);
-	if (stream->link && !stream->alarm_ns &&
-	    (has_ended || (events & POLLIN && has_stray_bytes(socket))))
-		stream->alarm_ns =
-			now_ns() + (stream->path == PATH_SM ? NEAR_ALARM_NS : FAR_ALARM_NS);
+	stream->is_broken |= events & POLLIN && stream_has_stray_bytes(socket);
+	if (stream->link && !stream->alarm_ns && has_ended)
+		stream->alarm_ns = now_ns() + (stream->path == PATH_SM || stream->sent_closed
+						       ? LONG_ALARM_NS
+						       : SHORT_ALARM_NS);
 	socket_stir(socket, events);
 	stream_review(socket);
 }
@@ -259,11 +331,8 @@ void stream_alert(struct socket *socket, uint32_t events)
 static void sound_alarm(struct socket *socket)
 {
 	socket->stream.alarm_ns = 0;
-	/* Nobody can say where bytes belong that the peer has written past its shim. */
-	if (has_stray_bytes(socket))
-		stream_reset(socket);
-	else if (kernel_events(socket->entry.fd) &
-		 (socket->stream.in == IN_CCI ? ENDING_EVENTS : POLLERR))
+	if (kernel_events(socket->entry.fd) &
+	    (socket->stream.in == IN_CCI ? ENDING_EVENTS : POLLERR))
 		stream_lose_link(socket);
 }
 
@@ -273,7 +342,7 @@ static void watch_neglect(struct socket *socket, uint64_t time_ns)
 	struct stream *stream = &socket->stream;
 
 	if (!stream->unread.bytes || !stream->link || stream->sent_stop || stream->sent_closed ||
-	    stream->got_closed)
+	    stream->got_closed || are_ending)
 		stream->neglect_ns = 0;
 	else if (stream->is_touched || !stream->neglect_ns)
 		stream->neglect_ns = time_ns + NEGLECT_NS;
@@ -287,6 +356,21 @@ static bool is_due(uint64_t deadline_ns, uint64_t time_ns)
 	return deadline_ns && time_ns >= deadline_ns;
 }
 
+/* A FIN waits behind the bytes that TCP still has for a slow reader. */
+static void watch_doubt(struct socket *socket, uint64_t time_ns)
+{
+	struct stream *stream = &socket->stream;
+
+	resolve_doubt(socket);
+	if (!is_due(stream->doubt_ns, time_ns))
+		return;
+	if (kernel_unread(socket->entry.fd) || stream->read_in_doubt != socket->tcp_bytes[INWARD])
+		stream->doubt_ns = time_ns + DOUBT_NS;
+	else
+		stream_reset(socket);
+	stream->read_in_doubt = socket->tcp_bytes[INWARD];
+}
+
 static uint64_t next_tick_ns(const struct socket *socket, uint64_t time_ns)
 {
 	const struct stream *stream = &socket->stream;
@@ -294,8 +378,9 @@ static uint64_t next_tick_ns(const struct socket *socket, uint64_t time_ns)
 				      socket->meeting.next_ns};
 	uint64_t next_ns = NEVER;
 
-	/* No event says that the link's last bytes have left. */
-	if (stream->link && (stream->is_armed || stream->sent_stop || stream->sent_closed))
+	/* No event says that the last bytes have left, by the link or by TCP. */
+	if (stream->link && (stream->is_armed || stream->sent_stop || stream->sent_closed ||
+			     (stream->wants_room && stream->unacked)))
 		next_ns = time_ns +
 			  clamp_u64((time_ns - stream->written_ns) / 4, MILLISECOND, SECOND);
 	for (size_t i = 0; i < sizeof(deadlines) / sizeof(*deadlines); i++)
@@ -311,16 +396,14 @@ uint64_t stream_tick(struct socket *socket, uint64_t time_ns)
 
 	if (is_due(socket->meeting.next_ns, time_ns))
 		meeting_tick(socket, time_ns);
-	if (is_due(stream->doubt_ns, time_ns))
-		resolve_doubt(socket);
-	if (is_due(stream->doubt_ns, time_ns))
-		stream_reset(socket);
+	if (stream->doubt_ns)
+		watch_doubt(socket, time_ns);
 	if (is_due(stream->alarm_ns, time_ns))
 		sound_alarm(socket);
 	if (!socket->is_managed)
 		return NEVER;
 	watch_neglect(socket, time_ns);
-	if (stream->wants_room && stream_has_room(stream))
+	if (stream->wants_room && stream_has_room(socket))
 		socket_stir(socket, POLLOUT);
 	stream_review(socket);
 	if (has_written || stream->has_written)
@@ -334,5 +417,6 @@ void stream_abandon(struct stream *stream)
 	queue_abandon(&stream->unread);
 	queue_abandon(&stream->returned);
 	queue_abandon(&stream->held);
+	set_mixed(stream, false);
 	*stream = (struct stream){0};
 }

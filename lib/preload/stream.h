@@ -16,8 +16,10 @@ struct socket;
 enum inflow {
 	IN_TCP,
 	IN_INVITED,
-	IN_CCI,	 /* nothing beyond move_offset may be read from TCP */
-	IN_ENDED /* TCP goes on after what is unread */
+	IN_CCI,	   /* nothing beyond move_offset may be read from TCP */
+	IN_ECHOED, /* what is unread has been given back, and is kept until TCP has brought it again
+		    */
+	IN_ENDED   /* TCP goes on after what is unread */
 };
 
 enum outflow {
@@ -38,14 +40,17 @@ struct stream {
 	uint64_t move_offset;
 	uint64_t consumed, reported; /* of what came by the link */
 	uint32_t in_window;
-	bool sees_fin;
+	uint64_t to_skip; /* of the echo, because it has been read meanwhile */
 	bool is_read_shut;
 	bool is_touched; /* by a reader, since the last tick */
 
 	enum outflow out;
 	struct queue returned, held;
 	uint64_t sent, credited;
+	uint64_t secured; /* what is known to outlive this process */
 	uint32_t out_window;
+	uint64_t capacity; /* what the kernel would take of all that is written and unread */
+	uint64_t unacked;  /* on TCP, when last asked */
 	bool awaits_moved;
 	bool is_write_shut;
 	bool wants_room;
@@ -55,10 +60,16 @@ struct stream {
 	bool has_moved;
 	bool sent_stop, got_stop, got_returned;
 	bool sent_closed, got_closed;
-	bool is_lossy;	  /* a message may not have arrived */
-	bool is_broken;	  /* only a reset will do */
-	bool is_demanded; /* by someone who will read the socket without us */
-	bool is_cut;	  /* that one has had a reset, and the unread bytes are for our callers */
+	bool has_failed;      /* a send, perhaps one with no bytes of the stream */
+	bool is_lossy;	      /* some may not have arrived */
+	bool is_broken;	      /* only a reset will do */
+	bool is_mixed;	      /* the kernel has a part in its readiness */
+	bool stop_is_waiting; /* for an answer, which a process that is ending does not give */
+	bool needs_kernel;    /* someone will write to the socket without us */
+	bool is_demanded;     /* or read it */
+	bool is_hurried;      /* nobody waits for an echo */
+	bool is_cut;   /* the kernel's part has ended, and the unread bytes are for our callers */
+	int cut_error; /* that they then get, or 0 for the end of the stream */
 
 	/* While the process's death would lose bytes, the kernel is told to reset at a close. */
 	bool is_armed;
@@ -68,11 +79,31 @@ struct stream {
 	uint64_t timeout_ns[DIRECTION_COUNT];
 
 	/* These deadlines are 0 if they are not running. */
-	uint64_t alarm_ns;   /* TCP has shown something that the link has not explained */
-	uint64_t doubt_ns;   /* the link has ended, and TCP has not */
-	uint64_t neglect_ns; /* nobody reads */
-	uint64_t written_ns; /* when a tick last found has_written */
+	uint64_t alarm_ns;	/* TCP has shown something that the link has not explained */
+	uint64_t doubt_ns;	/* the link has ended, and TCP has not */
+	uint64_t neglect_ns;	/* nobody reads */
+	uint64_t written_ns;	/* when a tick last found has_written */
+	uint64_t read_in_doubt; /* from TCP, when that deadline was set */
 };
+
+/* Whether TCP must not be read beyond move_offset. */
+static inline bool stream_owns_input(const struct stream *stream)
+{
+	return stream->in == IN_CCI || stream->in == IN_ECHOED;
+}
+
+/* A program that only looks may be waiting for more than the window lets come. */
+static inline void stream_note_look(struct stream *stream)
+{
+	stream->is_touched |= stream->unread.bytes < stream->in_window / 2;
+}
+
+static inline void stream_demand(struct stream *stream)
+{
+	stream->needs_kernel = true;
+	stream->is_demanded = true;
+	stream->is_hurried = true;
+}
 
 /* stream.c: its life. */
 void stream_start(struct socket *socket);
@@ -86,10 +117,19 @@ uint64_t stream_tick(struct socket *socket, uint64_t time_ns);
 void stream_alert(struct socket *socket, uint32_t events);
 /* Starts to take both directions back to TCP. */
 void stream_leave(struct socket *socket);
+/* Gives 0 or a negative errno. */
+int stream_shutdown(struct socket *socket, int how);
 void stream_reset(struct socket *socket);
 void stream_lose_link(struct socket *socket);
 /* Whether nothing more can come by the link or is owed to TCP. */
 bool stream_is_settled(const struct socket *socket);
+/* Whether the peer has written past its shim, so that nobody can say where those bytes belong. */
+bool stream_has_stray_bytes(const struct socket *socket);
+/* Whether any managed socket can become ready with no message on a link. */
+bool streams_are_mixed(void);
+/* While the process is about to end, nothing begins to go back, and unread bytes mean a reset. */
+void streams_set_ending(bool is_ending);
+bool streams_are_ending(void);
 void stream_abandon(struct stream *stream);
 
 /*
@@ -103,15 +143,16 @@ ssize_t stream_write(struct socket *socket, struct span *span, int flags);
 uint64_t stream_prefix_left(const struct socket *socket);
 uint64_t stream_unread(struct socket *socket);
 void stream_invite(struct socket *socket);
+/* Lets the kernel take over once it has the echo. */
+void stream_match_echo(struct socket *socket);
 
-bool stream_has_room(struct stream *stream);
+bool stream_has_room(struct socket *socket);
 void stream_write_backlog(struct socket *socket);
-bool stream_is_at_risk(const struct stream *stream);
+/* Whether the link's end, or this process's, would lose bytes. */
+bool stream_is_at_risk(struct stream *stream);
 void stream_set_armed(struct socket *socket, bool is_armed);
 
 /* readiness.c: what poll would give. Events that are not wanted may be missing. */
 uint32_t stream_events(struct socket *socket, uint32_t wanted);
-/* Gives 0 or a negative errno. */
-int stream_shutdown(struct socket *socket, int how);
 
 #endif

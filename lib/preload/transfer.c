@@ -15,13 +15,6 @@ enum {
 	MAX_BYTES = 0x7ffff000
 };
 
-static bool is_exiting;
-
-void transfers_prepare_exit(void)
-{
-	is_exiting = true;
-}
-
 static int start_span(const struct transfer *transfer, struct span *span)
 {
 	size_t total = 0;
@@ -121,7 +114,8 @@ static ssize_t persist(struct socket *socket, const struct transfer *transfer, s
 			return wake == WAKE_TIMEOUT ? -EAGAIN
 						    : interruption(socket, transfer, span);
 	}
-	return -ERROR_RESTART;
+	return blocks && guard_is_interrupted(NULL) ? interruption(socket, transfer, span)
+						    : -ERROR_RESTART;
 }
 
 static void end_call(struct socket *const *called)
@@ -146,7 +140,7 @@ static ssize_t run_managed(const struct transfer *transfer, struct span *span)
 
 	ssize_t result = persist(socket, transfer, span);
 
-	if (is_exiting && transfer->direction == OUTWARD)
+	if (streams_are_ending() && transfer->direction == OUTWARD)
 		pin_flush();
 	return result;
 }

@@ -22,7 +22,4 @@ struct transfer {
 bool transfer_divert(struct transfer *transfer);
 ssize_t transfer_end(const struct transfer *transfer, ssize_t result);
 
-/* From now on a write returns only once its bytes would outlive the process. Guard held. */
-void transfers_prepare_exit(void);
-
 #endif

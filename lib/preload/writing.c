@@ -19,30 +19,46 @@ enum {
 	WRITABLE_DIVISOR = 3
 };
 
-static uint64_t room(const struct stream *stream)
+/* All that is accepted must fit into the kernel if it comes back. */
+static uint64_t room(struct socket *socket)
 {
-	if (stream->out != OUT_CCI)
-		return stream->out_window - min_u64(stream->out_window, stream->held.bytes);
+	struct stream *stream = &socket->stream;
+	uint64_t used = stream->sent - stream->credited + stream->held.bytes;
+
 	/* Headers count here, or a stopped peer could cost us an operation for each byte. */
-	if (!stream->link || (stream->is_armed && link_pending(stream) > 2 * stream->out_window))
+	if (!stream->link || stream->out == OUT_BACKLOG ||
+	    (stream->is_armed && link_pending(stream) > 2 * stream->out_window))
 		return 0;
-	return stream->out_window - (stream->sent - stream->credited);
+	if (stream->unacked)
+		stream->unacked = kernel_unacked(socket->entry.fd);
+
+	uint64_t limit = min_u64(stream->out_window,
+				 stream->capacity - min_u64(stream->capacity, stream->unacked));
+
+	return limit - min_u64(limit, used);
 }
 
-bool stream_has_room(struct stream *stream)
+bool stream_has_room(struct socket *socket)
 {
+	struct stream *stream = &socket->stream;
 	bool has_room = stream->out < OUT_CCI || stream->out == OUT_LOST ||
-			room(stream) >= stream->out_window / WRITABLE_DIVISOR;
+			room(socket) >= stream->out_window / WRITABLE_DIVISOR;
 
 	stream->wants_room = !has_room;
+	if (!has_room && stream->unacked)
+		keeper_attend(socket);
 	return has_room;
 }
 
-bool stream_is_at_risk(const struct stream *stream)
+bool stream_is_at_risk(struct stream *stream)
 {
 	if (stream->out != OUT_CCI)
 		return stream->out > OUT_CCI;
-	return stream->awaits_moved || stream->is_lossy || link_pending(stream);
+	if (stream->secured != stream->sent && stream->link && !stream->has_failed &&
+	    !link_pending(stream))
+		stream->secured = stream->sent;
+	return stream->awaits_moved || stream->is_lossy ||
+	       stream->sent > max_u64(stream->secured, stream->credited);
 }
 
 void stream_set_armed(struct socket *socket, bool is_armed)
@@ -117,11 +133,10 @@ void stream_write_backlog(struct socket *socket)
 
 	if (drain(socket, &stream->returned) && drain(socket, &stream->held))
 		stream->out = OUT_TCP;
-	if (stream->wants_room && stream_has_room(stream))
+	if (stream->wants_room && stream_has_room(socket))
 		socket_stir(socket, POLLOUT);
 }
 
-/* The window is no more than the kernel could take if all of it came back. */
 static void try_to_move(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
@@ -140,9 +155,11 @@ static void try_to_move(struct socket *socket)
 	}
 	if (audit != AUDIT_AGREES)
 		return;
-	stream->out_window = (uint32_t)clamp_u64(
-		(uint64_t)kernel_option(fd, SOL_SOCKET, SO_SNDBUF) / 2, LINK_LEAST_WINDOW,
-		min_u32(stream->out_window, rules.sq_size * RULES_QUEUE_UNIT));
+	stream->capacity = max_u64((uint64_t)kernel_option(fd, SOL_SOCKET, SO_SNDBUF) / 3 * 2,
+				   LINK_LEAST_WINDOW);
+	stream->unacked = kernel_unacked(fd);
+	stream->out_window = (uint32_t)min_u64(
+		stream->capacity, min_u32(stream->out_window, rules.sq_size * RULES_QUEUE_UNIT));
 	stream->out = OUT_CCI;
 	stream->awaits_moved = true;
 	stream_set_armed(socket, true);
@@ -168,10 +185,10 @@ static void secure(struct socket *socket)
 		stream_set_armed(socket, true);
 		return;
 	}
-	if (!stream->is_armed && link_pending(stream)) {
+	if (!stream->is_armed && stream_is_at_risk(stream)) {
 		for (uint64_t end_ns = now_ns() + SECURING_NS; now_ns() < end_ns; sched_yield()) {
 			carriers_poll();
-			if (!is_on_link(socket) || !link_pending(stream))
+			if (!is_on_link(socket) || !stream_is_at_risk(stream))
 				return;
 		}
 	} else if (!stream->is_armed) {
@@ -184,7 +201,7 @@ static void secure(struct socket *socket)
 static ssize_t write_link(struct socket *socket, struct span *span)
 {
 	struct stream *stream = &socket->stream;
-	uint64_t most = stream->is_broken ? 0 : min_u64(room(stream), span->left);
+	uint64_t most = stream->is_broken ? 0 : min_u64(room(socket), span->left);
 	size_t count = 0;
 	int error = 0;
 
@@ -200,6 +217,8 @@ static ssize_t write_link(struct socket *socket, struct span *span)
 	}
 	stream->sent += count;
 	stream->wants_room |= span->left > 0;
+	if (span->left && stream->unacked)
+		keeper_attend(socket);
 	if (!count)
 		return error ? -error : -EAGAIN;
 	STATS_ADD(bytes[stream->path][OUTWARD], count);
@@ -207,12 +226,13 @@ static ssize_t write_link(struct socket *socket, struct span *span)
 	return (ssize_t)count;
 }
 
-static ssize_t hold(struct stream *stream, struct span *span)
+static ssize_t hold(struct socket *socket, struct span *span)
 {
+	struct stream *stream = &socket->stream;
 	struct view view;
 	size_t count = 0;
 
-	span_view(span, room(stream), &view);
+	span_view(span, room(socket), &view);
 	for (uint32_t i = 1; i <= view.count; i++) {
 		if (!queue_add_copy(&stream->held, view.parts[i].iov_base, view.parts[i].iov_len))
 			break;
@@ -229,7 +249,7 @@ ssize_t stream_write(struct socket *socket, struct span *span, int flags)
 {
 	struct stream *stream = &socket->stream;
 
-	if (stream->out == OUT_LOST)
+	if (stream->out == OUT_LOST && !stream->is_write_shut)
 		stream_reset(socket);
 	if (stream->is_cut || (stream->is_write_shut && stream->out != OUT_TCP))
 		return -EPIPE;
@@ -239,5 +259,5 @@ ssize_t stream_write(struct socket *socket, struct span *span, int flags)
 		return write_kernel(socket, span, flags);
 	if (!span->left)
 		return 0;
-	return stream->out == OUT_CCI ? write_link(socket, span) : hold(stream, span);
+	return stream->out == OUT_CCI ? write_link(socket, span) : hold(socket, span);
 }

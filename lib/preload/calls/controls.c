@@ -158,6 +158,8 @@ static bool count_unread(int fd, void *result)
 	GUARD_SCOPE;
 
 	sleepers_poll();
+	if (managed_at(fd) && managed_at(fd)->stream.in == IN_ECHOED)
+		stream_review(managed_at(fd));
 	if (!managed_at(fd))
 		return false;
 

@@ -6,6 +6,7 @@
 #include "preload/interest.h"
 #include "preload/pin.h"
 #include "preload/sleep.h"
+#include "preload/watch.h"
 
 struct call {
 	int fd;
@@ -77,6 +78,8 @@ static int wait_managed(struct poller *subject, const struct call *call)
 
 	poller->callers++;
 	sleepers_poll();
+	if (streams_are_mixed())
+		watch_look();
 	while (poller->held_count) {
 		int count = gather(poller, call);
 
@@ -89,18 +92,13 @@ static int wait_managed(struct poller *subject, const struct call *call)
 		if (wake != WAKE_NEWS)
 			return wake == WAKE_TIMEOUT ? 0 : -EINTR;
 	}
-	return 0;
+	return guard_is_interrupted(call->mask) ? -EINTR : 0;
 }
 
 static void end_plain_wait(struct poller *const *poller)
 {
-	(*poller)->plain_waits--;
-	if (!(*poller)->held_count)
-		return;
-
-	GUARD_SCOPE;
-
-	poller_review_nudge(*poller);
+	this_thread.plain_wait = NULL;
+	poller_count_wait(*poller, false);
 }
 
 /* Gives 0 also when it has come to hold an interest. */
@@ -111,6 +109,7 @@ static int wait_plainly(struct poller *subject, const struct call *call)
 	int count = 0;
 
 	poller->plain_waits++;
+	this_thread.plain_wait = poller;
 	if (poller->held_count)
 		return 0;
 	if (call->is_precise)

@@ -29,6 +29,18 @@ HOOK FILE *fdopen(int fd, const char *mode)
 	return REAL(fdopen)(mode[0] == 'r' || mode[1] ? handed_over(fd) : pinned(fd), mode);
 }
 
+/* It closes the descriptor within the C library. */
+HOOK int fclose(FILE *file)
+{
+	const int error = errno;
+	int fd = table_end() ? fileno(file) : -1;
+
+	if (socket_at(fd))
+		(void)descriptor_prepare_close(fd);
+	errno = error;
+	return REAL(fclose)(file);
+}
+
 HOOK int vdprintf(int fd, const char *restrict format, va_list arguments)
 {
 	return REAL(vdprintf)(pinned(fd), format, arguments);
@@ -214,8 +226,11 @@ HOOK long syscall(long number, ...)
 		return dup2((int)arguments[0], (int)arguments[1]);
 #endif
 	prepare_system_call(number, arguments);
-	return REAL(syscall)(number, arguments[0], arguments[1], arguments[2], arguments[3],
-			     arguments[4], arguments[5]);
+	long result = REAL(syscall)(number, arguments[0], arguments[1], arguments[2], arguments[3],
+				    arguments[4], arguments[5]);
+
+	return number == SYS_execve || number == SYS_execveat ? process_resume((int)result)
+							      : result;
 }
 
 HOOK int prctl(int option, ...)

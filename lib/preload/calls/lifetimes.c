@@ -65,15 +65,12 @@ HOOK int dup(int fd)
 
 HOOK int dup2(int fd, int copy)
 {
-	descriptor_prepare_copy(fd, copy);
-	return descriptor_copied(fd, REAL(dup2)(fd, copy));
+	return fd == copy ? REAL(dup2)(fd, copy) : descriptor_copy_onto(fd, copy, 0);
 }
 
 HOOK int dup3(int fd, int copy, int flags)
 {
-	if (!(flags & ~O_CLOEXEC))
-		descriptor_prepare_copy(fd, copy);
-	return descriptor_copied(fd, REAL(dup3)(fd, copy, flags));
+	return descriptor_copy_onto(fd, copy, flags);
 }
 
 HOOK int close(int fd)

@@ -2,6 +2,7 @@
 #include "preload/calls/real.h"
 #include "preload/calls/timeouts.h"
 #include "preload/guard.h"
+#include "preload/own.h"
 #include "preload/polling.h"
 
 enum {
@@ -164,7 +165,8 @@ static int select_any(int end, fd_set *const sets[SET_COUNT], const struct times
 	AT_SCOPE_END(free_selection) struct selection selection;
 	struct timespec left = {0};
 
-	selection.end = end < TABLE_SIZE ? end : TABLE_SIZE;
+	end = end > FD_SETSIZE ? own_trim_select(end) : end;
+	selection.end = end;
 	selection.count = 0;
 	selection.fds = selection.inline_fds;
 	for (int set = 0; set < SET_COUNT; set++)

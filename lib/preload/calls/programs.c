@@ -1,5 +1,6 @@
 /* The calls that start and end threads and programs. */
 #include "preload/calls/real.h"
+#include "preload/descriptors.h"
 #include "preload/guard.h"
 #include "preload/pin.h"
 #include "preload/process.h"
@@ -39,10 +40,13 @@ HOOK int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restri
 	return error;
 }
 
-/* A child that shared our memory would change the parent's table with each close and dup2. */
-HOOK pid_t vfork(void)
+/* Our threads would keep the process alive after the program's last one. */
+HOOK void pthread_exit(void *result)
 {
-	return fork();
+	if (shim_is_on && gettid() == getpid())
+		process_turn_off();
+	REAL(pthread_exit)(result);
+	abort();
 }
 
 HOOK int daemon(int keeps_directory, int keeps_streams)
@@ -66,26 +70,26 @@ HOOK void _Exit(int status)
 HOOK int execve(const char *path, char *const arguments[], char *const environment[])
 {
 	process_prepare_exec();
-	return REAL(execve)(path, arguments, environment);
+	return process_resume(REAL(execve)(path, arguments, environment));
 }
 
 HOOK int execveat(int directory, const char *path, char *const arguments[],
 		  char *const environment[], int flags)
 {
 	process_prepare_exec();
-	return REAL(execveat)(directory, path, arguments, environment, flags);
+	return process_resume(REAL(execveat)(directory, path, arguments, environment, flags));
 }
 
 HOOK int fexecve(int fd, char *const arguments[], char *const environment[])
 {
 	process_prepare_exec();
-	return REAL(fexecve)(fd, arguments, environment);
+	return process_resume(REAL(fexecve)(fd, arguments, environment));
 }
 
 HOOK int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
 	process_prepare_exec();
-	return REAL(execvpe)(name, arguments, environment);
+	return process_resume(REAL(execvpe)(name, arguments, environment));
 }
 
 HOOK int execv(const char *path, char *const arguments[])

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -26,7 +27,9 @@
 
 #define HOOK __attribute__((visibility("default")))
 
-/* glibc declares these only for fortified programs. */
+/* glibc declares these only for fortified or old programs, or not at all. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+		      void *object);
 _Noreturn void __chk_fail(void);
 int __dprintf_chk(int fd, int level, const char *format, ...);
 int __vdprintf_chk(int fd, int level, const char *format, va_list arguments);
@@ -41,7 +44,7 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 
 /* clang-format off */
 #define FOR_EACH_REAL(X) \
-	X(__sysv_signal) X(__vdprintf_chk) X(_exit) X(accept) \
+	X(__sysv_signal) X(__register_atfork) X(_Fork) X(clone) X(fclose) X(pthread_exit) X(sigset) X(vfork) X(__vdprintf_chk) X(_exit) X(accept) \
 	X(accept4) X(aio_read) X(aio_read64) X(aio_write) \
 	X(aio_write64) X(close) X(close_range) X(connect) \
 	X(daemon) X(dup) X(dup2) X(dup3) \

@@ -1,6 +1,7 @@
 /* The calls that install signal handlers. Each gets a stand-in that can put it off; see guard.h. */
 #include "preload/calls/real.h"
 #include "preload/guard.h"
+#include "preload/interest.h"
 
 #include <stdatomic.h>
 
@@ -16,10 +17,26 @@ static bool is_fault(int number)
 	       number == SIGTRAP || number == SIGSYS || number == SIGABRT;
 }
 
+/* The handler may jump away, and the thread is then no longer waiting. */
+static void run_handler(int number, siginfo_t *info, void *context)
+{
+	struct poller *const poller = this_thread.plain_wait;
+
+	this_thread.plain_wait = NULL;
+	if (poller)
+		poller_count_wait(poller, false);
+	this_thread.handler_depth++;
+	handlers[number](number, info, context);
+	this_thread.handler_depth--;
+	if (poller)
+		poller_count_wait(poller, true);
+	this_thread.plain_wait = poller;
+}
+
 static void stand_in(int number, siginfo_t *info, void *context)
 {
 	if (!this_thread.is_inside) {
-		handlers[number](number, info, context);
+		run_handler(number, info, context);
 		return;
 	}
 
@@ -77,11 +94,14 @@ static sighandler_t install(sighandler_t (*call)(int, sighandler_t), int number,
 	struct sigaction earlier;
 	struct sigaction action;
 
-	if (sigaction(number, NULL, &earlier) < 0 || call(number, handler) == SIG_ERR)
+	sighandler_t result =
+		sigaction(number, NULL, &earlier) < 0 ? SIG_ERR : call(number, handler);
+
+	if (result == SIG_ERR)
 		return SIG_ERR;
 	if (sigaction(number, NULL, &action) == 0 && needs_stand_in(number, &action))
 		(void)sigaction(number, &action, NULL);
-	return earlier.sa_handler;
+	return result == SIG_HOLD ? SIG_HOLD : earlier.sa_handler;
 }
 
 HOOK sighandler_t signal(int number, sighandler_t handler)
@@ -102,4 +122,14 @@ HOOK sighandler_t sysv_signal(int number, sighandler_t handler)
 HOOK sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
 	return install(REAL(__sysv_signal), number, handler);
+}
+
+HOOK sighandler_t ssignal(int number, sighandler_t handler)
+{
+	return install(REAL(signal), number, handler);
+}
+
+HOOK sighandler_t sigset(int number, sighandler_t handler)
+{
+	return install(REAL(sigset), number, handler);
 }

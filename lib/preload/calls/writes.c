@@ -19,8 +19,19 @@ static struct transfer writing(int fd, const struct iovec *parts, size_t part_co
 	return (struct transfer){fd, OUTWARD, parts, part_count, flags, NULL, 0};
 }
 
+/* The program's stderr may be anything, so the library logs there only if it has been asked to. */
+static bool is_unwanted_log(int fd, const void *line, size_t length)
+{
+	static const char prefix[] = "cci: ";
+
+	return fd == STDERR_FILENO && this_thread.is_inside && length >= strlen(prefix) &&
+	       memcmp(line, prefix, strlen(prefix)) == 0 && !getenv("CCI_DEBUG");
+}
+
 HOOK ssize_t write(int fd, const void *buffer, size_t length)
 {
+	if (is_unwanted_log(fd, buffer, length))
+		return (ssize_t)length;
 	struct transfer transfer = writing(fd, &(struct iovec){(void *)buffer, length}, 1, 0);
 
 	return transfer_divert(&transfer)
