@@ -15,7 +15,6 @@ subdir('auto')
 subdir('tcp')
 subdir('system')
 subdir('sm')
-subdir('preload')
 if has_libfabric
   subdir('libfabric')
 endif
@@ -23,6 +22,7 @@ endif
 # These have one thread, or use threads only as the suites above do.
 if not under_tsan
   subdir('setup')
+  subdir('preload')
   subdir('programs')
   subdir('network')
   subdir('faults')

@@ -105,6 +105,24 @@ START_TEST(send_timeout_of_zero_means_none)
 }
 END_TEST
 
+START_TEST(pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving)
+{
+	const uint32_t count = 40;
+
+	child_pause(&peer.process);
+	send_series(pair.client, count, KIB(16), CCI_FLAG_SILENT);
+
+	/* Shared memory or a device may have taken some. */
+	uint32_t pending = option_get(pair.client, CCI_OPT_CONN_PENDING_BYTES);
+
+	ck_assert(pending >= count * KIB(8) && pending <= count * KIB(17));
+	EXPECT_STATUS(cci_set_opt(pair.client, CCI_OPT_CONN_PENDING_BYTES, &pending), CCI_EINVAL);
+	child_resume(&peer.process);
+	WAIT_UNTIL(option_get(pair.client, CCI_OPT_CONN_PENDING_BYTES) == 0);
+	child_kill(&peer.process);
+}
+END_TEST
+
 START_TEST(idle_time_does_not_count_against_the_send_timeout)
 {
 	set_send_timeout_ms(SAFE_TIMEOUT_MS);
@@ -288,6 +306,7 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(topic, timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection);
 	tcase_add_test(topic, blocking_send_returns_the_timeout);
 	tcase_add_test(topic, send_timeout_of_zero_means_none);
+tcase_add_test(topic, pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving);
 	tcase_add_test(topic, idle_time_does_not_count_against_the_send_timeout);
 	tcase_add_test(topic, unreliable_send_succeeds_without_the_peer);
 	tcase_add_test(topic, messages_already_received_outlive_the_peer);

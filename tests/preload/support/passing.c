@@ -18,15 +18,21 @@ static void wrap(struct parcel *parcel)
 					      sizeof(parcel->control), 0}};
 }
 
-int pass_descriptor(int channel, int fd)
+int pass_with_byte(int channel, int fd, char byte)
 {
 	const struct cmsghdr header = {CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS};
 	struct parcel parcel;
 
 	wrap(&parcel);
+	parcel.letter = byte;
 	memcpy(parcel.control, &header, sizeof(header));
 	memcpy(parcel.control + CMSG_LEN(0), &fd, sizeof(fd));
 	return sendmsg(channel, &parcel.message, 0) == 1 ? 0 : -1;
+}
+
+int pass_descriptor(int channel, int fd)
+{
+	return pass_with_byte(channel, fd, 0);
 }
 
 int take_descriptor(int channel)
