@@ -4,6 +4,7 @@
 #include "util/ascii.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,14 +89,29 @@ static char *trim(char *text)
 	return text + strspn(text, SPACES);
 }
 
+/* A relative path starts at the rules file, since each of a program's children reads it anew. */
+static void take_key_file(struct source *source, const char *name)
+{
+	const char *slash = strrchr(source->name, '/');
+	int directory_length = slash && *name && *name != '/' ? (int)(slash + 1 - source->name) : 0;
+	char path[PATH_MAX + LINE_BYTES];
+	char whole_problem[128];
+
+	snprintf(path, sizeof(path), "%.*s%s", directory_length, source->name, name);
+
+	const char *problem = key_load(path, &rules.key);
+
+	rules.has_key = true;
+	if (!problem)
+		return;
+	snprintf(whole_problem, sizeof(whole_problem), "cannot be the key file: %s", problem);
+	complain(source, *name ? name : "an empty value", whole_problem);
+}
+
 static void take_setting(struct source *source, const char *key, const char *value)
 {
 	if (ascii_same(key, "key_file")) {
-		const char *problem = key_load(value, &rules.key);
-
-		rules.has_key = true;
-		if (problem)
-			complain(source, "the key file:", problem);
+		take_key_file(source, value);
 		return;
 	}
 	FOR_EACH_NUMBER(number)
@@ -226,14 +242,27 @@ static void take_line(struct source *source, char *line)
 		complain(source, "", "a rule is PROGRAM DOMAIN TYPE PROTOCOL [RANGE] [TRANSPORT]");
 }
 
+/* CR and CR LF both come as LF. Otherwise a comment could hide the lines after it. */
+static int read_character(FILE *file)
+{
+	int c = getc(file);
+
+	if (c != '\r')
+		return c;
+	c = getc(file);
+	if (c != '\n')
+		(void)ungetc(c, file);
+	return '\n';
+}
+
 /* Returns false at the end of the file, and at a line that cannot be text. */
 static bool read_line(struct source *source, FILE *file, char line[LINE_BYTES])
 {
 	size_t length = 0;
-	int c = getc(file);
+	int c = read_character(file);
 
 	source->line++;
-	for (; c != EOF && c != '\n'; c = getc(file)) {
+	for (; c != EOF && c != '\n'; c = read_character(file)) {
 		if (!c || length == LINE_BYTES - 1) {
 			complain(source, "",
 				 c ? "the line is over 4,095 bytes" : "the line has a NUL byte");

@@ -79,7 +79,7 @@ static bool name_rules(const char *given)
 {
 	char path[PATH_MAX];
 
-	return !given || !*given || (realpath(given, path) && setenv(RULES_VARIABLE, path, 1) == 0);
+	return !given || (realpath(given, path) && setenv(RULES_VARIABLE, path, 1) == 0);
 }
 
 static int run(char *const *command, const char *rules_file, bool wants_stats)
@@ -115,6 +115,8 @@ int main(int count, char **arguments)
 	const char *rules_file = getenv(RULES_VARIABLE);
 	bool wants_stats = false;
 
+	if (rules_file && !*rules_file)
+		rules_file = NULL;
 	for (int option = 0; (option = getopt_long(count, arguments, "+h", options, NULL)) != -1;) {
 		switch (option) {
 		case 's':
