@@ -11,6 +11,8 @@ fuzz_targets = {
   'connection': fuzz_stage_dep,
   'listener': fuzz_stage_dep,
   'posted': declare_dependency(sources: 'poster.c', dependencies: [fuzz_script_dep, stream_dep]),
+  'rules': declare_dependency(sources: files(fuzz_lib / 'preload/address.c',
+    fuzz_lib / 'preload/rules.c')),
   'stream': declare_dependency(dependencies: [fuzz_script_dep, stream_dep]),
   'uri': declare_dependency(sources: fuzz_host_sources),
 }
