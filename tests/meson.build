@@ -26,6 +26,7 @@ if not under_tsan
   subdir('programs')
   subdir('network')
   subdir('faults')
+  subdir('cci-run')
   subdir('verbs')
   subdir('unit')
   subdir('sim')

@@ -27,7 +27,9 @@ test('verbs-absent', test_verbs, args: '--absent', depends: [cci_info, plugin_ta
 if get_option('verbs_tests') != ''
   test('verbs-device', find_program('run'),
     args: [meson.project_build_root(), get_option('verbs_tests')],
-    depends: [conformance, test_verbs, unit_device, bench_verbs_calls, cci_perf, plugin_targets],
+    depends: [conformance, test_verbs, unit_device, bench_verbs_calls, cci_perf, plugin_targets,
+      cci_run_targets],
+    env: cci_run_env,
     suite: 'verbs',
     is_parallel: false,
     timeout: 0, # Each test has its own, and so has the guest.
