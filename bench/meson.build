@@ -13,7 +13,7 @@ executable('bench-cci', 'scenarios.c',
 )
 executable('bench-delay', 'delay.c', c_args: strict_args, dependencies: perf_harness_dep)
 
-foreach name : ['udp', 'tcp']
+foreach name : ['udp', 'tcp', 'sockets']
   executable('bench-' + name, name + '.c', c_args: strict_args, dependencies: bench_peer_dep)
 endforeach
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import fabric
+import preload
 import probes
 import rdma
 from model import Metric, Peer, Row, Run, Target
@@ -143,6 +144,26 @@ def libfabric() -> Iterator[Row]:
                   Peer("Open MPI's TCP", (run(fabric.netpipe, "tcp", size),)), no_slower)
 
 
+def cci_run() -> Iterator[Row]:
+    def row(name: str, work: str, metric: Metric, target: Target, shim: str, probe: Callable,
+            *arguments: object) -> Row:
+        return Row(f"run-{name}", f"cci-run: {work}", metric, over("sm", probe, shim, *arguments),
+                   Peer("TCP", (over("sm", probe, "neither", *arguments),)), target)
+
+    rate = Metric("operations_per_s", "k/s", 1e3)
+    for clients, text, factor in (1, "one client", 3), (50, "50 clients", 2):
+        yield row(f"redis-{clients}", f"redis-benchmark GET, {text}", rate, at_least(factor),
+                  "both", preload.redis, clients)
+    yield row("iperf3", "iperf3", BYTES, at_least(1.5), "both", preload.iperf3)
+    for end in "server", "client":
+        yield row(f"only-{end}", f"polled 64 B round trips, shim on the {end} only", rate,
+                  at_least(0.97), end, preload.bench, "tcp", "ping")
+    yield row("connect", "connect, request and close", rate, at_least(0.9), "both",
+              preload.bench, "sockets", "connect")
+    yield Row("run-idle", "cci-run: idle moved connection, wake-ups", Metric("wake_ups"),
+              over("sm", preload.idle), None, at_most(0))
+
+
 def verbs() -> Iterator[Row]:
     route = Route(rdma=True)
     lat = over("verbs", probes.cci, "lat", 64)
@@ -247,6 +268,7 @@ ROWS = [
     *tcp(),
     *posted(),
     *libfabric(),
+    *cci_run(),
     *idleness(),
     *scale(),
     *streams("nooffload-", ", offload off", Route(offload=False)),
