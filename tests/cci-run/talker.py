@@ -13,10 +13,14 @@ import threading
 ROUND_TRIPS = 2000
 CHUNK_BYTES = 50_001
 
+# A half-close takes the connection back to TCP, so it waits until little is left.
+is_nearly_echoed = threading.Event()
+
 
 def send_all(peer: socket.socket, data: bytes) -> None:
     for offset in range(0, len(data), CHUNK_BYTES):
         peer.sendall(data[offset:offset + CHUNK_BYTES])
+    is_nearly_echoed.wait()
     peer.shutdown(socket.SHUT_WR)
 
 
@@ -39,6 +43,8 @@ def main(role: str, port: str, size: str) -> None:
             sys.exit(f"wrong echo after byte {offset}")
         echo.update(chunk)
         offset += len(chunk)
+        if offset > len(data) * 7 / 8:
+            is_nearly_echoed.set()
     if echo.digest() != hashlib.sha256(data).digest():
         sys.exit(f"wrong echo: it ended after {offset} bytes")
 
