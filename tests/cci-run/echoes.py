@@ -60,7 +60,9 @@ def raw_writes_after_a_move_never_give_wrong_bytes() -> None:
     _, peer = converse("echo-unseen", "listen", "libc", "late")
     status = peer.wait()
     require(peer.totals().bytes_by_path["sm"][RECEIVED], "the connection never moved")
-    require(status == 0 or "ConnectionResetError" in peer.errors(),
+    # Either of its threads may be the one that is told of the reset.
+    require("wrong echo after" not in peer.errors(), "the peer got a wrong byte")
+    require(status == 0 or (peer.totals().reset and "Error: [Errno" in peer.errors()),
             "the peer got neither the whole echo nor a reset")
 
 
