@@ -162,7 +162,7 @@ void connection_break(struct connection *connection, cci_status_t status)
 	connection_end(connection, status);
 }
 
-void connection_condemn(struct connection *connection, cci_status_t status)
+APART void connection_condemn(struct connection *connection, cci_status_t status)
 {
 	if (connection->doom == CCI_SUCCESS)
 		connection->doom = status;

@@ -226,7 +226,7 @@ APART bool engine_poll(struct endpoint *endpoint)
 	return arrived;
 }
 
-void engine_help(struct endpoint *endpoint)
+APART void engine_help(struct endpoint *endpoint)
 {
 	(void)engine_clock(endpoint);
 	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
@@ -242,7 +242,7 @@ void engine_before_sleep(struct endpoint *endpoint)
 		  min_u64(endpoint->engine.alarm_ns, engine_deadline_ns(endpoint)));
 }
 
-void engine_flush(struct endpoint *endpoint)
+APART void engine_flush(struct endpoint *endpoint)
 {
 	(void)engine_clock(endpoint);
 	flush_links(endpoint, false);

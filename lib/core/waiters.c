@@ -257,7 +257,7 @@ static bool poll_until(const struct wait *wait, struct nap *nap)
 	}
 }
 
-bool waiters_wait(struct endpoint *endpoint, struct wait wait)
+APART bool waiters_wait(struct endpoint *endpoint, struct wait wait)
 {
 	struct engine *engine = &endpoint->engine;
 

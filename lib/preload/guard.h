@@ -13,7 +13,9 @@
 /* Runs a function when the variable's scope ends, by cancellation too. */
 #define AT_SCOPE_END(function) __attribute__((cleanup(function)))
 /* Holds the guard until the scope ends. */
-#define GUARD_SCOPE AT_SCOPE_END(guard_end_scope) const bool guard_is_held = guard_enter()
+#define GUARD_SCOPE                                                                                \
+	AT_SCOPE_END(guard_end_scope)                                                              \
+	__attribute__((unused)) const bool guard_is_held = guard_enter()
 
 /* The sets have a bit for each signal. */
 struct thread {

@@ -71,6 +71,16 @@ static uint64_t discard(struct socket *socket, uint64_t length)
 	return (uint64_t)count;
 }
 
+/* A FIN counts as a byte. A reset may have emptied the queue. */
+static bool is_read_unseen(const struct socket *socket)
+{
+	const uint64_t counted = socket->tcp_bytes[INWARD];
+
+	return kernel_audit_reads(socket->entry.fd, counted) == AUDIT_DIFFERS &&
+	       kernel_audit_reads(socket->entry.fd, counted + 1) == AUDIT_DIFFERS &&
+	       !(kernel_events(socket->entry.fd) & POLLERR);
+}
+
 void stream_match_echo(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
@@ -88,6 +98,12 @@ void stream_match_echo(struct socket *socket)
 	in_kernel -= skipped;
 	if (!stream->to_skip && (in_kernel >= prefix + stream->unread.bytes ||
 				 (stream->is_hurried && stream->got_returned))) {
+		queue_clear(&stream->unread);
+		stream->in = IN_TCP;
+	} else if (is_read_unseen(socket)) {
+		socket->is_pinned = true;
+		stream->is_broken |= stream->to_skip > 0;
+		stream->to_skip = 0;
 		queue_clear(&stream->unread);
 		stream->in = IN_TCP;
 	} else if (has_ended && prefix && in_kernel != prefix) {

@@ -98,29 +98,36 @@ def nginx(server_end: End, client_end: End, path: str) -> None:
     expect_carried(path, server, clients, file_bytes, file_bytes)
 
 
-def _iperf3(server_end: End, client_end: End, path: str, is_reverse: bool) -> None:
-    content = os.urandom(32 * MIB)
-    Path("sent").write_bytes(content)
+def _run_iperf3(server_end: End, client_end: End, path: str, is_reverse: bool, count: int,
+                options: list[str], files: tuple[list[str], list[str]] = ([], [])) -> None:
     port = reserve_port()
-    files = ("sent", "received") if is_reverse else ("received", "sent")
     server = Program(server_end, "iperf3", "--server", "--one-off", "--bind", server_end.address,
-                     "--port", port, "--file", files[0]).await_listening(port)
+                     "--port", port, *files[not is_reverse]).await_listening(port)
     client = Program(client_end, "iperf3", "--client", server_end.address, "--port", port,
-                     "--json", "--length", "4K", "--window", "200K", "--bytes", len(content),
-                     "--file", files[1], *["--reverse"] * is_reverse)
+                     "--json", "--bytes", count, *options, *files[is_reverse],
+                     *["--reverse"] * is_reverse)
     report = json.loads(client.finish())
     server.finish()
     expect_equal(report.get("error"), None, "iperf3's error")
 
     # Its receiver stops when the sender says so, and leaves what is on the way.
+    received = report["end"]["sum_received"]["bytes"]
+    require(received > count // 2, f"only {received} bytes came")
+    expect_carried(path, server, [client], 0 if is_reverse else received,
+                   received if is_reverse else 0)
+
+
+def _iperf3(server_end: End, client_end: End, path: str, is_reverse: bool) -> None:
+    _run_iperf3(server_end, client_end, path, is_reverse, 256 * MIB, [])
+
+    # iperf3 garbles its file after a short write, on plain TCP too, and one byte cannot be short.
+    content = os.urandom(100_000)
+    Path("sent").write_bytes(content)
+    _run_iperf3(server_end, client_end, path, is_reverse, len(content),
+                ["--length", "1", "--window", "8K"], (["--file", "sent"], ["--file", "received"]))
     received = Path("received").read_bytes()
-    require(len(received) > len(content) - 2 * MIB, f"only {len(received)} bytes came")
-    # Its sender garbles two blocks after a short write. A lost or repeated byte would shift all.
-    starts = range(0, len(received), 4096)
-    wrong = sum(not content.startswith(received[start:start + 4096], start) for start in starts)
-    require(wrong <= len(starts) // 100, f"{wrong} blocks of the file are wrong")
-    expect_carried(path, server, [client], 0 if is_reverse else len(received),
-                   len(received) if is_reverse else 0)
+    require(len(received) > len(content) // 2, f"only {len(received)} bytes came")
+    expect_same_bytes(received, content[:len(received)], "the file that iperf3 received")
 
 
 def iperf3(server_end: End, client_end: End, path: str) -> None:

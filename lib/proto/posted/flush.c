@@ -49,7 +49,7 @@ static cci_status_t leave_or_wait(struct endpoint *endpoint, struct event *opera
 	return op->flags & CCI_FLAG_BLOCKING ? operation_await(operation) : CCI_SUCCESS;
 }
 
-cci_status_t flush_connection(struct event *operation, const cci_op_t *op)
+APART cci_status_t flush_connection(struct event *operation, const cci_op_t *op)
 {
 	struct connection *connection = operation->connection;
 	struct offer *marker = NULL;
@@ -74,7 +74,8 @@ static cci_status_t out_of_memory(void)
 	return error_set(CCI_ENOMEM, "out of memory for a flush");
 }
 
-cci_status_t flush_nothing(struct endpoint *endpoint, const cci_op_t *op, cci_status_t *unflushed)
+APART cci_status_t flush_nothing(struct endpoint *endpoint, const cci_op_t *op,
+				 cci_status_t *unflushed)
 {
 	struct event *operation = make_unbound(endpoint, op);
 
@@ -140,7 +141,7 @@ static void start_parts(struct plan *plan, struct cci_counter *counter)
 	}
 }
 
-cci_status_t flush_all(struct office *office, const cci_op_t *op)
+APART cci_status_t flush_all(struct office *office, const cci_op_t *op)
 {
 	struct endpoint *endpoint = office->endpoint;
 	struct event *whole = make_unbound(endpoint, op);

@@ -55,7 +55,7 @@ void office_free(struct endpoint *endpoint)
 	free_tables(office);
 }
 
-void office_unblock(struct office *office)
+APART void office_unblock(struct office *office)
 {
 	if (list_is_empty(&office->blocked))
 		return;

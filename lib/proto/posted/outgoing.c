@@ -6,7 +6,7 @@
 #include "proto/posted/tagged_output.h"
 #include "sys/error.h"
 
-static cci_status_t start_rma(struct event *operation, const cci_op_t *op, uint64_t length)
+APART static cci_status_t start_rma(struct event *operation, const cci_op_t *op, uint64_t length)
 {
 	struct connection *connection = operation->connection;
 	bool is_write = op->kind == CCI_OP_WRITE;
@@ -38,7 +38,7 @@ static cci_status_t start_rma(struct event *operation, const cci_op_t *op, uint6
 	return transfer_start(transfer, op->flags, WRITE_HEADER_BYTES + (is_write ? length : 0));
 }
 
-static cci_status_t start(struct event *operation, const cci_op_t *op, uint64_t length)
+FLAT APART static cci_status_t start(struct event *operation, const cci_op_t *op, uint64_t length)
 {
 	struct exchange *exchange = exchange_of(operation->connection);
 
