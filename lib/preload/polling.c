@@ -69,7 +69,7 @@ static int gather(const struct polling *polling, const struct wait *wait)
 
 		if (!polling->polled[i].is_managed)
 			fd->revents = (short)(fd->fd < 0 ? 0 : kernels++->revents);
-		else if (socket_at(fd->fd) == socket && socket->is_managed)
+		else if (socket && socket_at(fd->fd) == socket && socket->is_managed)
 			fd->revents = (short)(stream_events(socket, wanted) & wanted);
 		else
 			return START_AGAIN;

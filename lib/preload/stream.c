@@ -1,6 +1,5 @@
 #include "preload/stream.h"
 
-#include "preload/clock.h"
 #include "preload/keeper.h"
 #include "preload/kernel.h"
 #include "preload/link.h"
@@ -9,16 +8,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-
-#define DOUBT_NS SECOND
-#define NEGLECT_NS SECOND
-/* A death ends an sm link by itself, and a peer that has our CLOSED may end TCP before it acks. */
-#define LONG_ALARM_NS SECOND
-/* Otherwise the kernel's FIN is the only news of a death. */
-#define SHORT_ALARM_NS (20 * MILLISECOND)
-
-#define ENDING_EVENTS (POLLRDHUP | POLLERR | POLLHUP)
-#define ALL_EVENTS (POLLIN | POLLOUT | ENDING_EVENTS)
 
 static uint32_t mixed_count;
 static bool are_ending;
@@ -60,7 +49,7 @@ void stream_start(struct socket *socket)
 	stream_read_settings(socket);
 }
 
-static void drop_link(struct stream *stream)
+void stream_drop_link(struct stream *stream)
 {
 	if (stream->link)
 		(void)cci_disconnect(stream->link);
@@ -87,7 +76,7 @@ void stream_reset(struct socket *socket)
 	}
 	STATS_ADD(reset, 1);
 	meeting_end(socket);
-	drop_link(stream);
+	stream_drop_link(stream);
 	queue_clear(&stream->returned);
 	queue_clear(&stream->held);
 	stream->in = IN_ENDED;
@@ -98,40 +87,6 @@ void stream_reset(struct socket *socket)
 	stream->is_lossy = false;
 	stream->is_broken = false;
 	socket->is_pinned = true;
-	socket_stir(socket, ALL_EVENTS);
-}
-
-/* Nobody has said goodbye. Only if TCP ends as well is that the peer's death, and not a fault. */
-void stream_lose_link(struct socket *socket)
-{
-	struct stream *stream = &socket->stream;
-	bool was_sending = stream->out == OUT_CCI || stream->out == OUT_RETURNING;
-
-	stream->is_lossy = stream->out == OUT_RETURNING
-				   ? stream->sent != stream->credited || stream->held.bytes
-				   : was_sending && stream_is_at_risk(stream);
-	drop_link(stream);
-	stream->read_in_doubt = socket->tcp_bytes[INWARD];
-	if (was_sending || stream->in == IN_CCI)
-		stream->doubt_ns = now_ns() + DOUBT_NS;
-	socket_stir(socket, ALL_EVENTS);
-	stream_review(socket);
-}
-
-static void resolve_doubt(struct socket *socket)
-{
-	struct stream *stream = &socket->stream;
-
-	if (!(kernel_events(socket->entry.fd) & ENDING_EVENTS))
-		return;
-	stream->is_broken |= stream_has_stray_bytes(socket);
-	if (stream->is_broken)
-		return;
-	stream->doubt_ns = 0;
-	if (stream->in == IN_CCI)
-		stream->in = IN_ENDED;
-	if (stream->out == OUT_CCI || stream->out == OUT_RETURNING)
-		stream->out = stream->is_lossy ? OUT_LOST : OUT_TCP;
 	socket_stir(socket, ALL_EVENTS);
 }
 
@@ -264,10 +219,10 @@ static void take_steps(struct socket *socket)
 	if (stream->out == OUT_BACKLOG)
 		stream_write_backlog(socket);
 	if (stream->link && link_is_finished(stream))
-		drop_link(stream);
+		stream_drop_link(stream);
 	stream_match_echo(socket);
 	if (stream->doubt_ns)
-		resolve_doubt(socket);
+		stream_resolve_doubt(socket);
 	if (stream->is_broken || (stream->out == OUT_LOST && stream->needs_kernel))
 		stream_reset(socket);
 	if (stream->is_demanded && stream_is_settled(socket) && stream->unread.bytes &&
@@ -301,115 +256,6 @@ void stream_review(struct socket *socket)
 	if (socket->is_managed)
 		set_mixed(stream, stream->in != IN_CCI || stream->out != OUT_CCI || !stream->link ||
 					  stream_prefix_left(socket));
-}
-
-bool stream_has_stray_bytes(const struct socket *socket)
-{
-	return socket->stream.in == IN_CCI &&
-	       kernel_unread(socket->entry.fd) > stream_prefix_left(socket);
-}
-
-void stream_alert(struct socket *socket, uint32_t events)
-{
-	struct stream *stream = &socket->stream;
-	bool has_ended = events & (POLLERR | POLLHUP) ||
-			 (events & POLLRDHUP && (stream->in == IN_CCI || stream->got_closed));
-
-	if (!socket->is_managed)
-		return;
-	if (has_ended && stream->got_closed)
-		drop_link(stream);
-	stream->is_broken |= events & POLLIN && stream_has_stray_bytes(socket);
-	if (stream->link && !stream->alarm_ns && has_ended)
-		stream->alarm_ns = now_ns() + (stream->path == PATH_SM || stream->sent_closed
-						       ? LONG_ALARM_NS
-						       : SHORT_ALARM_NS);
-	socket_stir(socket, events);
-	stream_review(socket);
-}
-
-static void sound_alarm(struct socket *socket)
-{
-	socket->stream.alarm_ns = 0;
-	if (kernel_events(socket->entry.fd) &
-	    (socket->stream.in == IN_CCI ? ENDING_EVENTS : POLLERR))
-		stream_lose_link(socket);
-}
-
-/* A program that leaves bytes unread may be waiting for them in a way that the shim cannot see. */
-static void watch_neglect(struct socket *socket, uint64_t time_ns)
-{
-	struct stream *stream = &socket->stream;
-
-	if (!stream->unread.bytes || !stream->link || stream->sent_stop || stream->sent_closed ||
-	    stream->got_closed || are_ending)
-		stream->neglect_ns = 0;
-	else if (stream->is_touched || !stream->neglect_ns)
-		stream->neglect_ns = time_ns + NEGLECT_NS;
-	else if (time_ns >= stream->neglect_ns)
-		link_stop(socket);
-	stream->is_touched = false;
-}
-
-static bool is_due(uint64_t deadline_ns, uint64_t time_ns)
-{
-	return deadline_ns && time_ns >= deadline_ns;
-}
-
-/* A FIN waits behind the bytes that TCP still has for a slow reader. */
-static void watch_doubt(struct socket *socket, uint64_t time_ns)
-{
-	struct stream *stream = &socket->stream;
-
-	resolve_doubt(socket);
-	if (!is_due(stream->doubt_ns, time_ns))
-		return;
-	if (kernel_unread(socket->entry.fd) || stream->read_in_doubt != socket->tcp_bytes[INWARD])
-		stream->doubt_ns = time_ns + DOUBT_NS;
-	else
-		stream_reset(socket);
-	stream->read_in_doubt = socket->tcp_bytes[INWARD];
-}
-
-static uint64_t next_tick_ns(const struct socket *socket, uint64_t time_ns)
-{
-	const struct stream *stream = &socket->stream;
-	const uint64_t deadlines[] = {stream->alarm_ns, stream->doubt_ns, stream->neglect_ns,
-				      socket->meeting.next_ns};
-	uint64_t next_ns = NEVER;
-
-	/* No event says that the last bytes have left, by the link or by TCP. */
-	if (stream->link && (stream->is_armed || stream->sent_stop || stream->sent_closed ||
-			     (stream->wants_room && stream->unacked)))
-		next_ns = time_ns +
-			  clamp_u64((time_ns - stream->written_ns) / 4, MILLISECOND, SECOND);
-	for (size_t i = 0; i < sizeof(deadlines) / sizeof(*deadlines); i++)
-		if (deadlines[i])
-			next_ns = min_u64(next_ns, deadlines[i]);
-	return next_ns;
-}
-
-uint64_t stream_tick(struct socket *socket, uint64_t time_ns)
-{
-	struct stream *stream = &socket->stream;
-	bool has_written = stream->has_written;
-
-	if (is_due(socket->meeting.next_ns, time_ns))
-		meeting_tick(socket, time_ns);
-	if (stream->doubt_ns)
-		watch_doubt(socket, time_ns);
-	if (is_due(stream->alarm_ns, time_ns))
-		sound_alarm(socket);
-	if (!socket->is_managed)
-		return NEVER;
-	watch_neglect(socket, time_ns);
-	if (stream->wants_room && stream_has_room(socket))
-		socket_stir(socket, POLLOUT);
-	stream_review(socket);
-	if (has_written || stream->has_written)
-		stream->written_ns = time_ns;
-	stream->has_written = false;
-	return socket->is_managed ? next_tick_ns(socket, time_ns) : NEVER;
 }
 
 void stream_abandon(struct stream *stream)

@@ -9,7 +9,11 @@
 #include "preload/path.h"
 #include "preload/queue.h"
 
+#include <poll.h>
 #include <sys/socket.h>
+
+#define ENDING_EVENTS (POLLRDHUP | POLLERR | POLLHUP)
+#define ALL_EVENTS (POLLIN | POLLOUT | ENDING_EVENTS)
 
 struct socket;
 
@@ -111,26 +115,30 @@ void stream_start(struct socket *socket);
 void stream_read_settings(struct socket *socket);
 /* Takes every step that is possible now. */
 void stream_review(struct socket *socket);
-/* Acts on the deadlines, and gives the time of the next tick or NEVER. */
-uint64_t stream_tick(struct socket *socket, uint64_t time_ns);
-/* The kernel has news of the socket, as poll's events. */
-void stream_alert(struct socket *socket, uint32_t events);
 /* Starts to take both directions back to TCP. */
 void stream_leave(struct socket *socket);
 /* Gives 0 or a negative errno. */
 int stream_shutdown(struct socket *socket, int how);
 void stream_reset(struct socket *socket);
-void stream_lose_link(struct socket *socket);
+void stream_drop_link(struct stream *stream);
 /* Whether nothing more can come by the link or is owed to TCP. */
 bool stream_is_settled(const struct socket *socket);
-/* Whether the peer has written past its shim, so that nobody can say where those bytes belong. */
-bool stream_has_stray_bytes(const struct socket *socket);
 /* Whether any managed socket can become ready with no message on a link. */
 bool streams_are_mixed(void);
 /* While the process is about to end, nothing begins to go back, and unread bytes mean a reset. */
 void streams_set_ending(bool is_ending);
 bool streams_are_ending(void);
 void stream_abandon(struct stream *stream);
+
+/* vigil.c */
+/* Acts on the deadlines, and gives the time of the next tick or NEVER. */
+uint64_t stream_tick(struct socket *socket, uint64_t time_ns);
+/* The kernel has news of the socket, as poll's events. */
+void stream_alert(struct socket *socket, uint32_t events);
+void stream_lose_link(struct socket *socket);
+void stream_resolve_doubt(struct socket *socket);
+/* Whether the peer has written past its shim, so that nobody can say where those bytes belong. */
+bool stream_has_stray_bytes(const struct socket *socket);
 
 /*
  * reading.c and writing.c. Neither call blocks. They advance the span, and give its bytes, 0 at the

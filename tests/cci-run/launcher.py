@@ -37,6 +37,13 @@ def passes_on_the_status(*options: str) -> None:
     expect_within(launch(*options, write("text", ""), status=126).stderr, "Permission denied")
 
 
+def holds_no_pipe_of_the_programs_open(*options: str) -> None:
+    with subprocess.Popen([CCI_RUN, *options, "sh", "-c", "exec >&-; read line"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+        expect_equal(program.stdout.read(), b"", "the output")
+        expect_equal(program.poll(), None, "the status before its input has ended")
+
+
 def passes_on_arguments_and_input(*options: str) -> None:
     done = launch(*options, "sh", "-c", 'printf "[%s]" "$@"; cat', "sh", "--help", "", "a b")
     expect_equal(done.stdout, "[--help][][a b]input", "the output")
@@ -177,7 +184,8 @@ cases = {case.__name__: case for case in (
     stays_on_tcp_with_no_sm_device, copies_or_holds_messages_of_any_size,
     queue_sizes_bound_a_write)}
 for case in (passes_on_the_status, passes_on_arguments_and_input, passes_on_signals,
-             takes_the_program_along_when_killed, leaves_signal_settings_alone):
+             takes_the_program_along_when_killed, leaves_signal_settings_alone,
+             holds_no_pipe_of_the_programs_open):
     cases |= {case.__name__: case, f"{case.__name__} with --stats": partial(case, "--stats")}
 for rules, path in (("* * * * off", "tcp"), ("other * * *", "tcp"),
                     ("* * * * 127.0.0.0/8 off", "tcp"),

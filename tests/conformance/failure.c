@@ -306,7 +306,7 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(topic, timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection);
 	tcase_add_test(topic, blocking_send_returns_the_timeout);
 	tcase_add_test(topic, send_timeout_of_zero_means_none);
-tcase_add_test(topic, pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving);
+	tcase_add_test(topic, pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving);
 	tcase_add_test(topic, idle_time_does_not_count_against_the_send_timeout);
 	tcase_add_test(topic, unreliable_send_succeeds_without_the_peer);
 	tcase_add_test(topic, messages_already_received_outlive_the_peer);

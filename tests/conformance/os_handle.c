@@ -178,7 +178,8 @@ START_TEST(a_resumed_handle_shows_what_came_during_its_pause_and_after)
 {
 	struct waiter receiver = waiter_open(&server, BY_POLL);
 
-	EXPECT_STATUS(cci_set_opt(server.endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED, &(uint32_t){2}), CCI_EINVAL);
+	EXPECT_STATUS(cci_set_opt(server.endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED, &(uint32_t){2}),
+		      CCI_EINVAL);
 	for (int round = 0; round < 20; round++) {
 		option_set(server.endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED, 1);
 		ck_assert_uint_eq(option_get(server.endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED), 1);
@@ -205,5 +206,5 @@ void add_os_handle_tests(Suite *suite)
 	tcase_add_loop_test(topic, returning_the_last_receive_buffer_wakes_the_handle, 0,
 			    MECHANISMS);
 	tcase_add_test(topic, a_resumed_handle_shows_what_came_during_its_pause_and_after);
-tcase_add_test(topic, arming_is_busy_exactly_while_there_is_work);
+	tcase_add_test(topic, arming_is_busy_exactly_while_there_is_work);
 }

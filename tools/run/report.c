@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 static struct stats *totals;
+static int totals_fd;
 
 bool report_open(void)
 {
@@ -25,6 +26,7 @@ bool report_open(void)
 	totals = mmap(NULL, sizeof(*totals), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (totals == MAP_FAILED)
 		return false;
+	totals_fd = fd;
 	totals->magic = STATS_MAGIC;
 	snprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(), fd);
 	return setenv(STATS_VARIABLE, path, 1) == 0;
@@ -42,15 +44,30 @@ static void print(void)
 		totals->moved, totals->returned, totals->reset);
 }
 
+/* What comes from the terminal has reached the child too, but for a session leader's hang-up. */
+static bool is_only_ours(const siginfo_t *info, pid_t child)
+{
+	if (info->si_code > 0)
+		return info->si_signo == SIGHUP && getsid(0) == getpid();
+	return info->si_signo != SIGCHLD && info->si_pid != child;
+}
+
+/* A pipe or a socket that the program closes must not stay open here. */
+static void close_inherited(void)
+{
+	for (int fd = 0; fd < totals_fd; fd++)
+		if (fd != STDERR_FILENO)
+			(void)close(fd);
+	closefrom(totals_fd > STDERR_FILENO ? totals_fd + 1 : STDERR_FILENO + 1);
+}
+
 static int await(pid_t child, const sigset_t *signals)
 {
 	int status = 0;
 	siginfo_t info;
 
 	while (waitpid(child, &status, WNOHANG) == 0) {
-		/* What comes from the terminal has reached the child by itself. */
-		if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD &&
-		    info.si_code <= 0 && info.si_pid != child)
+		if (sigwaitinfo(signals, &info) > 0 && is_only_ours(&info, child))
 			(void)kill(child, info.si_signo);
 	}
 	return status;
@@ -87,6 +104,8 @@ bool report_supervise(void)
 	pid_t child = fork();
 
 	if (child > 0) {
+		close_inherited();
+
 		int status = await(child, &signals);
 
 		print();

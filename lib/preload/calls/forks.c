@@ -73,7 +73,8 @@ static void after_fork_in_child(void)
 
 bool forks_watch(void)
 {
-	static bool has_tried, is_watching;
+	static bool has_tried;
+	static bool is_watching;
 
 	if (has_tried)
 		return is_watching;

@@ -70,7 +70,7 @@ HOOK ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 
 	ssize_t result = transfer_end(&transfer, REAL(recvmsg)(fd, message, flags));
 
-	if (result >= 0 && this_thread.is_inside)
+	if (result >= 0 && message && this_thread.is_inside)
 		rights_replace(message, own_adopt);
 	return result;
 }

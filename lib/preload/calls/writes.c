@@ -120,6 +120,7 @@ static ssize_t copy_file(int to, int from, off64_t start, size_t length)
 		if (count <= 0 || count < taken)
 			break;
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it knows nothing of cleanup functions */
 	if (!done && count < 0) {
 		errno = errno == ESPIPE || errno == EISDIR ? EINVAL : errno;
 		return -1;

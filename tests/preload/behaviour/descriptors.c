@@ -9,7 +9,7 @@
 
 enum {
 	FIRST_SWEPT = 32,
-LIMIT = 400,
+	LIMIT = 400,
 	UNREAD_BYTES = 20000
 };
 
@@ -44,7 +44,7 @@ static void sweep_and_echo(int fd, int channel)
 {
 	const int first = FIRST_SWEPT;
 
-await_unread(fd, UNREAD_BYTES);
+	await_unread(fd, UNREAD_BYTES);
 	if (sweep == BY_CLOSEFROM)
 		closefrom(first);
 	if (sweep == BY_SYSCALL)
@@ -66,7 +66,7 @@ await_unread(fd, UNREAD_BYTES);
 START_TEST(a_connection_survives_a_program_that_takes_every_other_descriptor)
 {
 	sweep = _i;
-closefrom(FIRST_SWEPT);
+	closefrom(FIRST_SWEPT);
 	set_limit(LIMIT);
 
 	struct remote remote = remote_start(sweep_and_echo);
