@@ -89,7 +89,7 @@ void link_stop(struct socket *socket)
 	stream->sent_stop = true;
 	stream->has_written = true;
 	stream->out = stream->out == OUT_CCI ? OUT_RETURNING : OUT_TCP;
-	stream_set_armed(socket, stream->out == OUT_RETURNING);
+
 	link_send(stream, MESSAGE_STOP, NULL, 0);
 	STATS_ADD(returned, stream->has_moved);
 }
@@ -197,7 +197,7 @@ void link_answer_stop(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
-	stream->stop_is_waiting = streams_are_ending() && !stream->sent_stop;
+	stream->stop_is_waiting = !stream->sent_stop && streams_expect_death();
 	if (stream->stop_is_waiting || !stream->link || stream->got_stop || stream->sent_closed ||
 	    stream->got_closed)
 		return;
@@ -206,6 +206,9 @@ void link_answer_stop(struct socket *socket)
 	if (stream->is_broken)
 		return;
 	stream->got_stop = true;
+	/* RETURNED lets the peer drop its copy. */
+	if (stream_is_at_risk(stream))
+		stream_set_armed(socket, true);
 	queue_visit(&stream->unread, give_back, stream);
 	link_send(stream, MESSAGE_RETURNED, NULL, 0);
 	stream->in = stream->unread.bytes ? IN_ECHOED : IN_TCP;
@@ -263,8 +266,7 @@ void link_take(struct socket *socket, cci_event_t *event)
 	bool is_valid = !body.overrun && (stream->got_returned || take_credit(socket, header));
 
 	/* After a CLOSED, nothing goes back any more. */
-	if (stream->got_closed ||
-	    ((stream->sent_closed || stream->stop_is_waiting) && type >= MESSAGE_STOP))
+	if (stream->got_closed || (stream->sent_closed && type >= MESSAGE_STOP))
 		type = MESSAGE_CREDIT;
 	if (is_valid && type == MESSAGE_DATA && body.left && take_data(socket, event, &body))
 		return;

@@ -114,6 +114,7 @@ static bool is_unflushed(struct socket *socket)
 void pin_flush(void)
 {
 	pin_await(NULL, is_unflushed);
+	streams_set_ending(streams_are_ending());
 	FOR_EACH_SOCKET(node)
 	{
 		socket_of(node)->stream.has_written = false;

@@ -2,6 +2,7 @@
 
 #include "preload/calls/forks.h"
 #include "preload/calls/real.h"
+#include "preload/clock.h"
 #include "preload/descriptors.h"
 #include "preload/guard.h"
 #include "preload/link.h"
@@ -11,6 +12,9 @@
 #include "preload/share.h"
 #include "preload/sleep.h"
 #include "preload/stats.h"
+#include "preload/watch.h"
+
+#define ANSWER_NS (100 * MILLISECOND)
 
 static bool is_any(const struct socket *socket)
 {
@@ -56,14 +60,32 @@ static void take_leave(struct socket *socket, bool is_final)
 	if (!socket->is_managed || !stream->link)
 		return;
 	/* It gets no more writes, so it need not wait for a peer that may be stopped. */
-	if (is_final && stream->is_write_shut && !stream->is_demanded)
+	if (((is_final && stream->is_write_shut) || !socket->entry.descriptors) &&
+	    !stream->is_demanded)
 		link_close(socket);
 	link_send(stream, MESSAGE_CREDIT, NULL, 0);
+}
+
+static bool any_awaits_answer(void)
+{
+	FOR_EACH_SOCKET(node)
+	{
+		const struct stream *stream = &socket_of(node)->stream;
+
+		if (socket_of(node)->is_managed && stream->link && stream->sent_stop &&
+		    !stream->got_stop && !stream->sent_closed && !stream->got_closed)
+			return true;
+	}
+	return false;
 }
 
 static void prepare_end(bool is_final)
 {
 	pin_sockets(may_have_heirs);
+	/* Bytes that have gone back to TCP are there for any reader. */
+	for (uint64_t end_ns = now_ns() + ANSWER_NS; any_awaits_answer() && now_ns() < end_ns;
+	     watch_look())
+		guard_sleep(100 * MICROSECOND);
 	streams_set_ending(true);
 	if (sockets_managed())
 		sleepers_poll();

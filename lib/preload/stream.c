@@ -1,5 +1,6 @@
 #include "preload/stream.h"
 
+#include "preload/clock.h"
 #include "preload/keeper.h"
 #include "preload/kernel.h"
 #include "preload/link.h"
@@ -9,8 +10,11 @@
 #include <fcntl.h>
 #include <poll.h>
 
+/* A process that takes longer to end is still at work. */
+#define DYING_NS (250 * MILLISECOND)
+
 static uint32_t mixed_count;
-static bool are_ending;
+static uint64_t ending_ns; /* when the process last prepared to end, or 0 */
 
 static void set_mixed(struct stream *stream, bool is_mixed)
 {
@@ -25,12 +29,17 @@ bool streams_are_mixed(void)
 
 void streams_set_ending(bool is_ending)
 {
-	are_ending = is_ending;
+	ending_ns = is_ending ? now_ns() : 0;
 }
 
 bool streams_are_ending(void)
 {
-	return are_ending;
+	return ending_ns != 0;
+}
+
+bool streams_expect_death(void)
+{
+	return ending_ns && now_ns() < ending_ns + DYING_NS;
 }
 
 void stream_read_settings(struct socket *socket)
@@ -115,8 +124,9 @@ int stream_shutdown(struct socket *socket, int how)
 	link_stop(socket);
 	stream->is_read_shut |= how != SHUT_WR;
 	stream->is_write_shut |= how != SHUT_RD;
-	if ((how != SHUT_WR && may_take_input(stream)) ||
-	    (how != SHUT_RD && stream->out != OUT_TCP)) {
+	if (((how != SHUT_WR && may_take_input(stream)) ||
+	     (how != SHUT_RD && stream->out != OUT_TCP)) &&
+	    !(kernel_events(socket->entry.fd) & POLLHUP)) {
 		stream->owes_shutdown[INWARD] |= how != SHUT_WR;
 		stream->owes_shutdown[OUTWARD] |= how != SHUT_RD;
 	} else if (!stream->is_cut && shutdown(socket->entry.fd, how) < 0) {
@@ -141,10 +151,10 @@ bool stream_is_settled(const struct socket *socket)
 static void begin_closing(struct socket *socket)
 {
 	meeting_end(socket);
-	if (share_has_heirs(socket)) {
+	if (socket->stream.is_demanded || share_has_heirs(socket)) {
 		stream_demand(&socket->stream);
 		link_stop(socket);
-	} else {
+	} else if (!socket->stream.sent_stop) {
 		link_close(socket);
 	}
 }
@@ -218,8 +228,10 @@ static void take_steps(struct socket *socket)
 	stream_invite(socket);
 	if (stream->out == OUT_BACKLOG)
 		stream_write_backlog(socket);
-	if (stream->link && link_is_finished(stream))
+	if (stream->link && link_is_finished(stream)) {
+		stream->secured = stream->sent;
 		stream_drop_link(stream);
+	}
 	stream_match_echo(socket);
 	if (stream->doubt_ns)
 		stream_resolve_doubt(socket);
@@ -229,10 +241,11 @@ static void take_steps(struct socket *socket)
 	    !stream->is_cut)
 		cut(socket);
 	pay_shutdowns(socket);
-	stream_set_armed(socket, stream_is_at_risk(stream) ||
-					 (are_ending && stream->unread.bytes) ||
-					 (stream->is_armed && stream->has_written &&
-					  stream->out == OUT_CCI));
+	stream_set_armed(
+		socket,
+		stream_is_at_risk(stream) ||
+			((ending_ns || stream->is_lying_unread) && stream->unread.bytes) ||
+			(stream->is_armed && stream->has_written && stream->out == OUT_CCI));
 }
 
 void stream_review(struct socket *socket)

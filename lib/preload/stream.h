@@ -46,7 +46,8 @@ struct stream {
 	uint32_t in_window;
 	uint64_t to_skip; /* of the echo, because it has been read meanwhile */
 	bool is_read_shut;
-	bool is_touched; /* by a reader, since the last tick */
+	bool is_lying_unread; /* since a tick, so that a death would reset, as on TCP */
+	bool is_touched;      /* by a reader, since the last tick */
 
 	enum outflow out;
 	struct queue returned, held;
@@ -128,6 +129,7 @@ bool streams_are_mixed(void);
 /* While the process is about to end, nothing begins to go back, and unread bytes mean a reset. */
 void streams_set_ending(bool is_ending);
 bool streams_are_ending(void);
+bool streams_expect_death(void);
 void stream_abandon(struct stream *stream);
 
 /* vigil.c */

@@ -89,6 +89,7 @@ static void watch_neglect(struct socket *socket, uint64_t time_ns)
 		stream->neglect_ns = time_ns + NEGLECT_NS;
 	else if (time_ns >= stream->neglect_ns)
 		link_stop(socket);
+	stream->is_lying_unread = stream->neglect_ns && !stream->is_touched;
 	stream->is_touched = false;
 }
 
@@ -120,7 +121,9 @@ static uint64_t next_tick_ns(const struct socket *socket, uint64_t time_ns)
 	uint64_t next_ns = NEVER;
 
 	/* No event says that the last bytes have left, by the link or by TCP. */
-	if (stream->link && (stream->is_armed || stream->sent_stop || stream->sent_closed ||
+	if (stream->link && ((stream->is_armed && !stream->is_lying_unread) ||
+			     stream->sent > max_u64(stream->secured, stream->credited) ||
+			     stream->sent_stop || stream->sent_closed || stream->stop_is_waiting ||
 			     (stream->wants_room && stream->unacked)))
 		next_ns = time_ns +
 			  clamp_u64((time_ns - stream->written_ns) / 4, MILLISECOND, SECOND);

@@ -29,8 +29,12 @@ static uint64_t room(struct socket *socket)
 	if (!stream->link || stream->out == OUT_BACKLOG ||
 	    (stream->is_armed && link_pending(stream) > 2 * stream->out_window))
 		return 0;
-	if (stream->unacked)
-		stream->unacked = kernel_unacked(socket->entry.fd);
+	if (stream->unacked) {
+		uint64_t unacked = kernel_unacked(socket->entry.fd);
+
+		stream->has_written |= unacked < stream->unacked;
+		stream->unacked = unacked;
+	}
 
 	uint64_t limit = min_u64(stream->out_window,
 				 stream->capacity - min_u64(stream->capacity, stream->unacked));
@@ -52,7 +56,10 @@ bool stream_has_room(struct socket *socket)
 
 bool stream_is_at_risk(struct stream *stream)
 {
-	if (stream->out != OUT_CCI)
+	if (stream->out == OUT_RETURNING &&
+	    (stream->held.bytes || (stream->got_stop && stream->sent != stream->credited)))
+		return true;
+	if (stream->out != OUT_CCI && stream->out != OUT_RETURNING)
 		return stream->out > OUT_CCI;
 	if (stream->secured != stream->sent && stream->link && !stream->has_failed &&
 	    !link_pending(stream))
@@ -162,6 +169,7 @@ static void try_to_move(struct socket *socket)
 		stream->capacity, min_u32(stream->out_window, rules.sq_size * RULES_QUEUE_UNIT));
 	stream->out = OUT_CCI;
 	stream->awaits_moved = true;
+	stream->has_written = true;
 	stream_set_armed(socket, true);
 	STATS_ADD(moved, !stream->has_moved);
 	stream->has_moved = true;
@@ -242,6 +250,7 @@ static ssize_t hold(struct socket *socket, struct span *span)
 	stream->wants_room |= span->left > 0;
 	if (!count)
 		return view.length ? -ENOMEM : -EAGAIN;
+	stream_set_armed(socket, true);
 	return (ssize_t)count;
 }
 

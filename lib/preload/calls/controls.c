@@ -92,11 +92,28 @@ static int use_linger(int fd, const void *to_set, void *to_get, socklen_t *lengt
 	return result;
 }
 
+/* What is in flight must still fit into the kernel. */
+static bool shrinks_window(int fd, const void *value, socklen_t length)
+{
+	int bytes = 0;
+
+	if (!value || length < sizeof(bytes) || !is_managed(fd))
+		return false;
+	memcpy(&bytes, value, sizeof(bytes));
+
+	GUARD_SCOPE;
+
+	return managed_at(fd) && managed_at(fd)->stream.out >= OUT_CCI &&
+	       (uint32_t)bytes < managed_at(fd)->stream.out_window;
+}
+
 HOOK int setsockopt(int fd, int level, int name, const void *value, socklen_t length)
 {
 	if (this_thread.is_inside || !socket_at(fd))
 		return REAL(setsockopt)(fd, level, name, value, length);
-	if (kernel_owns_option(level, name))
+	if (kernel_owns_option(level, name) ||
+	    (level == SOL_SOCKET && (name == SO_SNDBUF || name == SO_SNDBUFFORCE) &&
+	     shrinks_window(fd, value, length)))
 		pin_descriptor(fd, PIN_KEEP);
 	if (level == SOL_SOCKET && name == SO_LINGER && is_managed(fd))
 		return as_call(use_linger(fd, value, NULL, &length));

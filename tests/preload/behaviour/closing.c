@@ -206,6 +206,106 @@ START_TEST(a_peer_that_is_killed_while_idle_ends_the_stream_cleanly)
 }
 END_TEST
 
+static void shut_and_wait(int fd, int channel)
+{
+	put_bytes(fd, 0, 1000);
+	WAIT_UNTIL(!would_reset(fd));
+	cue(channel);
+	await_cue(channel);
+	EXPECT_SYSCALL(shutdown(fd, SHUT_WR));
+	cue(channel);
+	await_cue(channel);
+}
+
+static void accept_and_expect_a_clean_end(int channel, const void *listener)
+{
+	int fd = accept(*(const int *)listener, NULL, NULL);
+
+	move(fd, true);
+	await_cue(channel);
+	take_bytes(fd, 0, 1000);
+	expect_end(fd);
+}
+
+static void connect_and_shut(int channel, const void *address)
+{
+	int fd = connect_to(address);
+
+	move(fd, false);
+	shut_and_wait(fd, channel);
+	close(fd);
+}
+
+START_TEST(a_writer_that_ends_after_its_shutdown_needs_no_answer_from_the_reader)
+{
+	struct sockaddr_in address;
+	int listener = listen_on_loopback(&address);
+	struct child reader = child_start(accept_and_expect_a_clean_end, &listener);
+	struct child writer = child_start(connect_and_shut, &address);
+
+	await_cue(writer.channel);
+	child_pause(&reader);
+	cue(writer.channel);
+	await_cue(writer.channel);
+	if (_i) {
+		cue(writer.channel);
+		child_join(&writer);
+	} else {
+		child_kill(&writer);
+	}
+	child_resume(&reader);
+	cue(reader.channel);
+	child_join(&reader);
+}
+END_TEST
+
+static void ignore_what_comes(int fd, int channel)
+{
+	await_unread(fd, 100);
+	WAIT_UNTIL(!path || would_reset(fd) || totals_now().returned == 2);
+	await_unread(fd, 100);
+	cue(channel);
+	await_cue(channel);
+}
+
+START_TEST(a_peer_that_is_killed_with_bytes_unread_resets_the_connection)
+{
+	struct remote remote = remote_start(ignore_what_comes);
+
+	put_bytes(remote.fd, 0, 100);
+	await_cue(remote.child.channel);
+	child_kill(&remote.child);
+	ck_assert_uint_eq(take_rest(remote.fd, 0), 0);
+	ck_assert_int_eq(errno, ECONNRESET);
+}
+END_TEST
+
+START_TEST(a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_answers)
+{
+	struct remote remote = remote_start(read_to_the_end);
+	int gate[2];
+
+	await_cue(remote.child.channel);
+	EXPECT_SYSCALL(pipe(gate));
+	child_pause(&remote.child);
+	put_bytes(remote.fd, 0, 100);
+
+	pid_t heir = fork();
+
+	if (!heir) {
+		close(gate[1]);
+		expect_end(gate[0]);
+		_exit(EXIT_SUCCESS);
+	}
+	close(remote.fd);
+	close(gate[1]);
+	expect_exit(heir);
+	sleep_ms(QUIET_MS);
+	child_resume(&remote.child);
+	child_join(&remote.child);
+}
+END_TEST
+
 static void leave_bytes_unread(int fd, int channel)
 {
 	(void)channel;
@@ -288,6 +388,13 @@ void closing_add(Suite *suite)
 			    BY_SHUTDOWN + 1);
 	tcase_add_loop_test(topic, a_killed_writers_bytes_arrive_or_the_reader_gets_a_reset, 0, 2);
 	tcase_add_test(topic, a_peer_that_is_killed_while_idle_ends_the_stream_cleanly);
+	/* Between hosts, an exit waits for the acks. */
+	tcase_add_loop_test(topic,
+			    a_writer_that_ends_after_its_shutdown_needs_no_answer_from_the_reader,
+			    0, path == PATH_SOCK ? 1 : 2);
+	tcase_add_test(topic, a_peer_that_is_killed_with_bytes_unread_resets_the_connection);
+	tcase_add_test(topic,
+		       a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_answers);
 	tcase_add_loop_test(topic, ending_with_bytes_unread_resets_the_connection, 0, 2);
 	tcase_add_test(topic, bytes_that_nobody_reads_go_back_to_tcp_and_outlive_their_writer);
 	tcase_add_test(topic, a_reader_may_wait_for_more_than_the_window_before_it_reads);
