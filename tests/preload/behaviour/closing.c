@@ -306,6 +306,20 @@ START_TEST(a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_ans
 }
 END_TEST
 
+START_TEST(writing_to_a_peer_that_has_shut_both_directions_soon_fails)
+{
+	int pair[2];
+
+	local_pair(pair);
+	put_bytes(pair[0], 0, 1000);
+	await_unread(pair[1], 1000);
+	EXPECT_SYSCALL(shutdown(pair[1], SHUT_RDWR));
+	WAIT_UNTIL(send(pair[0], "", 1, MSG_NOSIGNAL) < 0);
+	ck_assert(errno == EPIPE || errno == ECONNRESET);
+	take_bytes(pair[1], 0, 1000);
+}
+END_TEST
+
 static void leave_bytes_unread(int fd, int channel)
 {
 	(void)channel;
@@ -395,6 +409,7 @@ void closing_add(Suite *suite)
 	tcase_add_test(topic, a_peer_that_is_killed_with_bytes_unread_resets_the_connection);
 	tcase_add_test(topic,
 		       a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_answers);
+	tcase_add_test(topic, writing_to_a_peer_that_has_shut_both_directions_soon_fails);
 	tcase_add_loop_test(topic, ending_with_bytes_unread_resets_the_connection, 0, 2);
 	tcase_add_test(topic, bytes_that_nobody_reads_go_back_to_tcp_and_outlive_their_writer);
 	tcase_add_test(topic, a_reader_may_wait_for_more_than_the_window_before_it_reads);

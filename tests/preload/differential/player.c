@@ -139,7 +139,7 @@ static void write_some(struct end *end, int length)
 	order.flags |= sometimes(MSG_DONTWAIT, 3);
 	if (run(end, order).result <= 0)
 		return;
-	if (peer->is_closed || (peer->is_read_shut && peer->is_write_shut)) {
+	if (peer->is_closed) {
 		end->is_reset = true;
 		peer->is_reset = true;
 		return;
@@ -153,7 +153,10 @@ static void step_write(struct end *end)
 {
 	int room = MAX_UNREAD - end->peer->unread;
 
-	if (room > 0)
+	/* Which write meets the reset of a peer that has shut both directions is a matter of time.
+	 */
+	if (room > 0 &&
+	    (end->peer->is_closed || !end->peer->is_read_shut || !end->peer->is_write_shut))
 		write_some(end,
 			   any_length(end->peer->is_closed || end->peer->is_read_shut ? ATOMIC_BYTES
 										      : room));
