@@ -205,7 +205,8 @@ static void prepare_system_call(long number, const long *arguments)
 	}
 }
 
-HOOK long syscall(long number, ...)
+/* It cannot know how many arguments there are, and may read one from its caller's stack. */
+HOOK __attribute__((no_sanitize_address)) long syscall(long number, ...)
 {
 	long arguments[SYSTEM_CALL_ARGUMENTS];
 	va_list list;
