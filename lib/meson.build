@@ -50,6 +50,7 @@ engine_sources = files(
   'core/stream/greeting.c',
   'core/stream/input.c',
   'core/stream/output.c',
+  'core/stream/vault.c',
   'core/upcalls.c',
   'core/waiters.c',
   'proto/answers.c',

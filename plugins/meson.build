@@ -14,6 +14,7 @@ sock_protocol_sources = files(
   'sock/batch.c',
   'sock/congestion.c',
   'sock/cookies.c',
+  'sock/flights.c',
   'sock/handshake.c',
   'sock/input.c',
   'sock/mtu.c',
@@ -23,6 +24,7 @@ sock_protocol_sources = files(
   'sock/plugin.c',
   'sock/receiver.c',
   'sock/records.c',
+  'sock/secure.c',
   'sock/sender.c',
   'sock/share.c',
   'sock/wire.c',
@@ -49,5 +51,14 @@ if has_verbs
   # rdma-core keeps devices open for good, so each unloading would leak their descriptors.
   plugin_targets += shared_module('cci_ctp_verbs', verbs_sources, util_sources,
     dependencies: [verbs_deps, threads_dep],
+    kwargs: plugin_options + {'link_args': plugin_options['link_args'] + ['-Wl,-z,nodelete']})
+endif
+
+openssl_dep = dependency('openssl', version: '>=3.0', required: get_option('openssl'))
+has_openssl = openssl_dep.found()
+crypto_sources = files('crypto/handshake.c', 'crypto/key_file.c', 'crypto/keyring.c', 'crypto/sealing.c')
+if has_openssl
+  # OpenSSL leaves state in the threads that have used it.
+  plugin_targets += shared_module('cci_crypto', crypto_sources, dependencies: openssl_dep,
     kwargs: plugin_options + {'link_args': plugin_options['link_args'] + ['-Wl,-z,nodelete']})
 endif

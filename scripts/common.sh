@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 fabric_packages=(libfabric-bin openmpi-bin netpipe-openmpi)
-test_packages=(check libibverbs-dev librdmacm-dev libfabric-dev "${fabric_packages[@]}" libopenmpi-dev)
+test_packages=(check libssl-dev libibverbs-dev librdmacm-dev libfabric-dev "${fabric_packages[@]}" libopenmpi-dev)
 # For the tests of cci-run, with the libraries of what unpack_servers fetches.
 run_packages=(python3 curl libevent-dev libiperf0 libsasl2-2 libjemalloc2 liblzf1 libatomic1)
 test_packages+=("${run_packages[@]}")
@@ -13,7 +13,7 @@ test_packages+=("${run_packages[@]}")
 guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
 # The libraries are for the headers that the tests and benchmarks include.
 # shellcheck disable=SC2034 # The scripts use it.
-lint_packages=(git clang-format clang-tidy shellcheck check libzmq3-dev libenet-dev libopenmpi-dev)
+lint_packages=(git clang-format clang-tidy shellcheck check libssl-dev libzmq3-dev libenet-dev libopenmpi-dev)
 
 are_installed() {
 	local package

@@ -87,6 +87,62 @@ struct cci_ctp_facts {
 	uint64_t bytes_per_second;
 };
 
+/* What sealing adds: a number that is never used twice, and the authentication tag. */
+#define CCI_CTP_SEAL_BYTES 24
+#define CCI_CTP_MAX_FLIGHT 480
+#define CCI_CTP_TOKEN_BYTES 16
+
+struct cci_ctp_core;
+/* An endpoint's keys, and one connection's secrets. */
+struct cci_ctp_keyring;
+struct cci_ctp_session;
+
+enum cci_ctp_step {
+	CCI_CTP_STEP_GOING,
+	CCI_CTP_STEP_DONE,
+	CCI_CTP_STEP_FAILED
+};
+
+enum cci_ctp_verdict {
+	CCI_CTP_GENUINE,
+	CCI_CTP_FORGED,
+	CCI_CTP_REPLAYED
+};
+
+/* What a device with a key_file uses. The handshake has three flights: client, server, client. */
+struct cci_ctp_crypto {
+	uint32_t abi_version;
+	/* The core's. A failure names its cause. */
+	cci_status_t (*open)(const struct cci_ctp_core *core, const char *path,
+			     struct cci_ctp_keyring **keyring);
+	void (*close)(struct cci_ctp_keyring *keyring);
+
+	/* NULL without memory. If it is ordered, nothing that is sealed may be lost or overtaken.
+	 */
+	struct cci_ctp_session *(*start)(struct cci_ctp_keyring *keyring, bool is_client,
+					 bool is_ordered, uint64_t now_ns);
+	/* Takes the peer's next flight, or nothing for the client's first, and writes any answer.
+	 */
+	enum cci_ctp_step (*advance)(struct cci_ctp_session *session, const uint8_t *flight,
+				     size_t length, uint8_t answer[CCI_CTP_MAX_FLIGHT],
+				     uint16_t *answer_length);
+	/* Wipes it. It may be NULL. */
+	void (*end)(struct cci_ctp_session *session);
+
+	/*
+	 * Encrypts in place all but the first clear_length bytes, and appends the seal. If that
+	 * fails, it leaves zeros that no peer takes.
+	 */
+	void (*seal)(struct cci_ctp_session *session, uint8_t *bytes, size_t clear_length,
+		     size_t length);
+	/* The length is without the seal. What goes to plain is of use only if it is genuine. */
+	enum cci_ctp_verdict (*unseal)(struct cci_ctp_session *session, const uint8_t *bytes,
+				       size_t clear_length, size_t length, uint8_t *plain);
+	/* The same for the same bytes, even after a restart, and only for a holder of the key. */
+	bool (*token)(struct cci_ctp_keyring *keyring, const uint8_t *bytes, size_t length,
+		      uint8_t token[CCI_CTP_TOKEN_BYTES]);
+};
+
 /* One transport's part of an endpoint. The core owns the struct; open fills it in. */
 struct cci_ctp_endpoint {
 	void *state;
@@ -98,6 +154,9 @@ struct cci_ctp_endpoint {
 	bool postponed;	      /* progress has left work for catch_up */
 	bool watched;	      /* the core's: a thread may be asleep on the descriptors */
 	cci_stats_t *stats;   /* the whole endpoint's totals, to add to */
+	/* The core's, and NULL unless the device has a key. */
+	const struct cci_ctp_crypto *crypto;
+	struct cci_ctp_keyring *keyring;
 };
 
 /* One connection, owned by the core. */
@@ -304,6 +363,8 @@ struct cci_ctp {
 	const struct cci_ctp_key *keys; /* beyond those that the core has for every device */
 	uint32_t key_count;
 	bool names_itself; /* it has no IP address, so it makes and parses its own URIs */
+	bool takes_key;	   /* a packet transport then uses the endpoint's crypto; for a stream, the
+			      core does */
 
 	/* Called once per load. If the transport cannot run here, says why through core->fail. */
 	cci_status_t (*probe)(const struct cci_ctp_core *core);

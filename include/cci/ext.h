@@ -76,6 +76,8 @@ int cci_get_settings(cci_device_t *device, cci_setting_t *const **settings);
 /* Large RMA is copied once, from one process's memory to the other's, if the peer allows it. */
 #define CCI_DEVICE_ONE_COPY_RMA (UINT64_C(1) << 2)
 #define CCI_DEVICE_SAME_HOST_ONLY (UINT64_C(1) << 3)
+/* It has a key_file. */
+#define CCI_DEVICE_KEYED (UINT64_C(1) << 4)
 
 /*
  * An auto device gives what it can use between hosts, and one that is down gives zeros and "". The
@@ -117,6 +119,11 @@ typedef struct cci_stats {
 	uint64_t rtt_ns;
 	uint64_t window_bytes;
 	uint64_t path_mtu;
+
+	/* With a key: what was dropped because no holder of it had made it, or it had come before.
+	 */
+	uint64_t dropped_forged;
+	uint64_t dropped_replayed;
 } cci_stats_t;
 
 /* Pass sizeof(cci_stats_t) as the size. Members that this library lacks are set to 0. */

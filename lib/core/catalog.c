@@ -69,7 +69,7 @@ static cci_status_t read_devices(struct catalog *catalog, const char *path,
 				 "%s: has no device; add a [name] line and transport = sock, or "
 				 "unset CCI_CONFIG to discover the devices",
 				 path);
-	status = device_list_start(&catalog->arena, ini.section_count, &catalog->list);
+	status = device_list_start(&catalog->loader, ini.section_count, &catalog->list);
 	for (const struct ini_section *section = ini.sections; section && status == CCI_SUCCESS;
 	     section = section->next) {
 		warn_if_name_is_taken(&ini, section);

@@ -59,11 +59,13 @@ static const char *copy_trimmed(struct arena *arena, const char *text, size_t le
 	return arena_printf(arena, "%.*s", (int)length, text);
 }
 
-/* Only a plugin's free text can contain # or ;, so elsewhere a comment needs no blank before it. */
+/* Only a path or a plugin's free text can contain # or ;, so elsewhere a comment needs no blank
+ * before it. */
 static const char *entry_text(struct arena *arena, const struct cci_ctp *transport, size_t index,
 			      const struct ini_entry *entry)
 {
-	if (index >= CORE_KEY_COUNT && keys_at(transport, index)->type == CCI_CTP_KEY_TEXT)
+	if (index == KEY_KEY_FILE ||
+	    (index >= CORE_KEY_COUNT && keys_at(transport, index)->type == CCI_CTP_KEY_TEXT))
 		return entry->value;
 	return copy_trimmed(arena, entry->value,
 			    entry->quoted ? strlen(entry->value) : strcspn(entry->value, "#;"));

@@ -27,6 +27,8 @@ struct device {
 	bool bufsize_is_configured;
 	const char *progress_cpus; /* a valid list, or NULL */
 	const char *progress_cpus_origin;
+	const struct cci_ctp_crypto *crypto; /* NULL unless it has a key */
+	const char *key_path;
 	cci_device_facts_t facts;
 	uint64_t connect_timeout_ns; /* 0 means for ever */
 	struct device_limits limits;

@@ -3,6 +3,7 @@
 #include "core/auto/settings.h"
 #include "core/facts.h"
 #include "core/place.h"
+#include "core/privacy.h"
 #include "core/value.h"
 #include "sys/address.h"
 #include "sys/error.h"
@@ -14,9 +15,12 @@ enum {
 	RANK_OF_DEFAULT = 1000 /* above every priority */
 };
 
-cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list)
+cci_status_t device_list_start(struct loader *loader, size_t capacity, struct device_list *list)
 {
+	struct arena *arena = loader->arena;
+
 	*list = (struct device_list){
+		.loader = loader,
 		.devices = arena_alloc(arena, capacity + 1, sizeof(cci_device_t *)),
 		.ranks = arena_alloc(arena, capacity + 1, sizeof(*list->ranks)),
 	};
@@ -137,7 +141,7 @@ static const char *place_origin(const struct config *config)
 	return config->origins[KEY_TRANSPORT];
 }
 
-static cci_status_t build(struct device *device, struct config *config,
+static cci_status_t build(struct device *device, struct config *config, struct loader *loader,
 			  const struct interfaces *interfaces)
 {
 	struct place place = nowhere();
@@ -160,6 +164,8 @@ static cci_status_t build(struct device *device, struct config *config,
 	fill_from_place(device, &place);
 	fill_from_config(device, config);
 	status = device->settings ? auto_fill_device(device, config) : CCI_ENOMEM;
+	if (status == CCI_SUCCESS)
+		status = privacy_apply(device, config, loader);
 
 	struct interface_hardware hardware = interfaces_hardware(interfaces, place.interface);
 
@@ -193,7 +199,7 @@ cci_status_t device_list_add(struct device_list *list, struct config *config,
 	const char *origin = place_origin(config);
 	bool was_asked_for = strcmp(origin, CONFIG_DISCOVERED) != 0;
 	size_t at = list->count;
-	cci_status_t status = device ? build(device, config, interfaces) : CCI_ENOMEM;
+	cci_status_t status = device ? build(device, config, list->loader, interfaces) : CCI_ENOMEM;
 
 	if (status != CCI_SUCCESS)
 		return status;

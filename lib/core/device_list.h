@@ -4,16 +4,18 @@
 
 #include "core/config.h"
 #include "core/device.h"
+#include "core/loader.h"
 #include "sys/interfaces.h"
 
 struct device_list {
+	struct loader *loader;
 	cci_device_t **devices; /* ends in NULL */
 	uint32_t *ranks;
 	size_t count;
 	const char *default_origin; /* what asked for the first device to be the default */
 };
 
-cci_status_t device_list_start(struct arena *arena, size_t capacity, struct device_list *list);
+cci_status_t device_list_start(struct loader *loader, size_t capacity, struct device_list *list);
 
 /* One that cannot work is added as down, with a warning, unless discovered.
  */

@@ -64,8 +64,8 @@ static cci_status_t add_devices(const struct loader *loader, bool names_itself,
 	return status;
 }
 
-cci_status_t discovery_list_devices(const struct loader *loader,
-				    const struct interfaces *interfaces, struct device_list *list)
+cci_status_t discovery_list_devices(struct loader *loader, const struct interfaces *interfaces,
+				    struct device_list *list)
 {
 	const struct interface *preferred = interfaces_find_default(interfaces, AF_UNSPEC);
 	size_t capacity = 0;
@@ -73,7 +73,7 @@ cci_status_t discovery_list_devices(const struct loader *loader,
 
 	for (const struct plugin *plugin = loader->plugins; plugin; plugin = plugin->next)
 		capacity += interfaces->count + 1;
-	status = device_list_start(loader->arena, capacity, list);
+	status = device_list_start(loader, capacity, list);
 	if (status == CCI_SUCCESS)
 		status = add_devices(loader, false, interfaces, NULL, list);
 	for (enum group group = GROUP_DEFAULT_ROUTE; group < GROUP_UNUSABLE; group++)

@@ -6,7 +6,7 @@
 #include "core/loader.h"
 
 /* One for each transport and usable interface: the default route's first, and loopback last. */
-cci_status_t discovery_list_devices(const struct loader *loader,
-				    const struct interfaces *interfaces, struct device_list *list);
+cci_status_t discovery_list_devices(struct loader *loader, const struct interfaces *interfaces,
+				    struct device_list *list);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/endpoint.h"
 
 #include "core/auto/links.h"
+#include "core/upcalls.h"
 #include "sys/entropy.h"
 #include "sys/error.h"
 #include "sys/log.h"
@@ -50,9 +51,14 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 		return error_set(CCI_ENOMEM, "out of memory for an endpoint");
 	endpoint->failure_event->public.dev_failed.endpoint = &endpoint->public;
 
-	cci_status_t status = plan->device->is_auto ? auto_open_links(endpoint, plan)
-						    : open_only_link(endpoint, plan);
+	const struct device *device = plan->device;
+	cci_status_t status = device->crypto ? device->crypto->open(&core_upcalls, device->key_path,
+								    &endpoint->keyring)
+					     : CCI_SUCCESS;
 
+	if (status == CCI_SUCCESS)
+		status = device->is_auto ? auto_open_links(endpoint, plan)
+					 : open_only_link(endpoint, plan);
 	if (status != CCI_SUCCESS)
 		return status;
 	status = waiters_open(endpoint, plan->with_handle);
@@ -97,6 +103,8 @@ void endpoint_free(struct endpoint *endpoint)
 	events_destroy(endpoint);
 	LIST_FOR_EACH (node, &endpoint->connections)
 		connection_free(CONTAINER_OF(node, struct connection, member));
+	if (endpoint->keyring)
+		endpoint->device->crypto->close(endpoint->keyring);
 	endpoint->protocol->free_endpoint(endpoint);
 	counters_destroy(&endpoint->counters);
 	log_write(CCI_CTP_LOG_MEM,

@@ -53,7 +53,8 @@ struct endpoint {
 	uint32_t descriptor_count;
 	int descriptors[ENDPOINT_MAX_DESCRIPTORS];
 
-	struct event *failure_event; /* made in advance */
+	struct event *failure_event;	 /* made in advance */
+	struct cci_ctp_keyring *keyring; /* NULL unless the device has a key */
 	struct siphash_key random_key;
 	uint64_t random_count;
 	struct stream_requests stream_requests;

@@ -95,5 +95,8 @@ cci_status_t facts_gather(struct device *device, struct arena *arena,
 	estimate(device, &facts);
 	if (device->is_auto)
 		gather_members(device, arena, hardware);
+	if (device->crypto)
+		device->facts.capabilities =
+			(device->facts.capabilities & ~CCI_DEVICE_MULTICAST) | CCI_DEVICE_KEYED;
 	return CCI_SUCCESS;
 }

@@ -40,6 +40,10 @@ static const struct cci_ctp_key core_keys[CORE_KEY_COUNT] = {
 		 "The most that one endpoint holds of data that came out of order"},
 	[KEY_PROGRESS_CPUS] = {"progress_cpus", CCI_CTP_KEY_TEXT, 0, 0, NULL,
 			       "The CPUs for the background threads, such as 0-3,8"},
+	[KEY_KEY_FILE] = {"key_file", CCI_CTP_KEY_TEXT, 0, 0, NULL,
+			  "A file of keys: only their holders connect, and traffic is encrypted"},
+	[KEY_CLEAR_VERBS] = {"clear_verbs", CCI_CTP_KEY_BOOLEAN, 0, 0, "no",
+			     "Lets an auto device with a key use verbs, which is not encrypted"},
 };
 
 size_t keys_count(const struct cci_ctp *transport)
@@ -56,6 +60,9 @@ const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index)
 
 bool keys_has(const struct cci_ctp *transport, size_t index)
 {
+	/* Only auto has no open. */
+	if (index == KEY_CLEAR_VERBS)
+		return !transport || !transport->open;
 	return !transport || !transport->names_itself || index < KEY_IP || index > KEY_BUFSIZE;
 }
 

@@ -17,7 +17,10 @@ cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transpor
 {
 	struct link *link = &endpoint->links[endpoint->link_count];
 
-	*link = (struct link){.ctp = {.deadline_ns = NEVER, .stats = &endpoint->stats},
+	*link = (struct link){.ctp = {.deadline_ns = NEVER,
+				      .stats = &endpoint->stats,
+				      .crypto = endpoint->device->crypto,
+				      .keyring = endpoint->keyring},
 			      .transport = transport,
 			      .carrier = transport->transmit ? &stream_carrier : transport,
 			      .endpoint = endpoint,

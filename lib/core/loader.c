@@ -14,6 +14,7 @@
 #define FILE_PREFIX "cci_ctp_"
 #define FILE_SUFFIX ".so"
 #define PROGRESS_FILE "cci_progress.so"
+#define CRYPTO_FILE "cci_crypto.so"
 
 enum {
 	MAX_NAME_LENGTH = 32
@@ -116,6 +117,9 @@ static cci_status_t scan(struct loader *loader, const char *given, const char **
 		if (plugin && !plugin->public.path)
 			plugin->public.path =
 				arena_printf(loader->arena, "%s/%s", path, file->d_name);
+		if (!loader->crypto_path && strcmp(file->d_name, CRYPTO_FILE) == 0)
+			loader->crypto_path =
+				arena_printf(loader->arena, "%s/%s", path, file->d_name);
 		if (!*progress_path && strcmp(file->d_name, PROGRESS_FILE) == 0)
 			*progress_path = arena_printf(loader->arena, "%s/%s", path, file->d_name);
 	}
@@ -171,6 +175,23 @@ static const void *open_plugin(const char *path, const char *symbol, uint32_t ab
 			  "it has plugin ABI version %u, not %u; rebuild it for this library",
 			  *found, abi_version);
 	return found && *found == abi_version ? found : NULL;
+}
+
+const struct cci_ctp_crypto *loader_crypto(struct loader *loader)
+{
+	if (!loader->crypto_path) {
+		(void)error_set(CCI_ERR_NOT_IMPLEMENTED,
+				"this build has no OpenSSL: there is no %s in %s", CRYPTO_FILE,
+				loader->search_path);
+		return NULL;
+	}
+	if (!loader->crypto)
+		loader->crypto = open_plugin(loader->crypto_path, "cci_crypto_plugin",
+					     CCI_CTP_ABI_VERSION, &loader->crypto_handle);
+	if (!loader->crypto)
+		(void)error_set(CCI_ERR_NOT_IMPLEMENTED, "cannot use %s: %s", loader->crypto_path,
+				error_last());
+	return loader->crypto;
 }
 
 static cci_status_t load_progress(struct loader *loader, const char *path)
@@ -356,7 +377,7 @@ cci_status_t loader_load(struct loader *loader, struct arena *arena,
 	const char *progress_path = NULL;
 	cci_status_t status;
 
-	*loader = (struct loader){.arena = arena};
+	*loader = (struct loader){.core = core, .arena = arena};
 	if (!selection)
 		selection = "";
 	status = scan_search_path(loader, &progress_path);
@@ -374,6 +395,8 @@ cci_status_t loader_load(struct loader *loader, struct arena *arena,
 
 void loader_unload(struct loader *loader)
 {
+	if (loader->crypto_handle)
+		(void)dlclose(loader->crypto_handle);
 	for (const struct plugin *plugin = loader->plugins; plugin; plugin = plugin->next)
 		if (plugin->handle)
 			dlclose(plugin->handle);

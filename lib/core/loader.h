@@ -18,12 +18,19 @@ struct loader {
 	struct plugin *plugins;	 /* auto, then by name */
 	const struct progress_plugin *progress;
 	void *progress_handle;
+	const char *crypto_path; /* NULL if there is none */
+	const struct cci_ctp_crypto *crypto;
+	void *crypto_handle;
+	const struct cci_ctp_core *core;
 };
 
 /* A transport that cannot be used is listed with the reason. Unload after a failure too. */
 cci_status_t loader_load(struct loader *loader, struct arena *arena,
 			 const struct cci_ctp_core *core);
 void loader_unload(struct loader *loader);
+
+/* Loads it at the first need. NULL, with a sentence, if that cannot be done. */
+const struct cci_ctp_crypto *loader_crypto(struct loader *loader);
 
 /* Lists a name that has no plugin as unavailable. Returns NULL only if memory ran out. */
 const struct plugin *loader_require(struct loader *loader, const char *name);

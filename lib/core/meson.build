@@ -24,5 +24,6 @@ catalog_sources = files(
   'ini.c',
   'keys.c',
   'loader.c',
+  'privacy.c',
   'value.c',
 )

@@ -1,5 +1,9 @@
 #include "sock/handshake.h"
 
+#include "sock/draft.h"
+#include "sock/flights.h"
+#include "sock/secure.h"
+
 #define FIRST_RETRY_NS (4 * MILLISECOND)
 #define LONGEST_RETRY_NS (256 * MILLISECOND)
 #define GATHERING_NS (2 * SECOND)
@@ -11,44 +15,17 @@ enum {
 
 _Static_assert(FIRST_RETRY_NS << MAX_BACKOFF == LONGEST_RETRY_NS, "the backoff ends at the limit");
 
-/* A datagram that is being written into the batch. If the socket is full it is written nowhere. */
-struct draft {
-	uint8_t *datagram;
-	struct writer writer;
-};
-
-static struct draft draft_begin(struct sock *sock, enum wire_kind kind, uint8_t detail, uint64_t id)
+void handshake_reset(struct sock *sock, const struct path *path, uint64_t id)
 {
-	struct wire_header header = {.kind = (uint8_t)kind, .detail = detail, .id = id};
-	struct draft draft = {.datagram = batch_reserve(&sock->batch, WIRE_SMALLEST_DATAGRAM)};
+	struct draft draft = draft_begin(sock, WIRE_RESET, 0, id);
 
-	if (draft.datagram)
-		draft.writer = wire_begin(draft.datagram, WIRE_SMALLEST_DATAGRAM, header);
-	return draft;
-}
-
-static void draft_send(struct sock *sock, const struct path *path, const struct draft *draft)
-{
-	if (draft->datagram)
-		batch_commit(&sock->batch, path, wire_seal(draft->datagram, &draft->writer));
-}
-
-static void send_bare(struct sock *sock, const struct path *path, enum wire_kind kind,
-		      uint8_t detail, uint64_t id)
-{
-	struct draft draft = draft_begin(sock, kind, detail, id);
-
+	if (sock->seal_bytes)
+		wire_write_cookie(&draft.writer, secure_token(sock, path, id));
 	draft_send(sock, path, &draft);
 }
 
-void handshake_reset(struct sock *sock, const struct path *path, uint64_t id)
-{
-	send_bare(sock, path, WIRE_RESET, 0, id);
-}
-
-/* It names the cookie that it replaces, so that a late one cannot start a second request. */
-static void send_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
-			uint64_t replaced_tag)
+void handshake_send_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
+			   uint64_t replaced_tag)
 {
 	struct draft draft = draft_begin(sock, WIRE_COOKIE, 0, client_id);
 
@@ -68,6 +45,12 @@ static void send_request(struct peer *peer)
 	uint32_t data_len = greeting->request.data_len;
 
 	greeting->request.limits = own_limits(peer);
+	/* The flight has the cookie. */
+	if (peer->session) {
+		flights_transmit(peer);
+		greeting->request.cookie =
+			secure_token(peer->sock, &peer->path, peer->by_local_id.key);
+	}
 	for (uint32_t piece = 0; piece < wire_request_pieces(data_len); piece++) {
 		struct draft draft = draft_begin(peer->sock, WIRE_REQUEST, (uint8_t)piece,
 						 peer->by_local_id.key);
@@ -78,7 +61,7 @@ static void send_request(struct peer *peer)
 		write_bytes(&draft.writer,
 			    greeting->data + (size_t)piece * WIRE_REQUEST_PIECE_BYTES,
 			    wire_piece_bytes(data_len, piece));
-		draft_send(peer->sock, &peer->path, &draft);
+		draft_send_to(peer, &draft);
 	}
 }
 
@@ -88,14 +71,21 @@ static void send_accept(struct peer *peer)
 
 	write_u64(&draft.writer, peer->by_local_id.key);
 	wire_write_limits(&draft.writer, own_limits(peer));
-	draft_send(peer->sock, &peer->path, &draft);
+	if (peer->session)
+		wire_write_cookie(&draft.writer,
+				  secure_token(peer->sock, &peer->path, peer->by_local_id.key));
+	draft_send_to(peer, &draft);
 }
 
 void handshake_transmit(struct peer *peer)
 {
 	switch (peer->state) {
 	case PEER_GREETING:
-		send_bare(peer->sock, &peer->path, WIRE_HELLO, 0, peer->by_local_id.key);
+		draft_send_bare(peer->sock, &peer->path, WIRE_HELLO, peer->sock->seal_bytes != 0,
+				peer->by_local_id.key);
+		break;
+	case PEER_SECURING:
+		flights_transmit(peer);
 		break;
 	case PEER_REQUESTING:
 		send_request(peer);
@@ -152,6 +142,9 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 {
 	bool multicast = connection->attribute > CCI_CONN_ATTR_UU;
 
+	if (multicast && sock->seal_bytes)
+		return core->fail(CCI_ERR_NOT_IMPLEMENTED,
+				  "multicast cannot be encrypted, and the device has a key_file");
 	if (multicast != address_is_group(address))
 		return core->fail(CCI_EINVAL,
 				  multicast ? "a multicast connection needs a group's address"
@@ -181,7 +174,7 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 /* A lost REJECT needs no resend: the client asks again, and its cookie is spent. */
 static void refuse(struct peer *peer, enum wire_refusal reason)
 {
-	send_bare(peer->sock, &peer->path, WIRE_REJECT, (uint8_t)reason, peer->remote_id);
+	draft_send_bare(peer->sock, &peer->path, WIRE_REJECT, (uint8_t)reason, peer->remote_id);
 	peer_free(peer);
 }
 
@@ -205,7 +198,8 @@ static enum fate raise_request(struct peer *peer)
 	cci_status_t status = core->requested(sock->endpoint, &request, &peer->connection);
 
 	if (status == CCI_SUCCESS || status == CCI_ENOBUFS)
-		cookies_spend(&sock->cookies, wire->cookie);
+		cookies_spend(&sock->cookies,
+			      peer->session ? peer->greeting->flight->cookie : wire->cookie);
 	if (status != CCI_SUCCESS) {
 		if (status == CCI_ENOBUFS)
 			refuse(peer, WIRE_REFUSED_AT_LIMIT);
@@ -222,24 +216,55 @@ static enum fate raise_request(struct peer *peer)
 	return FATE_USED;
 }
 
-static struct peer *start_gathering(struct sock *sock, const struct path *path, uint64_t client_id,
-				    const struct wire_request *request)
+struct peer *handshake_start_gathering(struct sock *sock, const struct path *path,
+				       uint64_t client_id, uint16_t data_len)
 {
-	uint32_t pieces = wire_request_pieces(request->data_len);
 	/* Pieces are sent together, so the oldest is the least likely to be completed. */
 	if (sock->gathering == MAX_GATHERING)
 		peer_free(CONTAINER_OF(sock->gatherers.next, struct peer, lagging));
 
-	struct peer *peer = peer_new(sock, path, PEER_GATHERING, request->data_len);
+	struct peer *peer = peer_new(sock, path, PEER_GATHERING, data_len);
 
 	if (!peer)
 		return NULL;
 	list_append(&sock->gatherers, &peer->lagging);
-	peer->greeting->request = *request;
-	peer->greeting->missing_pieces = (uint8_t)((1U << pieces) - 1);
 	peer_set_remote_id(peer, client_id);
 	peer_wake_at(peer, sock->now_ns + GATHERING_NS);
 	return peer;
+}
+
+enum fate handshake_check_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
+				 struct wire_cookie cookie)
+{
+	switch (cookies_check(&sock->cookies, cookie, &path->remote, client_id)) {
+	case COOKIE_INVALID:
+		handshake_send_cookie(sock, path, client_id, cookie.tag);
+		return FATE_STRAY;
+	case COOKIE_SPENT:
+		draft_send_bare(sock, path, WIRE_REJECT, WIRE_REFUSED_BY_PROGRAM, client_id);
+		return FATE_DUPLICATE;
+	default:
+		return FATE_USED;
+	}
+}
+
+static void expect_pieces(struct greeting *greeting, const struct wire_request *request)
+{
+	greeting->request = *request;
+	greeting->missing_pieces = (uint8_t)((1U << wire_request_pieces(request->data_len)) - 1);
+}
+
+static enum fate take_piece(struct peer *peer, const struct wire_request *request, uint8_t piece,
+			    const struct reader *body)
+{
+	struct greeting *greeting = peer->greeting;
+
+	if (greeting->request.data_len != request->data_len)
+		return FATE_MALFORMED;
+	greeting->request.cookie = request->cookie;
+	memcpy(greeting->data + (size_t)piece * WIRE_REQUEST_PIECE_BYTES, body->at, body->left);
+	greeting->missing_pieces &= (uint8_t) ~(1U << piece);
+	return greeting->missing_pieces ? FATE_USED : raise_request(peer);
 }
 
 static enum fate on_request(struct sock *sock, const struct path *path,
@@ -253,31 +278,38 @@ static enum fate on_request(struct sock *sock, const struct path *path,
 	if (peer && peer->state != PEER_GATHERING)
 		return FATE_DUPLICATE;
 
-	enum cookie_state cookie =
-		cookies_check(&sock->cookies, request.cookie, &path->remote, header->id);
+	enum fate fate = handshake_check_cookie(sock, path, header->id, request.cookie);
 
-	if (cookie == COOKIE_INVALID) {
-		send_cookie(sock, path, header->id, request.cookie.tag);
-		return FATE_STRAY;
+	if (fate != FATE_USED)
+		return fate;
+	if (!peer) {
+		peer = handshake_start_gathering(sock, path, header->id, request.data_len);
+		if (!peer)
+			return FATE_NO_ROOM;
+		expect_pieces(peer->greeting, &request);
 	}
-	if (cookie == COOKIE_SPENT) {
-		send_bare(sock, path, WIRE_REJECT, WIRE_REFUSED_BY_PROGRAM, header->id);
-		return FATE_DUPLICATE;
-	}
-	if (!peer)
-		peer = start_gathering(sock, path, header->id, &request);
-	if (!peer)
-		return FATE_NO_ROOM;
+	return take_piece(peer, &request, header->detail, body);
+}
 
-	struct greeting *greeting = peer->greeting;
+static enum fate on_sealed_request(struct peer *peer, const struct wire_header *header,
+				   struct reader *body)
+{
+	struct wire_request request;
 
-	if (greeting->request.data_len != request.data_len)
+	if (!wire_read_request(body, header->detail, &request))
 		return FATE_MALFORMED;
-	greeting->request.cookie = request.cookie;
-	memcpy(greeting->data + (size_t)header->detail * WIRE_REQUEST_PIECE_BYTES, body->at,
-	       body->left);
-	greeting->missing_pieces &= (uint8_t) ~(1U << header->detail);
-	return greeting->missing_pieces ? FATE_USED : raise_request(peer);
+	if (peer->state != PEER_GATHERING)
+		return FATE_DUPLICATE;
+	if (!peer->greeting->flight->has_request)
+		expect_pieces(peer->greeting, &request);
+	peer->greeting->flight->has_request = true;
+	peer->reset_token = request.cookie;
+	return take_piece(peer, &request, header->detail, body);
+}
+
+static uint64_t tag_of_cookie(const struct greeting *greeting)
+{
+	return greeting->flight ? greeting->flight->cookie.tag : greeting->request.cookie.tag;
 }
 
 static enum fate on_cookie(struct peer *peer, const struct path *path, struct reader *body)
@@ -289,7 +321,7 @@ static enum fate on_cookie(struct peer *peer, const struct path *path, struct re
 		return FATE_MALFORMED;
 	if (!peer)
 		return FATE_STRAY;
-	if (peer->state > PEER_REQUESTING || replaced_tag != peer->greeting->request.cookie.tag)
+	if (peer->state > PEER_REQUESTING || replaced_tag != tag_of_cookie(peer->greeting))
 		return FATE_DUPLICATE;
 	if (!core->reached(peer->connection))
 		return FATE_USED;
@@ -298,6 +330,8 @@ static enum fate on_cookie(struct peer *peer, const struct path *path, struct re
 		peer->path = *path;
 		peer->tries = 0;
 	}
+	if (peer->sock->seal_bytes)
+		return flights_start(peer, cookie);
 	peer->greeting->request.cookie = cookie;
 	peer->state = PEER_REQUESTING;
 	peer_make_ready(peer);
@@ -309,8 +343,11 @@ static enum fate on_accept(struct sock *sock, struct peer *peer, const struct pa
 {
 	uint64_t server_id = read_u64(body);
 	struct wire_limits limits;
+	bool has_limits = wire_read_limits(body, &limits);
+	struct wire_cookie token =
+		sock->seal_bytes ? wire_read_cookie(body) : (struct wire_cookie){0};
 
-	if (!wire_read_limits(body, &limits) || body->left)
+	if (!has_limits || body->overrun || body->left)
 		return FATE_MALFORMED;
 	if (!peer) {
 		handshake_reset(sock, path, client_id);
@@ -324,6 +361,7 @@ static enum fate on_accept(struct sock *sock, struct peer *peer, const struct pa
 			peer_make_ready(peer);
 		return FATE_DUPLICATE;
 	}
+	peer->reset_token = token;
 	peer_set_remote_id(peer, server_id);
 	peer_agree(peer, limits);
 	peer_establish(peer);
@@ -343,18 +381,61 @@ static enum fate on_reject(struct peer *peer, const struct wire_header *header)
 			  header->version, WIRE_VERSION);
 	else if (header->detail == WIRE_REFUSED_AT_LIMIT)
 		core->log(CCI_CTP_LOG_CONN, "a server is at its max_pending or max_connections");
+	else if (header->detail == WIRE_REFUSED_NO_KEY)
+		core->log(CCI_CTP_LOG_WARN, "a peer has a key, and this device has no key_file");
+	else if (header->detail == WIRE_REFUSED_A_KEY)
+		core->log(CCI_CTP_LOG_WARN, "a peer has no key, and this device has a key_file");
+	else if (header->detail == WIRE_REFUSED_OTHER_KEY)
+		core->log(CCI_CTP_LOG_WARN, "a peer has another key");
 	peer_end(peer, CCI_ECONNREFUSED);
 	return FATE_USED;
 }
 
-static enum fate on_reset(struct sock *sock, const struct path *path, uint64_t id)
+static bool shows_token(const struct peer *peer, struct reader *body)
+{
+	const struct wire_cookie shown = wire_read_cookie(body);
+
+	return peer->state != PEER_GATHERING && !body->overrun &&
+	       !((shown.serial ^ peer->reset_token.serial) | (shown.tag ^ peer->reset_token.tag));
+}
+
+static enum fate on_reset(struct sock *sock, const struct path *path, uint64_t id,
+			  struct reader *body)
 {
 	struct peer *peer = peer_find_remote(sock, id, &path->remote);
 
 	if (!peer)
 		return FATE_STRAY;
+	if (sock->seal_bytes && !shows_token(peer, body))
+		return FATE_FORGED;
 	peer_end(peer, CCI_ERR_DISCONNECTED);
 	return FATE_USED;
+}
+
+static enum fate on_hello(struct sock *sock, const struct path *path,
+			  const struct wire_header *header)
+{
+	const bool has_key = header->detail != 0;
+
+	if (has_key == (sock->seal_bytes != 0)) {
+		handshake_send_cookie(sock, path, header->id, 0);
+		return FATE_USED;
+	}
+	core->log(CCI_CTP_LOG_PEER, has_key ? "a peer has a key, and this device has no key_file"
+					    : "a peer has no key, and this device has a key_file");
+	draft_send_bare(sock, path, WIRE_REJECT, has_key ? WIRE_REFUSED_A_KEY : WIRE_REFUSED_NO_KEY,
+			header->id);
+	return has_key ? FATE_MALFORMED : FATE_FORGED;
+}
+
+enum fate handshake_receive_sealed(struct peer *peer, const struct wire_header *header,
+				   struct reader *body)
+{
+	if (header->kind == WIRE_REQUEST)
+		return on_sealed_request(peer, header, body);
+	return header->kind == WIRE_ACCEPT
+		       ? on_accept(peer->sock, peer, &peer->path, header->id, body)
+		       : FATE_MALFORMED;
 }
 
 enum fate handshake_receive(struct sock *sock, const struct path *path,
@@ -365,13 +446,18 @@ enum fate handshake_receive(struct sock *sock, const struct path *path,
 		return on_reject(peer_find(sock, header->id), header);
 	if (header->version != WIRE_VERSION) {
 		if (header->kind == WIRE_HELLO)
-			send_bare(sock, path, WIRE_REJECT, WIRE_REFUSED_VERSION, header->id);
+			draft_send_bare(sock, path, WIRE_REJECT, WIRE_REFUSED_VERSION, header->id);
 		return FATE_MALFORMED;
 	}
+	if (sock->seal_bytes && (header->kind == WIRE_REQUEST || header->kind == WIRE_ACCEPT ||
+				 header->kind == WIRE_PACKET))
+		return FATE_FORGED;
 	switch (header->kind) {
 	case WIRE_HELLO:
-		send_cookie(sock, path, header->id, 0);
-		return FATE_USED;
+		return on_hello(sock, path, header);
+	case WIRE_FLIGHT:
+		return sock->seal_bytes ? flights_receive(sock, path, header, body)
+					: FATE_MALFORMED;
 	case WIRE_COOKIE:
 		return on_cookie(peer_find(sock, header->id), path, body);
 	case WIRE_REQUEST:
@@ -379,7 +465,7 @@ enum fate handshake_receive(struct sock *sock, const struct path *path,
 	case WIRE_ACCEPT:
 		return on_accept(sock, peer_find(sock, header->id), path, header->id, body);
 	case WIRE_RESET:
-		return on_reset(sock, path, header->id);
+		return on_reset(sock, path, header->id, body);
 	default:
 		return FATE_MALFORMED;
 	}

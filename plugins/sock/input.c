@@ -2,6 +2,7 @@
 
 #include "sock/handshake.h"
 #include "sock/packet.h"
+#include "sock/secure.h"
 
 enum {
 	TURN_BYTES = 240 << 10,
@@ -31,6 +32,8 @@ static void count_fate(cci_stats_t *stats, enum fate fate)
 	stats->dropped_stray += fate == FATE_STRAY;
 	stats->dropped_duplicate += fate == FATE_DUPLICATE;
 	stats->dropped_no_room += fate == FATE_NO_ROOM;
+	stats->dropped_forged += fate == FATE_FORGED;
+	stats->dropped_replayed += fate == FATE_REPLAYED;
 }
 
 static void take_ack(struct peer *peer, const struct wire_packet *packet, uint64_t arrival_ns)
@@ -159,6 +162,22 @@ static enum fate on_group_packet(struct peer *member, const struct wire_header *
 	return fate_of(core->deliver_frames(member->connection, packet.data, packet.data_length));
 }
 
+static enum fate on_sealed(struct sock *sock, const struct train *train, const uint8_t *datagram,
+			   size_t size)
+{
+	struct wire_header header;
+	struct reader body;
+	struct peer *peer = NULL;
+	enum fate fate = secure_open(sock, &train->path, datagram, size, &header, &body, &peer);
+
+	if (fate != FATE_USED)
+		return fate;
+	if (header.kind != WIRE_PACKET)
+		return handshake_receive_sealed(peer, &header, &body);
+	return header.id == peer->by_local_id.key ? on_packet(sock, train, &header, &body, size)
+						  : FATE_MALFORMED;
+}
+
 /* The member is the connection whose group it came to, or NULL for the endpoint's own socket. */
 static enum fate on_datagram(struct sock *sock, struct peer *member, const struct train *train,
 			     const uint8_t *datagram, size_t size)
@@ -166,11 +185,13 @@ static enum fate on_datagram(struct sock *sock, struct peer *member, const struc
 	struct wire_header header;
 	struct reader body;
 
+	if (sock->seal_bytes && secure_is_sealed(datagram, size))
+		return on_sealed(sock, train, datagram, size);
 	if (!wire_open(datagram, size, &header, &body))
 		return FATE_MALFORMED;
 	if (member)
 		return on_group_packet(member, &header, &body, size);
-	if (header.kind == WIRE_PACKET && header.version == WIRE_VERSION)
+	if (header.kind == WIRE_PACKET && header.version == WIRE_VERSION && !sock->seal_bytes)
 		return on_packet(sock, train, &header, &body, size);
 	return handshake_receive(sock, &train->path, &header, &body);
 }
@@ -207,7 +228,10 @@ static uint64_t on_trains(struct sock *sock, struct peer *member, const struct t
 	return bytes;
 }
 
-/* Only an open socket's absence counts, and only for a datagram that bears the peer's own id. */
+/*
+ * Only an open socket's absence counts, and only for a datagram that bears the peer's own id.
+ * Anyone on the path can forge that, so a sealed datagram's does not.
+ */
 static void take_bounces(struct sock *sock)
 {
 	for (int i = 0; i < MAX_BOUNCES; i++) {
@@ -219,7 +243,7 @@ static void take_bounces(struct sock *sock)
 		struct reader quote = reader_of(bounce->bytes, bounce->length);
 		struct wire_header header;
 
-		if (!wire_read_header(&quote, &header) ||
+		if (sock->seal_bytes || !wire_read_header(&quote, &header) ||
 		    (header.kind != WIRE_PACKET && header.kind != WIRE_ACCEPT))
 			continue;
 

@@ -151,7 +151,8 @@ static uint64_t send_unreliable(struct peer *peer, uint64_t *resume_ns)
 			.offset = lane->sent,
 			.length = core->whole_frames(connection, lane->sent,
 						     min_u32(room, SAFE_DATAGRAM_BYTES) -
-							     WIRE_DATA_OVERHEAD)};
+							     WIRE_DATA_OVERHEAD -
+							     peer->sock->seal_bytes)};
 		struct record record;
 
 		if (bytes >= train_bytes(room) || !packet_emit(peer, &outline, &record)) {

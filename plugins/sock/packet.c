@@ -1,5 +1,7 @@
 #include "sock/packet.h"
 
+#include "sock/secure.h"
+
 enum {
 	CACHE_LINE = 64,
 	PREFETCHED_PACKET_BYTES = 2048
@@ -46,7 +48,8 @@ bool packet_emit(struct peer *peer, const struct outline *outline, struct record
 	if (!datagram)
 		return false;
 
-	struct writer writer = wire_begin(datagram, outline->room, header);
+	struct writer writer =
+		wire_begin(datagram, (size_t)outline->room - sock->seal_bytes, header);
 
 	*record = (struct record){.number = peer->sender.next_number++,
 				  .time_ns = sock->now_ns,
@@ -62,7 +65,8 @@ bool packet_emit(struct peer *peer, const struct outline *outline, struct record
 		memset(writer.at, 0, writer.left);
 		writer.at += writer.left;
 	}
-	record->size = (uint16_t)wire_seal(datagram, &writer);
+	record->size = (uint16_t)(sock->seal_bytes ? secure_seal(peer, datagram, &writer)
+						   : wire_seal(datagram, &writer));
 	peer->connection->stats.packets_sent++;
 	peer->connection->stats.bytes_sent += record->size;
 	batch_commit(&sock->batch, &peer->path, record->size);
@@ -102,6 +106,14 @@ bool packet_send_piece(struct peer *peer, const struct piece *piece, uint8_t fla
 	return true;
 }
 
+static size_t fill(struct peer *peer, uint8_t *datagram, struct writer *writer, const uint8_t *data)
+{
+	if (!peer->sock->seal_bytes)
+		return wire_fill_and_seal(datagram, writer, data);
+	write_bytes(writer, data, writer->left);
+	return secure_seal(peer, datagram, writer);
+}
+
 uint64_t packets_send_full(struct peer *peer, struct piece *rest, uint64_t allowance)
 {
 	struct sock *sock = peer->sock;
@@ -111,7 +123,7 @@ uint64_t packets_send_full(struct peer *peer, struct piece *rest, uint64_t allow
 					   .detail = rest->lane,
 					   .id = peer->remote_id};
 	const uint16_t size = sender->mtu.size;
-	const uint16_t length = (uint16_t)(size - WIRE_DATA_OVERHEAD);
+	const uint16_t length = (uint16_t)(size - WIRE_DATA_OVERHEAD - sock->seal_bytes);
 	const uint8_t *bytes = NULL;
 	/* The last byte is left to the general path, whose packet may ask for an ack. */
 	uint64_t adjoining = min_u64(core->peek(peer->connection, rest->lane, rest->offset, &bytes),
@@ -133,7 +145,8 @@ uint64_t packets_send_full(struct peer *peer, struct piece *rest, uint64_t allow
 		     at += CACHE_LINE)
 			__builtin_prefetch(bytes + at);
 
-		struct writer writer = wire_begin(datagram, size, header);
+		struct writer writer =
+			wire_begin(datagram, (size_t)size - sock->seal_bytes, header);
 
 		write_u64(&writer, sender->next_number);
 		write_u64(&writer, offset);
@@ -141,7 +154,7 @@ uint64_t packets_send_full(struct peer *peer, struct piece *rest, uint64_t allow
 		sender_track(sender, (struct record){sender->next_number++, sock->now_ns, offset,
 						     length, size, header.detail, false, false});
 		batch_commit(&sock->batch, &peer->path,
-			     wire_fill_and_seal(datagram, &writer, bytes + count * length));
+			     fill(peer, datagram, &writer, bytes + count * length));
 	}
 	rest->offset += count * length;
 	rest->length -= count * length;

@@ -26,6 +26,14 @@ struct peer *peer_new(struct sock *sock, const struct path *path, enum peer_stat
 	return peer;
 }
 
+static void free_greeting(struct peer *peer)
+{
+	if (peer->greeting)
+		free(peer->greeting->flight);
+	free(peer->greeting);
+	peer->greeting = NULL;
+}
+
 void peer_free(struct peer *peer)
 {
 	struct sock *sock = peer->sock;
@@ -43,7 +51,9 @@ void peer_free(struct peer *peer)
 	sender_destroy(&peer->sender);
 	if (peer->group)
 		udp_leave(peer->group);
-	free(peer->greeting);
+	if (peer->session)
+		sock->endpoint->crypto->end(peer->session);
+	free_greeting(peer);
 	free(peer);
 }
 
@@ -112,6 +122,7 @@ void peer_agree(struct peer *peer, struct wire_limits theirs)
 	peer->max_message = theirs.max_message;
 	if (!peer->reliable)
 		peer->max_message = min_u32(theirs.max_message, max_datagram - WIRE_DATA_OVERHEAD -
+									peer->sock->seal_bytes -
 									CCI_CTP_MESSAGE_OVERHEAD);
 	/* Numbers start just below 2^32, so that code which truncates them fails at once. */
 	sender_init(&peer->sender, &peer->sock->pool, (uint16_t)max_datagram,
@@ -120,8 +131,7 @@ void peer_agree(struct peer *peer, struct wire_limits theirs)
 
 void peer_establish(struct peer *peer)
 {
-	free(peer->greeting);
-	peer->greeting = NULL;
+	free_greeting(peer);
 	peer->state = PEER_OPEN;
 	peer->tries = 0;
 	peer_wake_at(peer, NEVER);

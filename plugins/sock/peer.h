@@ -13,6 +13,7 @@
 
 enum __attribute__((packed)) peer_state {
 	PEER_GREETING,	 /* client: sending HELLO */
+	PEER_SECURING,	 /* client with a key: sending its first flight */
 	PEER_REQUESTING, /* client: sending REQUEST */
 	PEER_GATHERING,	 /* server: some pieces of the request are missing */
 	PEER_DECIDING,	 /* server: the program has the request */
@@ -22,10 +23,20 @@ enum __attribute__((packed)) peer_state {
 	PEER_CLOSING
 };
 
+/* This end's last part in the handshake of keys. */
+struct flight {
+	struct wire_cookie cookie; /* under which that began */
+	bool is_over;
+	bool has_request; /* some of it */
+	uint16_t length;
+	uint8_t bytes[CCI_CTP_MAX_FLIGHT];
+};
+
 /* What only the handshake needs. */
 struct greeting {
 	struct wire_request request;
 	uint8_t missing_pieces;
+	struct flight *flight; /* with a key */
 	uint8_t data[];
 };
 
@@ -48,6 +59,8 @@ struct peer {
 	struct timer timer;
 	struct greeting *greeting;
 	struct udp_group *group;
+	struct cci_ctp_session *session; /* with a key */
+	struct wire_cookie reset_token;	 /* then, what the peer's RESET must show */
 	struct sender sender;
 	struct receiver receiver;
 };
@@ -57,6 +70,9 @@ struct sock {
 	struct udp *udp;
 	uint64_t now_ns;
 	uint32_t mtu;
+	uint16_t seal_bytes; /* what a key adds to a packet, or 0 */
+	uint8_t *unsealed;   /* with a key, room for what a datagram holds */
+	union cci_ctp_address address;
 	struct table by_local_id, by_remote_id;
 	struct peer *last_peer;
 	struct list ready, lagging;

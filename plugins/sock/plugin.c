@@ -54,6 +54,7 @@ static void sock_close(struct cci_ctp_endpoint *endpoint)
 	table_destroy(&sock->by_local_id);
 	table_destroy(&sock->by_remote_id);
 	pool_destroy(&sock->pool);
+	free(sock->unsealed);
 	free(sock);
 }
 
@@ -92,7 +93,11 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 		return open_failure(ENOMEM, binding);
 	endpoint->state = sock;
 
-	int error = table_init(&sock->by_local_id, core->random(endpoint)) &&
+	if (endpoint->crypto)
+		sock->unsealed = malloc(UINT16_MAX);
+
+	int error = (sock->unsealed || !endpoint->crypto) &&
+				    table_init(&sock->by_local_id, core->random(endpoint)) &&
 				    table_init(&sock->by_remote_id, core->random(endpoint))
 			    ? udp_open(&options, &sock->udp, &facts)
 			    : ENOMEM;
@@ -104,6 +109,8 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	core->buffers_granted(endpoint, facts.receive_buffer_bytes, facts.send_buffer_bytes);
 	sock->endpoint = endpoint;
 	sock->mtu = binding->mtu;
+	sock->address = binding->address;
+	sock->seal_bytes = endpoint->crypto ? WIRE_SEALING_BYTES : 0;
 	/* The kernel charges each datagram for more than its bytes. */
 	sock->share.capacity = facts.receive_buffer_bytes / 2;
 	sock->batch.udp = sock->udp;
@@ -248,6 +255,7 @@ static void sock_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_conne
 const struct cci_ctp cci_ctp_plugin = {
 	.abi_version = CCI_CTP_ABI_VERSION,
 	.name = "sock",
+	.takes_key = true,
 	.keys = keys,
 	.key_count = KEY_COUNT,
 	.probe = sock_probe,

@@ -4,7 +4,6 @@
 #include "util/numbers.h"
 
 enum {
-	LENGTH_AT = 12,
 	STALLED_SHIFT = 4,
 	ALL_LANES = (1 << CCI_CTP_LANES) - 1
 };
@@ -14,7 +13,7 @@ static inline size_t seal(uint8_t *datagram, const struct writer *writer, const 
 {
 	size_t written = (size_t)(writer->at - datagram);
 	size_t length = written + data_length + WIRE_TRAILER_BYTES;
-	struct writer field = writer_of(datagram + LENGTH_AT, sizeof(uint16_t));
+	struct writer field = writer_of(datagram + WIRE_LENGTH_AT, sizeof(uint16_t));
 	struct writer trailer = writer_of(writer->at + data_length, WIRE_TRAILER_BYTES);
 
 	write_u16(&field, (uint16_t)length);
@@ -46,7 +45,7 @@ bool wire_read_header(struct reader *reader, struct wire_header *header)
 
 static size_t length_field(const uint8_t *datagram)
 {
-	struct reader field = reader_of(datagram + LENGTH_AT, sizeof(uint16_t));
+	struct reader field = reader_of(datagram + WIRE_LENGTH_AT, sizeof(uint16_t));
 
 	return read_u16(&field);
 }

@@ -13,8 +13,13 @@ enum {
 	WIRE_SMALLEST_DATAGRAM = 528,
 	WIRE_LARGEST_DATAGRAM = 65507,
 	WIRE_HEADER_BYTES = 14,
-	/* A checksum today. It is where an authentication tag would go. */
 	WIRE_TRAILER_BYTES = 4,
+	/* A SEALED datagram ends in the kind, flags and detail of what it holds, and then the seal.
+	 */
+	WIRE_INNER_BYTES = 3,
+	/* So it is this much longer than what it holds, which has no checksum. */
+	WIRE_SEALING_BYTES = WIRE_INNER_BYTES + CCI_CTP_SEAL_BYTES - WIRE_TRAILER_BYTES,
+	WIRE_LENGTH_AT = 12,
 	/* A packet with data and no ack: the header, number, offset and trailer. */
 	WIRE_DATA_OVERHEAD = WIRE_HEADER_BYTES + 16 + WIRE_TRAILER_BYTES,
 	WIRE_MAX_ACK_RANGES = 16,
@@ -29,7 +34,9 @@ enum wire_kind {
 	WIRE_ACCEPT,
 	WIRE_PACKET,
 	WIRE_RESET,
-	WIRE_GROUP
+	WIRE_GROUP,
+	WIRE_FLIGHT,
+	WIRE_SEALED
 };
 
 enum wire_flag {
@@ -44,7 +51,10 @@ enum wire_flag {
 enum wire_refusal {
 	WIRE_REFUSED_BY_PROGRAM,
 	WIRE_REFUSED_AT_LIMIT,
-	WIRE_REFUSED_VERSION
+	WIRE_REFUSED_VERSION,
+	WIRE_REFUSED_NO_KEY, /* the client has none */
+	WIRE_REFUSED_A_KEY,  /* the server has none */
+	WIRE_REFUSED_OTHER_KEY
 };
 
 struct wire_header {

@@ -143,6 +143,7 @@ static void tcp_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connec
 const struct cci_ctp cci_ctp_plugin = {
 	.abi_version = CCI_CTP_ABI_VERSION,
 	.name = "tcp",
+	.takes_key = true,
 	.keys = settings_keys,
 	.key_count = KEY_COUNT,
 	.probe = tcp_probe,

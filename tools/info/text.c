@@ -14,6 +14,7 @@ const struct capability capabilities[] = {
 	{CCI_DEVICE_HARDWARE_RMA, "hardware_rma", "RMA by hardware"},
 	{CCI_DEVICE_ONE_COPY_RMA, "one_copy_rma", "RMA with one copy"},
 	{CCI_DEVICE_SAME_HOST_ONLY, "same_host_only", "this host only"},
+	{CCI_DEVICE_KEYED, "keyed", "keyed"},
 	{0, NULL, NULL},
 };
 

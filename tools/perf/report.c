@@ -43,7 +43,7 @@ static uint64_t rnr_total(const cci_stats_t *counters)
 static uint64_t dropped_total(const cci_stats_t *counters)
 {
 	return counters->dropped_malformed + counters->dropped_stray + counters->dropped_duplicate +
-	       counters->dropped_no_room;
+	       counters->dropped_no_room + counters->dropped_forged + counters->dropped_replayed;
 }
 
 static void print_size(uint32_t size)
@@ -87,12 +87,15 @@ static void print_json_counters(const cci_stats_t *counters)
 		const char *name;
 		uint64_t value;
 	} members[] = {
-		COUNTER(packets_sent),	    COUNTER(packets_received), COUNTER(bytes_sent),
-		COUNTER(bytes_received),    COUNTER(packets_resent),   COUNTER(spurious_losses),
-		COUNTER(congestion_marks),  COUNTER(rnr_sent),	       COUNTER(rnr_received),
-		COUNTER(dropped_malformed), COUNTER(dropped_stray),    COUNTER(dropped_duplicate),
-		COUNTER(dropped_no_room),   COUNTER(rtt_ns),	       COUNTER(window_bytes),
-		COUNTER(path_mtu),
+		COUNTER(packets_sent),	   COUNTER(packets_received),
+		COUNTER(bytes_sent),	   COUNTER(bytes_received),
+		COUNTER(packets_resent),   COUNTER(spurious_losses),
+		COUNTER(congestion_marks), COUNTER(rnr_sent),
+		COUNTER(rnr_received),	   COUNTER(dropped_malformed),
+		COUNTER(dropped_stray),	   COUNTER(dropped_duplicate),
+		COUNTER(dropped_no_room),  COUNTER(dropped_forged),
+		COUNTER(dropped_replayed), COUNTER(rtt_ns),
+		COUNTER(window_bytes),	   COUNTER(path_mtu),
 	};
 #undef COUNTER
 

@@ -24,7 +24,7 @@ void streams_init(struct streams *streams)
 	list_init(&streams->greeters);
 }
 
-static struct stream *stream_new(struct connection *connection)
+static struct stream *stream_new(struct connection *connection, bool is_client)
 {
 	struct stream *stream = calloc(1, sizeof(*stream));
 
@@ -33,6 +33,10 @@ static struct stream *stream_new(struct connection *connection)
 	stream->connection = connection;
 	for (int lane = 0; lane < CCI_CTP_LANES; lane++)
 		stream->lanes[lane].limit = CCI_CTP_MIN_CREDIT;
+	if (connection->endpoint->keyring && !vault_open(stream, is_client)) {
+		free(stream);
+		return NULL;
+	}
 	connection->stream = stream;
 	return stream;
 }
@@ -55,6 +59,7 @@ void stream_forget(struct connection *connection)
 	stream_stop_being_greeter(stream);
 	list_remove(&stream->ready);
 	list_remove(&stream->lagging);
+	vault_close(stream);
 	free(stream->data);
 	free(stream);
 	connection->stream = NULL;
@@ -83,7 +88,7 @@ struct connection *stream_accepted(struct link *link)
 		return NULL;
 
 	struct connection *connection = connection_new(link, CCI_CONN_ATTR_RO, CONNECTION_GREETING);
-	struct stream *stream = connection ? stream_new(connection) : NULL;
+	struct stream *stream = connection ? stream_new(connection, false) : NULL;
 
 	if (!stream) {
 		if (connection)
@@ -137,7 +142,7 @@ static cci_status_t carrier_connect(struct cci_ctp_endpoint *endpoint,
 				    uint32_t data_len)
 {
 	struct connection *connection = connection_of(ctp);
-	struct stream *stream = stream_new(connection);
+	struct stream *stream = stream_new(connection, true);
 
 	if (!stream)
 		return error_set(CCI_ENOMEM, "out of memory for a connection");

@@ -146,9 +146,13 @@ static bool preamble_is_ours(struct stream *stream, uint32_t preamble)
 	}
 	if ((preamble & 0xff) == STREAM_VERSION)
 		return true;
-	log_write(stream->is_greeter ? CCI_CTP_LOG_PEER : CCI_CTP_LOG_WARN,
-		  "a peer speaks version %u of %s, and this is version %d", preamble & 0xff,
-		  stream->connection->link->transport->name, STREAM_VERSION);
+	if ((preamble & 0xff) == (STREAM_VERSION | STREAM_KEYED))
+		log_write(stream->is_greeter ? CCI_CTP_LOG_PEER : CCI_CTP_LOG_WARN,
+			  "a peer has a key, and this device has no key_file");
+	else
+		log_write(stream->is_greeter ? CCI_CTP_LOG_PEER : CCI_CTP_LOG_WARN,
+			  "a peer speaks version %u of %s, and this is version %d", preamble & 0xff,
+			  stream->connection->link->transport->name, STREAM_VERSION);
 	stream->connection->endpoint->stats.dropped_malformed++;
 	if (stream->is_greeter)
 		turn_away(stream, VERDICT_REJECTED);

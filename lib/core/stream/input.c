@@ -198,13 +198,10 @@ static void take_header(struct stream *stream, struct reader *input)
 		stream_refuse_input(stream, "an invalid record");
 }
 
-void stream_input(struct connection *connection, const uint8_t *bytes, size_t length)
+void stream_clear_input(struct stream *stream, struct reader input)
 {
-	struct stream *stream = connection->stream;
-	struct reader input = reader_of(bytes, length);
+	struct connection *connection = stream->connection;
 
-	CONNECTION_COUNT(connection, packets_received);
-	CONNECTION_ADD(connection, bytes_received, length);
 	while (input.left && connection->doom == CCI_SUCCESS && !stream->is_greeted)
 		greeting_take(stream, &input);
 	if (input.left && !stream_confirm(connection) && connection->doom == CCI_SUCCESS)
@@ -217,12 +214,24 @@ void stream_input(struct connection *connection, const uint8_t *bytes, size_t le
 	}
 }
 
+void stream_input(struct connection *connection, const uint8_t *bytes, size_t length)
+{
+	struct stream *stream = connection->stream;
+
+	CONNECTION_COUNT(connection, packets_received);
+	CONNECTION_ADD(connection, bytes_received, length);
+	if (stream->vault)
+		vault_input(stream, reader_of(bytes, length));
+	else
+		stream_clear_input(stream, reader_of(bytes, length));
+}
+
 size_t stream_destination(struct connection *connection, uint8_t **destination)
 {
 	const struct stream *stream = connection->stream;
 	const struct stream_record *record = &stream->arriving;
 
-	if (!record->value || stream->dropping & lane_bit(record->lane))
+	if (!record->value || stream->vault || stream->dropping & lane_bit(record->lane))
 		return 0;
 
 	size_t length =

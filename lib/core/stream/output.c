@@ -226,14 +226,10 @@ APART static void give_records(struct stream *stream, struct writer *output,
 		&(struct cci_ctp_report){.consumed = stream->lanes[LANE_ORDERED].sent});
 }
 
-size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room,
-		     struct cci_ctp_loan *loan)
+size_t stream_clear_output(struct stream *stream, uint8_t *buffer, size_t room,
+			   struct cci_ctp_loan *loan)
 {
-	struct stream *stream = connection->stream;
 	struct writer output = writer_of(buffer, room);
-
-	if (loan)
-		loan->length = 0;
 	if (!fits_header(&output))
 		return 0;
 	if (stream->stage == STAGE_GREETING && room >= GREETING_BYTES)
@@ -241,8 +237,19 @@ size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room
 	else if (stream->stage == STAGE_RECORDS &&
 		 !(stream->data_goes_first && give_data_first(stream, &output)))
 		give_records(stream, &output, loan);
+	return room - output.left;
+}
 
-	size_t length = room - output.left;
+size_t stream_output(struct connection *connection, uint8_t *buffer, size_t room,
+		     struct cci_ctp_loan *loan)
+{
+	struct stream *stream = connection->stream;
+
+	if (loan)
+		loan->length = 0;
+
+	size_t length = stream->vault ? vault_output(stream, buffer, room)
+				      : stream_clear_output(stream, buffer, room, loan);
 
 	if (length) {
 		CONNECTION_COUNT(connection, packets_sent);

@@ -20,6 +20,7 @@ enum __attribute__((packed)) stream_stage {
 /* The sets of lanes have a bit for each. */
 struct stream {
 	struct connection *connection;
+	struct vault *vault; /* NULL if its bytes go into the pipe as they are */
 	struct list ready;
 	struct list lagging; /* or of the greeters */
 	struct stream_lane lanes[CCI_CTP_LANES];
@@ -63,6 +64,17 @@ void stream_greet(struct stream *stream, enum stream_verdict verdict);
 void stream_stop_being_greeter(struct stream *stream);
 /* Breaks the connection, because the peer has sent what the predicate says. */
 void stream_refuse_input(struct stream *stream, const char *what);
+
+/* stream_output and stream_input, within any vault. */
+size_t stream_clear_output(struct stream *stream, uint8_t *buffer, size_t room,
+			   struct cci_ctp_loan *loan);
+void stream_clear_input(struct stream *stream, struct reader input);
+
+/* vault.c: the handshake of a keyed device, and then the sealing. False without memory. */
+bool vault_open(struct stream *stream, bool is_client);
+void vault_close(struct stream *stream);
+size_t vault_output(struct stream *stream, uint8_t *buffer, size_t room);
+void vault_input(struct stream *stream, struct reader input);
 
 /* These take from the input, or add to the output, as much of the greeting as they can. */
 void greeting_take(struct stream *stream, struct reader *input);

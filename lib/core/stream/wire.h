@@ -7,6 +7,8 @@
 enum {
 	STREAM_MAGIC = 'C' << 16 | 'C' << 8 | 'I',
 	STREAM_VERSION = 1,
+	/* Added to the version by an end that has a key. */
+	STREAM_KEYED = 0x80,
 	/* The magic and the version, which keep their place in every version. */
 	GREETING_PREAMBLE_BYTES = 4,
 	GREETING_BYTES = 24,

@@ -1,0 +1,148 @@
+/* An endpoint's keys, kept in step with their file. */
+#include "crypto/crypto.h"
+#include "util/numbers.h"
+
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/kdf.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool keyring_derive(const struct cci_ctp_keyring *keyring, const uint8_t secret[SECRET_BYTES],
+		    const void *info, size_t info_length, uint8_t *out, size_t length)
+{
+	int mode = EVP_KDF_HKDF_MODE_EXPAND_ONLY;
+	char digest[] = "SHA256";
+	const OSSL_PARAM parameters[] = {
+		OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
+		OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, digest, 0),
+		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret, SECRET_BYTES),
+		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)info, info_length),
+		OSSL_PARAM_construct_end()};
+	EVP_KDF_CTX *context = EVP_KDF_CTX_new(keyring->hkdf);
+	bool is_derived = context && EVP_KDF_derive(context, out, length, parameters) == 1;
+
+	EVP_KDF_CTX_free(context);
+	return is_derived;
+}
+
+static bool derive_for(const struct cci_ctp_keyring *keyring, const uint8_t *secret,
+		       const char *purpose, uint8_t *out, size_t length)
+{
+	return keyring_derive(keyring, secret, purpose, strlen(purpose), out, length);
+}
+
+static int load(struct cci_ctp_keyring *keyring, char problem[KEY_FILE_PROBLEM_BYTES])
+{
+	struct key_list list;
+	struct key keys[KEY_FILE_MAX_KEYS] = {0};
+	int error = key_file_read(keyring->path, &list, problem);
+
+	for (uint32_t i = 0; !error && i < list.count; i++) {
+		if (derive_for(keyring, list.keys[i], "cci 1 identity", keys[i].identity,
+			       IDENTITY_BYTES) &&
+		    derive_for(keyring, list.keys[i], "cci 1 tls", keys[i].for_tls, SECRET_BYTES) &&
+		    derive_for(keyring, list.keys[i], "cci 1 tokens", keys[i].for_tokens,
+			       SECRET_BYTES))
+			continue;
+		snprintf(problem, KEY_FILE_PROBLEM_BYTES, "out of memory");
+		error = ENOMEM;
+	}
+	if (!error) {
+		keyring->count = list.count;
+		memcpy(keyring->keys, keys, sizeof(keys));
+	}
+	OPENSSL_cleanse(&list, sizeof(list));
+	OPENSSL_cleanse(keys, sizeof(keys));
+	return error;
+}
+
+void keyring_refresh(struct cci_ctp_keyring *keyring, uint64_t now_ns)
+{
+	char problem[KEY_FILE_PROBLEM_BYTES];
+
+	if (now_ns < keyring->reread_ns)
+		return;
+	keyring->reread_ns = now_ns + SECOND;
+
+	bool has_failed = load(keyring, problem) != 0;
+
+	if (has_failed && !keyring->has_complained)
+		keyring->core->log(CCI_CTP_LOG_WARN, "keeping the earlier keys of %.200s: %s",
+				   keyring->path, problem);
+	keyring->has_complained = has_failed;
+}
+
+void keyring_close(struct cci_ctp_keyring *keyring)
+{
+	SSL_CTX_free(keyring->tls);
+	EVP_CIPHER_free(keyring->cipher);
+	EVP_KDF_free(keyring->hkdf);
+	free(keyring->path);
+	OPENSSL_cleanse(keyring, sizeof(*keyring));
+	free(keyring);
+}
+
+static cci_status_t fill(struct cci_ctp_keyring *keyring)
+{
+	const struct cci_ctp_core *core = keyring->core;
+	char problem[KEY_FILE_PROBLEM_BYTES];
+
+	/* The library's threads may still be sealing when a program exits without a finalize. */
+	(void)OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL);
+	keyring->tls = handshake_new_context();
+	keyring->cipher = EVP_CIPHER_fetch(NULL, "AES-128-GCM", NULL);
+	keyring->hkdf = EVP_KDF_fetch(NULL, "HKDF", NULL);
+	if (!keyring->tls || !keyring->cipher || !keyring->hkdf) {
+		ERR_clear_error();
+		return core->fail(CCI_ERROR,
+				  "OpenSSL does not give TLS 1.3 with X25519 and AES-128-GCM");
+	}
+
+	int error = load(keyring, problem);
+
+	if (!error)
+		return CCI_SUCCESS;
+	return core->fail(error == ENOMEM || error == EMFILE || error == ENFILE ? CCI_ENOMEM
+										: CCI_EINVAL,
+			  "cannot use the key file %.200s: %s", keyring->path, problem);
+}
+
+cci_status_t keyring_open(const struct cci_ctp_core *core, const char *path,
+			  struct cci_ctp_keyring **opened)
+{
+	struct cci_ctp_keyring *keyring = calloc(1, sizeof(*keyring));
+
+	if (!keyring)
+		return core->fail(CCI_ENOMEM, "out of memory for the keys");
+	keyring->core = core;
+	keyring->path = strdup(path);
+
+	cci_status_t status = keyring->path ? fill(keyring)
+					    : core->fail(CCI_ENOMEM, "out of memory for the keys");
+
+	if (status == CCI_SUCCESS)
+		*opened = keyring;
+	else
+		keyring_close(keyring);
+	return status;
+}
+
+bool keyring_token(struct cci_ctp_keyring *keyring, const uint8_t *bytes, size_t length,
+		   uint8_t token[CCI_CTP_TOKEN_BYTES])
+{
+	return keyring_derive(keyring, keyring->keys[0].for_tokens, bytes, length, token,
+			      CCI_CTP_TOKEN_BYTES);
+}
+
+const struct cci_ctp_crypto cci_crypto_plugin = {
+	.abi_version = CCI_CTP_ABI_VERSION,
+	.open = keyring_open,
+	.close = keyring_close,
+	.start = session_start,
+	.advance = session_advance,
+	.end = session_end,
+	.seal = session_seal,
+	.unseal = session_unseal,
+	.token = keyring_token,
+};
