@@ -132,15 +132,20 @@ static cci_status_t set_value(struct config *config, size_t index, const char *t
 	return CCI_SUCCESS;
 }
 
-static void warn_if_typo(const struct config *config, const struct ini_section *section,
-			 const struct ini_entry *entry)
+static cci_status_t check_for_typo(const struct config *config, const struct ini_section *section,
+				   const struct ini_entry *entry)
 {
 	size_t similar = keys_find_similar(config->transport, entry->key);
 
+	/* Going on would mean clear text. */
+	if (similar == KEY_KEY_FILE && ascii_lower(entry->key[0]) == 'k')
+		return error_set(CCI_EINVAL, "%s:%u: %s is not a key of %s; did you mean key_file?",
+				 section->path, entry->line, entry->key, config->transport->name);
 	if (similar != KEY_UNKNOWN)
 		log_write(CCI_CTP_LOG_WARN, "%s:%u: %s is not a key of %s; did you mean %s?",
 			  section->path, entry->line, entry->key, config->transport->name,
 			  keys_at(config->transport, similar)->name);
+	return CCI_SUCCESS;
 }
 
 /* Also gives the entry as key=value. A program's own keys keep their letter case. */
@@ -153,9 +158,8 @@ static cci_status_t apply_entry(struct config *config, const struct ini_section 
 	const char *text;
 
 	if (index == KEY_UNKNOWN) {
-		warn_if_typo(config, section, entry);
 		*argument = arena_printf(config->arena, "%s=%s", entry->key, entry->value);
-		return CCI_SUCCESS;
+		return check_for_typo(config, section, entry);
 	}
 	key = keys_at(config->transport, index);
 	text = entry_text(config->arena, config->transport, index, entry);
