@@ -157,6 +157,8 @@ struct cci_ctp_endpoint {
 	/* The core's, and NULL unless the device has a key. */
 	const struct cci_ctp_crypto *crypto;
 	struct cci_ctp_keyring *keyring;
+	uint64_t host_id; /* then: the same only for endpoints that share their addresses and ports
+			   */
 };
 
 /* One connection, owned by the core. */
@@ -171,6 +173,7 @@ struct cci_ctp_connection {
 	/* For stream transports. */
 	const char *peer_name; /* in connect, if it names itself: what follows :// in the URI */
 	uint32_t attempts;     /* the core's: how many pipes of this connect have been lost */
+	bool is_answered;      /* the core's: a client has the answer to its request */
 	bool has_requested;    /* the core's: an accepted pipe is no longer a stranger's */
 	/* Set, with max_message, before any output: it carries unreliable frames outside the pipe.
 	 */

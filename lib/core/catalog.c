@@ -1,6 +1,7 @@
 #include "core/catalog.h"
 
 #include "core/discovery.h"
+#include "core/privacy.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
@@ -26,6 +27,15 @@ static void warn_if_name_is_taken(const struct ini *ini, const struct ini_sectio
 			  section->path, section->line, first->line, section->name);
 }
 
+/* Such a device is never skipped, or one with no key might take its place. */
+static bool has_key(const struct ini_section *section)
+{
+	for (const struct ini_entry *entry = section->entries; entry; entry = entry->next)
+		if (keys_find(NULL, entry->key) == KEY_KEY_FILE)
+			return true;
+	return false;
+}
+
 static cci_status_t add_section(struct catalog *catalog, const struct ini_section *section,
 				const struct interfaces *interfaces)
 {
@@ -39,6 +49,12 @@ static cci_status_t add_section(struct catalog *catalog, const struct ini_sectio
 	plugin = loader_require(&catalog->loader, name);
 	if (!plugin || catalog->arena.exhausted)
 		return CCI_ENOMEM;
+	if (!plugin->transport && has_key(section))
+		return error_set(CCI_EINVAL,
+				 "%s:%u: device %.80s has a key_file, and transport %.80s is "
+				 "unavailable: %s",
+				 section->path, section->line, section->name, name,
+				 plugin->public.unavailable_reason);
 	if (!plugin->transport) {
 		log_write(CCI_CTP_LOG_WARN,
 			  "%s:%u: skipping device %.80s, as transport %.80s is unavailable: %s",
@@ -91,9 +107,10 @@ static cci_status_t find_devices(struct catalog *catalog)
 	else
 		status = discovery_list_devices(&catalog->loader, &interfaces, &catalog->list);
 	interfaces_free(&interfaces);
-	if (status == CCI_SUCCESS)
-		device_list_finish(&catalog->list);
-	return status;
+	if (status != CCI_SUCCESS)
+		return status;
+	device_list_finish(&catalog->list);
+	return path && *path ? CCI_SUCCESS : privacy_check_discovered(catalog->list.devices);
 }
 
 static cci_status_t list_transports(struct catalog *catalog)
@@ -108,8 +125,8 @@ static cci_status_t list_transports(struct catalog *catalog)
 	count = 0;
 	for (const struct plugin *plugin = catalog->loader.plugins; plugin; plugin = plugin->next) {
 		catalog->transports[count++] = &plugin->public;
-		if (plugin->transport)
-			config_check_environment(plugin->transport);
+		if (plugin->transport && config_check_environment(plugin->transport) != CCI_SUCCESS)
+			return CCI_EINVAL;
 	}
 	return CCI_SUCCESS;
 }

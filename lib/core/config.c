@@ -132,13 +132,18 @@ static cci_status_t set_value(struct config *config, size_t index, const char *t
 	return CCI_SUCCESS;
 }
 
+/* To go on after that typo would mean clear text. */
+static bool means_key_file(size_t similar, const char *typed)
+{
+	return similar == KEY_KEY_FILE && ascii_lower(typed[0]) == 'k';
+}
+
 static cci_status_t check_for_typo(const struct config *config, const struct ini_section *section,
 				   const struct ini_entry *entry)
 {
 	size_t similar = keys_find_similar(config->transport, entry->key);
 
-	/* Going on would mean clear text. */
-	if (similar == KEY_KEY_FILE && ascii_lower(entry->key[0]) == 'k')
+	if (means_key_file(similar, entry->key))
 		return error_set(CCI_EINVAL, "%s:%u: %s is not a key of %s; did you mean key_file?",
 				 section->path, entry->line, entry->key, config->transport->name);
 	if (similar != KEY_UNKNOWN)
@@ -210,6 +215,9 @@ cci_status_t config_apply_environment(struct config *config)
 
 		variable_name(name, config->transport, keys_at(config->transport, i)->name);
 		text = secure_getenv(name);
+		if (text && !*text && i == KEY_KEY_FILE)
+			return error_set(CCI_EINVAL, "%s is empty; give it a path or unset it",
+					 name);
 		if (!text || !*text || !keys_has(config->transport, i))
 			continue;
 		status = set_value(config, i, copy_trimmed(config->arena, text, strlen(text)),
@@ -226,7 +234,8 @@ cci_status_t config_apply_environment(struct config *config)
 	return CCI_SUCCESS;
 }
 
-static void check_variable(const struct cci_ctp *transport, const char *name, const char *key)
+static cci_status_t check_variable(const struct cci_ctp *transport, const char *name,
+				   const char *key)
 {
 	size_t index = keys_find(transport, key);
 	char meant[VARIABLE_BYTES];
@@ -235,14 +244,18 @@ static void check_variable(const struct cci_ctp *transport, const char *name, co
 		index = keys_find_similar(transport, key);
 	if (index == KEY_UNKNOWN || index == KEY_TRANSPORT) {
 		log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; cci-info lists the keys", name);
-		return;
+		return CCI_SUCCESS;
 	}
 	variable_name(meant, transport, keys_at(transport, index)->name);
-	if (strcmp(meant, name) != 0)
-		log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; did you mean %s?", name, meant);
+	if (strcmp(meant, name) == 0)
+		return CCI_SUCCESS;
+	if (means_key_file(index, key))
+		return error_set(CCI_EINVAL, "%s overrides nothing; did you mean %s?", name, meant);
+	log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; did you mean %s?", name, meant);
+	return CCI_SUCCESS;
 }
 
-void config_check_environment(const struct cci_ctp *transport)
+cci_status_t config_check_environment(const struct cci_ctp *transport)
 {
 	char prefix[VARIABLE_BYTES];
 
@@ -251,9 +264,11 @@ void config_check_environment(const struct cci_ctp *transport)
 		char name[VARIABLE_BYTES];
 
 		(void)snprintf(name, sizeof(name), "%.*s", (int)strcspn(*variable, "="), *variable);
-		if (strncmp(name, prefix, strlen(prefix)) == 0)
-			check_variable(transport, name, name + strlen(prefix));
+		if (strncmp(name, prefix, strlen(prefix)) == 0 &&
+		    check_variable(transport, name, name + strlen(prefix)) != CCI_SUCCESS)
+			return CCI_EINVAL;
 	}
+	return CCI_SUCCESS;
 }
 
 void config_set_discovered(struct config *config, enum core_key key, const char *text,

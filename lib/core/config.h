@@ -33,7 +33,7 @@ cci_status_t config_apply_section(struct config *config, const struct ini_sectio
 /* Applies CCI_<TRANSPORT>_<KEY>. */
 cci_status_t config_apply_environment(struct config *config);
 /* Warns of each CCI_<TRANSPORT>_ variable that names no key. */
-void config_check_environment(const struct cci_ctp *transport);
+cci_status_t config_check_environment(const struct cci_ctp *transport);
 
 /* Records what was found on this host. The text is copied. */
 void config_set_discovered(struct config *config, enum core_key key, const char *text,

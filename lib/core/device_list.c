@@ -225,7 +225,8 @@ void device_list_finish(struct device_list *list)
 	for (size_t i = 0; i < list->count; i++) {
 		cci_device_t *device = list->devices[i];
 
-		if (device->up) {
+		/* One with no key never stands in for one with a key. */
+		if (device->up && privacy_is_on(device) >= privacy_is_on(list->devices[0])) {
 			memmove(list->devices + 1, list->devices, i * sizeof(cci_device_t *));
 			list->devices[0] = device;
 			return;

@@ -2,6 +2,7 @@
 
 #include "core/dial.h"
 #include "core/endpoint.h"
+#include "sys/identity.h"
 #include "sys/limit.h"
 #include "sys/log.h"
 #include "util/ascii.h"
@@ -26,6 +27,11 @@ cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transpor
 			      .endpoint = endpoint,
 			      .binding = *binding};
 	streams_init(&link->streams);
+	if (endpoint->keyring) {
+		const struct identity identity = identity_read();
+
+		link->ctp.host_id = identity_host_id(&identity);
+	}
 
 	cci_status_t status = transport->open(&link->ctp, &link->binding);
 

@@ -66,7 +66,10 @@ static cci_status_t check_key(struct device *device, struct loader *loader)
 /* A key that is given in place of its file must not be repeated in a message. */
 static bool looks_like_a_key(const char *text)
 {
-	return strlen(text) == 64 && !text[strspn(text, "0123456789abcdefABCDEF")];
+	for (; *text; text++)
+		if (strspn(text, "0123456789abcdefABCDEF") >= 64)
+			return true;
+	return false;
 }
 
 cci_status_t privacy_apply(struct device *device, const struct config *config,
@@ -77,7 +80,7 @@ cci_status_t privacy_apply(struct device *device, const struct config *config,
 
 	if (!path)
 		return CCI_SUCCESS;
-	if (looks_like_a_key(path))
+	if (looks_like_a_key(path) && access(path, F_OK) != 0)
 		return error_set(CCI_EINVAL,
 				 "%s: key_file takes the path of a file, and not the key", origin);
 	device->key_path = absolute(config->arena, path);
@@ -89,4 +92,16 @@ cci_status_t privacy_apply(struct device *device, const struct config *config,
 	if (!config->values[KEY_CLEAR_VERBS].number)
 		device->parts[MEMBER_VERBS].transport = NULL;
 	return keep_sm_to_one_user(&device->parts[MEMBER_SM], config->arena);
+}
+
+cci_status_t privacy_check_discovered(cci_device_t *const *devices)
+{
+	for (cci_device_t *const *device = devices; *device && !privacy_is_on(*devices); device++)
+		if (privacy_is_on(*device))
+			return error_set(
+				CCI_EINVAL,
+				"a variable gives %s a key, but the default device is %s and has "
+				"none; give that one too, as with CCI_AUTO_KEY_FILE",
+				(*device)->transport, (*devices)->transport);
+	return CCI_SUCCESS;
 }

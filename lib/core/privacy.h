@@ -6,8 +6,16 @@
 #include "core/device.h"
 #include "core/loader.h"
 
+static inline bool privacy_is_on(cci_device_t *device)
+{
+	return ((const struct device *)device)->crypto != NULL;
+}
+
 /* Checks the key, if there is one, and takes from an auto device what must not go with it. */
 cci_status_t privacy_apply(struct device *device, const struct config *config,
 			   struct loader *loader);
+
+/* A variable that gives some discovered device a key must not leave the default without. */
+cci_status_t privacy_check_discovered(cci_device_t *const *devices);
 
 #endif

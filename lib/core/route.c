@@ -65,6 +65,9 @@ cci_status_t route_find(struct endpoint *endpoint, const char *uri, struct conne
 	struct link *first = &endpoint->links[0];
 	char scheme[SCHEME_BYTES] = "";
 
+	if (endpoint->keyring && call->attribute > CCI_CONN_ATTR_UU)
+		return error_set(CCI_ERR_NOT_IMPLEMENTED,
+				 "multicast cannot be encrypted, and the device has a key_file");
 	if (separator && separator - uri < SCHEME_BYTES)
 		memcpy(scheme, uri, (size_t)(separator - uri));
 

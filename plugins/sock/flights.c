@@ -17,14 +17,18 @@ static bool begin(struct peer *peer, struct wire_cookie cookie, bool is_client)
 		endpoint->crypto->start(endpoint->keyring, is_client, false, peer->sock->now_ns);
 
 	if (session && !greeting->flight)
-		greeting->flight = malloc(sizeof(*greeting->flight));
-	if (!session || !greeting->flight) {
+		greeting->flight = calloc(1, sizeof(*greeting->flight));
+	if (session && !peer->tokens)
+		peer->tokens = malloc(sizeof(*peer->tokens));
+	if (!session || !greeting->flight || !peer->tokens) {
 		endpoint->crypto->end(session);
 		return false;
 	}
 	endpoint->crypto->end(peer->session);
 	peer->session = session;
 	*greeting->flight = (struct flight){.cookie = cookie};
+	*peer->tokens = (struct tokens){
+		.ours = secure_token(peer->sock, &peer->path, peer->by_local_id.key)};
 	return true;
 }
 

@@ -24,6 +24,15 @@ void handshake_reset(struct sock *sock, const struct path *path, uint64_t id)
 	draft_send(sock, path, &draft);
 }
 
+void handshake_reset_own(const struct peer *peer)
+{
+	struct draft draft = draft_begin(peer->sock, WIRE_RESET, 0, peer->by_local_id.key);
+
+	if (peer->tokens)
+		wire_write_cookie(&draft.writer, peer->tokens->ours);
+	draft_send(peer->sock, &peer->path, &draft);
+}
+
 void handshake_send_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
 			   uint64_t replaced_tag)
 {
@@ -48,8 +57,7 @@ static void send_request(struct peer *peer)
 	/* The flight has the cookie. */
 	if (peer->session) {
 		flights_transmit(peer);
-		greeting->request.cookie =
-			secure_token(peer->sock, &peer->path, peer->by_local_id.key);
+		greeting->request.cookie = peer->tokens->ours;
 	}
 	for (uint32_t piece = 0; piece < wire_request_pieces(data_len); piece++) {
 		struct draft draft = draft_begin(peer->sock, WIRE_REQUEST, (uint8_t)piece,
@@ -72,8 +80,7 @@ static void send_accept(struct peer *peer)
 	write_u64(&draft.writer, peer->by_local_id.key);
 	wire_write_limits(&draft.writer, own_limits(peer));
 	if (peer->session)
-		wire_write_cookie(&draft.writer,
-				  secure_token(peer->sock, &peer->path, peer->by_local_id.key));
+		wire_write_cookie(&draft.writer, peer->tokens->ours);
 	draft_send_to(peer, &draft);
 }
 
@@ -142,9 +149,6 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 {
 	bool multicast = connection->attribute > CCI_CONN_ATTR_UU;
 
-	if (multicast && sock->seal_bytes)
-		return core->fail(CCI_ERR_NOT_IMPLEMENTED,
-				  "multicast cannot be encrypted, and the device has a key_file");
 	if (multicast != address_is_group(address))
 		return core->fail(CCI_EINVAL,
 				  multicast ? "a multicast connection needs a group's address"
@@ -207,6 +211,9 @@ static enum fate raise_request(struct peer *peer)
 			peer_free(peer);
 		return FATE_NO_ROOM;
 	}
+	if (sock->keyed)
+		sock->keyed->raised_ids[sock->keyed->next_request++ % REMEMBERED_REQUESTS] =
+			peer->remote_id;
 	sock->gathering--;
 	list_remove(&peer->lagging);
 	peer->state = PEER_DECIDING;
@@ -291,6 +298,14 @@ static enum fate on_request(struct sock *sock, const struct path *path,
 	return take_piece(peer, &request, header->detail, body);
 }
 
+static bool was_raised(const struct peer *peer)
+{
+	for (uint32_t i = 0; i < REMEMBERED_REQUESTS; i++)
+		if (peer->sock->keyed->raised_ids[i] == peer->remote_id)
+			return true;
+	return false;
+}
+
 static enum fate on_sealed_request(struct peer *peer, const struct wire_header *header,
 				   struct reader *body)
 {
@@ -300,10 +315,14 @@ static enum fate on_sealed_request(struct peer *peer, const struct wire_header *
 		return FATE_MALFORMED;
 	if (peer->state != PEER_GATHERING)
 		return FATE_DUPLICATE;
+	if (!peer->greeting->flight->has_request && was_raised(peer)) {
+		refuse(peer, WIRE_REFUSED_BY_PROGRAM);
+		return FATE_DUPLICATE;
+	}
 	if (!peer->greeting->flight->has_request)
 		expect_pieces(peer->greeting, &request);
 	peer->greeting->flight->has_request = true;
-	peer->reset_token = request.cookie;
+	peer->tokens->theirs = request.cookie;
 	return take_piece(peer, &request, header->detail, body);
 }
 
@@ -361,7 +380,8 @@ static enum fate on_accept(struct sock *sock, struct peer *peer, const struct pa
 			peer_make_ready(peer);
 		return FATE_DUPLICATE;
 	}
-	peer->reset_token = token;
+	if (peer->tokens)
+		peer->tokens->theirs = token;
 	peer_set_remote_id(peer, server_id);
 	peer_agree(peer, limits);
 	peer_establish(peer);
@@ -395,8 +415,8 @@ static bool shows_token(const struct peer *peer, struct reader *body)
 {
 	const struct wire_cookie shown = wire_read_cookie(body);
 
-	return peer->state != PEER_GATHERING && !body->overrun &&
-	       !((shown.serial ^ peer->reset_token.serial) | (shown.tag ^ peer->reset_token.tag));
+	return !body->overrun && !((shown.serial ^ peer->tokens->theirs.serial) |
+				   (shown.tag ^ peer->tokens->theirs.tag));
 }
 
 static enum fate on_reset(struct sock *sock, const struct path *path, uint64_t id,
@@ -404,7 +424,7 @@ static enum fate on_reset(struct sock *sock, const struct path *path, uint64_t i
 {
 	struct peer *peer = peer_find_remote(sock, id, &path->remote);
 
-	if (!peer)
+	if (!peer || (sock->seal_bytes && peer->state == PEER_GATHERING))
 		return FATE_STRAY;
 	if (sock->seal_bytes && !shows_token(peer, body))
 		return FATE_FORGED;

@@ -44,5 +44,7 @@ struct peer *handshake_start_gathering(struct sock *sock, const struct path *pat
 
 /* Says that the connection which this end knew by the id does not exist. */
 void handshake_reset(struct sock *sock, const struct path *path, uint64_t id);
+/* The same for a peer that is about to be freed, with the token that it has given out. */
+void handshake_reset_own(const struct peer *peer);
 
 #endif

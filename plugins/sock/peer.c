@@ -54,6 +54,7 @@ void peer_free(struct peer *peer)
 	if (peer->session)
 		sock->endpoint->crypto->end(peer->session);
 	free_greeting(peer);
+	free(peer->tokens);
 	free(peer);
 }
 

@@ -32,6 +32,11 @@ struct flight {
 	uint8_t bytes[CCI_CTP_MAX_FLIGHT];
 };
 
+/* What a RESET must show to count. */
+struct tokens {
+	struct wire_cookie ours, theirs;
+};
+
 /* What only the handshake needs. */
 struct greeting {
 	struct wire_request request;
@@ -60,9 +65,20 @@ struct peer {
 	struct greeting *greeting;
 	struct udp_group *group;
 	struct cci_ctp_session *session; /* with a key */
-	struct wire_cookie reset_token;	 /* then, what the peer's RESET must show */
+	struct tokens *tokens;		 /* likewise */
 	struct sender sender;
 	struct receiver receiver;
+};
+
+enum {
+	REMEMBERED_REQUESTS = 1024
+};
+
+struct keyed {
+	/* A forged cookie can make a client ask again, but the program is asked only once. */
+	uint32_t next_request;
+	uint64_t raised_ids[REMEMBERED_REQUESTS];
+	uint8_t unsealed[UINT16_MAX];
 };
 
 struct sock {
@@ -71,7 +87,7 @@ struct sock {
 	uint64_t now_ns;
 	uint32_t mtu;
 	uint16_t seal_bytes; /* what a key adds to a packet, or 0 */
-	uint8_t *unsealed;   /* with a key, room for what a datagram holds */
+	struct keyed *keyed; /* NULL without a key */
 	union cci_ctp_address address;
 	struct table by_local_id, by_remote_id;
 	struct peer *last_peer;

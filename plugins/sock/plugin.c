@@ -54,7 +54,7 @@ static void sock_close(struct cci_ctp_endpoint *endpoint)
 	table_destroy(&sock->by_local_id);
 	table_destroy(&sock->by_remote_id);
 	pool_destroy(&sock->pool);
-	free(sock->unsealed);
+	free(sock->keyed);
 	free(sock);
 }
 
@@ -94,9 +94,9 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	endpoint->state = sock;
 
 	if (endpoint->crypto)
-		sock->unsealed = malloc(UINT16_MAX);
+		sock->keyed = calloc(1, sizeof(*sock->keyed));
 
-	int error = (sock->unsealed || !endpoint->crypto) &&
+	int error = (sock->keyed || !endpoint->crypto) &&
 				    table_init(&sock->by_local_id, core->random(endpoint)) &&
 				    table_init(&sock->by_remote_id, core->random(endpoint))
 			    ? udp_open(&options, &sock->udp, &facts)
@@ -162,7 +162,7 @@ static void sock_release(struct cci_ctp_connection *connection)
 		return;
 	}
 	if (peer->state == PEER_REQUESTING)
-		handshake_reset(peer->sock, &peer->path, peer->by_local_id.key);
+		handshake_reset_own(peer);
 	else if (peer->state >= PEER_ACCEPTING && !peer_is_multicast(peer))
 		packet_send_control(peer, WIRE_CLOSE);
 	peer_free(peer);

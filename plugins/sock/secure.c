@@ -11,7 +11,9 @@ size_t secure_seal(struct peer *peer, uint8_t *datagram, const struct writer *wr
 	struct writer field = writer_of(datagram + WIRE_LENGTH_AT, sizeof(uint16_t));
 
 	memcpy(writer->at, datagram + KIND_AT, WIRE_INNER_BYTES);
-	memcpy(datagram + KIND_AT, (uint8_t[WIRE_INNER_BYTES]){WIRE_SEALED}, WIRE_INNER_BYTES);
+	memcpy(datagram + KIND_AT,
+	       (uint8_t[WIRE_INNER_BYTES]){WIRE_SEALED, 0, datagram[KIND_AT] == WIRE_REQUEST},
+	       WIRE_INNER_BYTES);
 	write_u16(&field, (uint16_t)(length + CCI_CTP_SEAL_BYTES));
 	peer->sock->endpoint->crypto->seal(peer->session, datagram, WIRE_HEADER_BYTES, length);
 	return length + CCI_CTP_SEAL_BYTES;
@@ -27,21 +29,21 @@ enum fate secure_open(struct sock *sock, const struct path *path, const uint8_t 
 	    !wire_read_header(&outside, header))
 		return FATE_MALFORMED;
 
-	struct peer *peer = peer_find(sock, header->id);
+	/* A request bears the client's id, which is also one of ours if the client is this
+	 * endpoint. */
+	const bool is_request = header->detail != 0;
+	struct peer *peer = is_request ? peer_find_remote(sock, header->id, &path->remote)
+				       : peer_find(sock, header->id);
 
-	/* A request bears the client's id. */
-	if (!peer)
-		peer = peer_find_remote(sock, header->id, &path->remote);
-	if (!peer) {
+	if (!peer && !is_request)
 		handshake_reset(sock, path, header->id);
-		return FATE_STRAY;
-	}
-	if (!peer->session || !address_equal(&peer->path.remote, &path->remote))
+	if (!peer || !peer->session || (peer->greeting && !peer->greeting->flight->is_over) ||
+	    !address_equal(&peer->path.remote, &path->remote))
 		return FATE_STRAY;
 
 	enum cci_ctp_verdict verdict =
 		sock->endpoint->crypto->unseal(peer->session, datagram, WIRE_HEADER_BYTES,
-					       length - CCI_CTP_SEAL_BYTES, sock->unsealed);
+					       length - CCI_CTP_SEAL_BYTES, sock->keyed->unsealed);
 
 	if (verdict != CCI_CTP_GENUINE) {
 		if (peer->connection) {
@@ -50,7 +52,7 @@ enum fate secure_open(struct sock *sock, const struct path *path, const uint8_t 
 		}
 		return verdict == CCI_CTP_FORGED ? FATE_FORGED : FATE_REPLAYED;
 	}
-	*body = reader_of(sock->unsealed, length - LEAST_SEALED_BYTES);
+	*body = reader_of(sock->keyed->unsealed, length - LEAST_SEALED_BYTES);
 
 	struct reader inner = reader_of(body->at + body->left, WIRE_INNER_BYTES);
 
@@ -64,7 +66,7 @@ enum fate secure_open(struct sock *sock, const struct path *path, const uint8_t 
 /* Other endpoints have the same key, and must not be able to make it. */
 struct wire_cookie secure_token(const struct sock *sock, const struct path *path, uint64_t id)
 {
-	uint8_t name[ADDRESS_KEY_BYTES + sizeof(path->local) + sizeof(id)];
+	uint8_t name[ADDRESS_KEY_BYTES + sizeof(path->local) + 2 * sizeof(uint64_t)];
 	struct writer writer =
 		writer_of(name + ADDRESS_KEY_BYTES, sizeof(name) - ADDRESS_KEY_BYTES);
 	union cci_ctp_address address = sock->address;
@@ -74,6 +76,7 @@ struct wire_cookie secure_token(const struct sock *sock, const struct path *path
 	address.v4.sin_port = htons(sock->endpoint->port);
 	address_key(&address, name);
 	write_bytes(&writer, &path->local, sizeof(path->local));
+	write_u64(&writer, sock->endpoint->host_id);
 	write_u64(&writer, id);
 	if (sock->endpoint->crypto->token(sock->endpoint->keyring, name, sizeof(name), token))
 		return wire_read_cookie(&reader);

@@ -83,9 +83,10 @@ static void deliver(struct pipe *pipe, const struct plan *plan, size_t count)
 		pipe->expects_bulk = true;
 	else if (count == plan->placed_bytes + plan->buffered_bytes)
 		pipe->expects_bulk = false;
-	if (pipe->awaits_answer)
+	if (pipe->awaits_answer && connection->is_answered) {
 		socket_set(pipe->fd, SOL_SOCKET, SO_KEEPALIVE, 0);
-	pipe->awaits_answer = false;
+		pipe->awaits_answer = false;
+	}
 	if (pipe->phase == PIPE_SILENT && connection->has_requested)
 		pipe_set_phase(pipe, PIPE_OPEN);
 }

@@ -131,6 +131,7 @@ static void take_answer(struct stream *stream)
 		stream_refuse_input(stream, "an invalid answer");
 	} else {
 		stream->is_greeted = true;
+		stream->connection->ctp.is_answered = true;
 		handshake_established(stream->connection, theirs->max_message);
 		/* Any record completes the server's side. */
 		stream->owes_pong = true;

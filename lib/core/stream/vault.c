@@ -138,17 +138,20 @@ static size_t give_waiting(struct vault *vault, uint8_t *buffer, size_t room)
 APART size_t vault_output(struct stream *stream, uint8_t *buffer, size_t room)
 {
 	struct vault *vault = stream->vault;
+	const size_t given = give_waiting(vault, buffer, room);
 
-	if (vault->waiting_end || !vault->is_open)
-		return give_waiting(vault, buffer, room);
+	buffer += given;
+	room -= given;
+	if (vault->waiting_end || !vault->is_open || !room)
+		return given;
 	if (!seals(stream)) {
 		vault_close(stream);
-		return stream_clear_output(stream, buffer, room, NULL);
+		return given + stream_clear_output(stream, buffer, room, NULL);
 	}
 	if (room >= SMALL_PARCEL_BYTES)
-		return make_parcel(stream, buffer, room);
+		return given + make_parcel(stream, buffer, room);
 	vault->waiting_end = (uint16_t)make_parcel(stream, vault->waiting, SMALL_PARCEL_BYTES);
-	return give_waiting(vault, buffer, room);
+	return given + give_waiting(vault, buffer, room);
 }
 
 static void refuse(struct stream *stream, const char *reason)
@@ -291,7 +294,8 @@ APART void vault_input(struct stream *stream, struct reader input)
 					? unit_bytes(vault, vault->gathering, vault->gathered)
 					: unit_bytes(vault, input.at, input.left);
 
-		if (!length) {
+		/* In shared memory, a length can change between a look and a copy. */
+		if (length <= vault->gathered) {
 			break_off(stream, CCI_CTP_FORGED);
 		} else if (vault->gathering || length > input.left) {
 			gather(stream, &input, length);
