@@ -15,6 +15,9 @@ subdir('auto')
 subdir('tcp')
 subdir('system')
 subdir('sm')
+if has_openssl
+  subdir('keyed')
+endif
 if has_libfabric
   subdir('libfabric')
 endif

@@ -38,6 +38,8 @@ void teardown_library(void);
 /* The client, with pair.client connected to a peer process. The test stops or kills the peer. */
 void setup_peer(void);
 
+/* Gives the status of what the peer's death will fail. If that is a timeout, it is shortened. */
+cci_status_t prepare_for_death(cci_connection_t *connection);
 /* Of verbs devices, these have no datagrams. */
 bool is_iwarp(const struct node *node);
 /* The service that asks for the node's URI again. */

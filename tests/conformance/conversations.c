@@ -138,6 +138,8 @@ START_TEST(the_death_of_the_busiest_peer_is_noticed)
 		expect_message(&client, number, 64);
 	}
 	child_kill(&peer.process);
+	if (prepare_for_death(pair.client) == CCI_ETIMEDOUT)
+		EXPECT_STATUS(send_numbered(pair.client, 0, 8, CCI_FLAG_BLOCKING), CCI_ETIMEDOUT);
 	expect_disconnected(pair.client);
 }
 END_TEST

@@ -142,7 +142,8 @@ START_TEST(replayed_datagrams_deliver_nothing_twice)
 {
 	record_ten_messages();
 	replay();
-	WAIT_UNTIL(node_stats(&server).dropped_duplicate >= 10);
+	WAIT_UNTIL((traits.seals_datagrams ? node_stats(&server).dropped_replayed
+					   : node_stats(&server).dropped_duplicate) >= 10);
 	expect_no_event(&server);
 }
 END_TEST

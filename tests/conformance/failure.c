@@ -156,18 +156,19 @@ START_TEST(messages_already_received_outlive_the_peer)
 }
 END_TEST
 
-static void expect_write_that_may_have_finished(uint32_t number, uint32_t seed)
+static void expect_write_that_may_have_finished(uint32_t number, uint32_t seed, cci_status_t death)
 {
 	cci_event_t *write = expect_event(&client, CCI_EVENT_SEND);
 
 	ck_assert_ptr_eq(write->send.context, CONTEXT(number));
-	ck_assert(write->send.status == CCI_ERR_DISCONNECTED || region_holds(&peer.region, seed));
+	ck_assert(write->send.status == death || region_holds(&peer.region, seed));
 	EXPECT_OK(cci_return_event(write));
 }
 
 START_TEST(peer_death_in_mid_transfer_completes_each_operation_once)
 {
 	struct region source = region_open(&client, peer.region.length, 9, READ_AND_WRITE);
+	cci_status_t death = prepare_for_death(pair.client);
 
 	EXPECT_OK(region_transfer(pair.client, &source, &peer.region, OPERATIONS, CCI_FLAG_WRITE));
 	WAIT_UNTIL(pattern_seed(peer.region.bytes) == 9);
@@ -179,9 +180,9 @@ START_TEST(peer_death_in_mid_transfer_completes_each_operation_once)
 		child_kill(&peer.process);
 	} else {
 		child_kill(&peer.process);
-		expect_write_that_may_have_finished(OPERATIONS, 9);
+		expect_write_that_may_have_finished(OPERATIONS, 9, death);
 	}
-	expect_the_others_to_fail(CCI_ERR_DISCONNECTED);
+	expect_the_others_to_fail(death);
 	expect_no_event(&client);
 
 	expect_no_wake_ups(SHORT_TIMEOUT_MS);

@@ -2,8 +2,10 @@
  * The promises of the public interface, checked on the device that the command line describes.
  * CK_RUN_CASE chooses one topic, and CK_INCLUDE_TAGS=sizes those that depend on the MTU.
  * HUGE_MESSAGE=1 adds the topic "huge", which moves more than 4 GiB.
+ * KEYED=1 gives the device a key, in place of any settings.
  */
 #include "conformance.h"
+#include "support/key.h"
 
 #include <netdb.h>
 #include <unistd.h>
@@ -76,6 +78,13 @@ int main(int argc, char **argv)
 	device = (struct device_spec){.transport = argv[1],
 				      .ip = traits.has_ports ? argv[2] : NULL,
 				      .settings = argv[settings_index]};
+	if (getenv("KEYED")) {
+		static struct key_file key;
+
+		key = key_file_create(FIRST_KEY);
+		device.settings = key.setting;
+		traits_add_key(&traits);
+	}
 
 	/* Some tests free a port and count on it staying free. Root can make that certain. */
 	if (device.ip && is_loopback(device.ip))

@@ -38,6 +38,13 @@ if is_plain_build
     'tiny': {'device': ['tiny', '127.0.0.1'], 'env': {'CCI_PLUGIN_PATH': example_plugin_dir}},
   }
 endif
+if is_plain_build and has_openssl
+  conformance_runs += {
+    'sock-keyed': {'device': ['sock', '127.0.0.1'], 'env': {'KEYED': '1'}},
+    'tcp-keyed': {'device': ['tcp', '127.0.0.1'], 'env': {'KEYED': '1'}},
+    'auto-keyed': {'device': ['auto', '127.0.0.1'], 'env': {'KEYED': '1', 'CK_INCLUDE_TAGS': 'sizes'}},
+  }
+endif
 
 # These topics move much data on one thread, which takes ThreadSanitizer long and shows it little.
 usual_env = under_tsan ? {'CK_EXCLUDE_TAGS': 'sizes bulk'} : {}

@@ -18,6 +18,19 @@ struct traits traits_of(const char *transport)
 	return (struct traits){transport, .has_ports = true};
 }
 
+void traits_add_key(struct traits *keyed)
+{
+	keyed->seals_datagrams = keyed->is_udp;
+}
+
+cci_status_t prepare_for_death(cci_connection_t *connection)
+{
+	if (!traits.seals_datagrams)
+		return CCI_ERR_DISCONNECTED;
+	option_set(connection, CCI_OPT_CONN_SEND_TIMEOUT, SAFE_TIMEOUT_MS * 1000);
+	return CCI_ETIMEDOUT;
+}
+
 bool is_iwarp(const struct node *node)
 {
 	return strstr(node->endpoint->device->info, "iWARP");

@@ -16,11 +16,14 @@ struct traits {
 	bool hardware_rma;
 	/* A device cannot be on loopback, and a process that has opened one keeps it open. */
 	bool uses_rdma_core;
+	/* Its datagrams are sealed. It believes no ICMP, so only silence shows a peer's death. */
+	bool seals_datagrams;
 };
 
 /* Those of the device under test. */
 extern struct traits traits;
 
 struct traits traits_of(const char *transport);
+void traits_add_key(struct traits *keyed);
 
 #endif

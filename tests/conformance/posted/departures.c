@@ -182,15 +182,17 @@ START_TEST(peer_killed_in_mid_message_fails_the_survivors_operations)
 	pair.client = connect_to(&client, uri, CCI_CONN_ATTR_RO);
 	start_clients_work();
 	await_unexpected(&client, OP(RECV, .tag = WAITING_SHORT));
+	cci_status_t death = prepare_for_death(pair.client);
+
 	channel_send(victim.channel, "", 1);
 	if (victim_sends) {
 		post_endless(&client, OP(RECV, WORK(UNDER_WAY)), arrivals);
-		expect_clients_work_to_fail(CCI_ERR_DISCONNECTED, CCI_EVENT_MATCH);
+		expect_clients_work_to_fail(death, CCI_EVENT_MATCH);
 		child_kill(&victim);
 	} else {
 		send_until_bytes_arrive(&client, pair.client);
 		child_kill(&victim);
-		expect_clients_work_to_fail(CCI_ERR_DISCONNECTED, CCI_EVENT_SEND);
+		expect_clients_work_to_fail(death, CCI_EVENT_SEND);
 	}
 	expect_only_the_short_message_to_outlive_its_sender();
 }

@@ -1,0 +1,15 @@
+test('keyed',
+  executable('keyed', 'admission.c', 'fixture.c', 'guards.c', 'main.c', 'relay.c', 'settings.c',
+    '../../lib/util/crc32c.c', '../../plugins/sock/wire.c',
+    c_args: [
+      '-DCCI_INFO="@0@"'.format(cci_info.full_path()),
+      '-DLIBCCI="@0@"'.format(libcci.full_path()),
+      '-DPLUGINS="@0@"'.format(meson.project_build_root() / 'plugins'),
+    ],
+    include_directories: [internal_inc, plugin_inc],
+    dependencies: support_dep,
+  ),
+  depends: [cci_info, plugin_targets],
+  suite: 'keyed',
+  timeout: 300,
+)
