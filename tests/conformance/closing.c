@@ -171,7 +171,7 @@ START_TEST(many_connections_in_turn_leave_memory_and_descriptors_flat)
 	connect_in_turn(scaled(2000, 40));
 	size_t warm_bytes = usage_memory_bytes();
 
-	connect_in_turn(scaled(8000, 120));
+	connect_in_turn(scaled(traits.is_keyed ? 2000 : 8000, 120));
 	WAIT_UNTIL(usage_memory_bytes() < warm_bytes + KIB(scaled(1024, 256)));
 	expect_nothing_left_open();
 }

@@ -20,6 +20,7 @@ struct traits traits_of(const char *transport)
 
 void traits_add_key(struct traits *keyed)
 {
+	keyed->is_keyed = true;
 	keyed->seals_datagrams = keyed->is_udp;
 }
 

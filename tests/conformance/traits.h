@@ -16,6 +16,8 @@ struct traits {
 	bool hardware_rma;
 	/* A device cannot be on loopback, and a process that has opened one keeps it open. */
 	bool uses_rdma_core;
+	/* Each connect costs a TLS handshake. */
+	bool is_keyed;
 	/* Its datagrams are sealed. It believes no ICMP, so only silence shows a peer's death. */
 	bool seals_datagrams;
 };
