@@ -129,6 +129,7 @@ bool streams_are_mixed(void);
 /* While the process is about to end, nothing begins to go back, and unread bytes mean a reset. */
 void streams_set_ending(bool is_ending);
 bool streams_are_ending(void);
+/* Only for a moment, after which a STOP is answered after all. */
 bool streams_expect_death(void);
 void stream_abandon(struct stream *stream);
 

@@ -61,12 +61,55 @@ static const struct bad_setting {
 	{"key_file = /proc/self/absent", "No such file"},
 	{"key_file = /", "not a regular file"},
 	{"key_file = " FIRST_KEY, "the path of a file, and not the key"},
+	{"key_file = 0x" FIRST_KEY "#note", "the path of a file, and not the key"},
+	{"keyfile = /etc/key", "did you mean key_file?"},
 };
 
 START_TEST(path_of_no_file_fails_with_the_cause)
 {
 	config_add("test", &devices[SOCK], bad_settings[_i].line);
 	expect_init_to_fail(bad_settings[_i].cause);
+}
+END_TEST
+
+START_TEST(a_variable_that_is_empty_or_mistyped_fails)
+{
+	device_add("test", SOCK, NULL);
+	EXPECT_SYSCALL(
+		setenv(_i ? "CCI_SOCK_KEYFILE" : "CCI_SOCK_KEY_FILE", _i ? "/etc/key" : "", 1));
+	expect_init_to_fail(_i ? "did you mean CCI_SOCK_KEY_FILE?" : "CCI_SOCK_KEY_FILE is empty");
+}
+END_TEST
+
+START_TEST(no_clear_device_stands_in_for_a_keyed_one_that_is_down)
+{
+	char lines[128];
+	cci_endpoint_t *endpoint = NULL;
+
+	snprintf(lines, sizeof(lines), "%s\ninterface = absent0",
+		 key_file_create(FIRST_KEY).setting);
+	config_add("down", &(struct device_spec){.transport = "sock"}, lines);
+	device_add("clear", SOCK, NULL);
+	library_init();
+	ck_assert_int_ne(cci_create_endpoint(NULL, 0, &endpoint, NULL), CCI_SUCCESS);
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
+/* The directory's name shows whether it is open to other users. */
+START_TEST(a_key_keeps_sm_to_one_user)
+{
+	char lines[128];
+
+	snprintf(lines, sizeof(lines), "any_user = yes\n%s",
+		 _i ? key_file_create(FIRST_KEY).setting : "");
+	library_start(&devices[AUTO], lines);
+
+	const struct node node = node_open();
+
+	EXPECT_TEXT(node.uri, "sm=");
+	ck_assert_int_eq(strstr(node.uri, "-open") == NULL, _i);
+	EXPECT_OK(cci_finalize());
 }
 END_TEST
 
@@ -175,6 +218,9 @@ void add_setting_tests(Suite *suite)
 
 	tcase_add_loop_test(topic, bad_file_fails_with_the_cause, 0, COUNT_OF(bad_files));
 	tcase_add_loop_test(topic, path_of_no_file_fails_with_the_cause, 0, COUNT_OF(bad_settings));
+	tcase_add_loop_test(topic, a_variable_that_is_empty_or_mistyped_fails, 0, 2);
+	tcase_add_test(topic, no_clear_device_stands_in_for_a_keyed_one_that_is_down);
+	tcase_add_loop_test(topic, a_key_keeps_sm_to_one_user, 0, 2);
 	tcase_add_test(topic, sm_refuses_a_key);
 	tcase_add_test(topic, cci_info_shows_the_path_and_not_the_key);
 	tcase_add_test(topic, installation_without_openssl_refuses_the_key);

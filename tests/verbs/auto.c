@@ -1,4 +1,5 @@
 /* An auto endpoint on an address that has an RDMA device. */
+#include "support/key.h"
 #include "verbs.h"
 
 static void open_auto_nodes(const char *transports)
@@ -36,6 +37,22 @@ START_TEST(verbs_is_taken_if_the_uri_offers_it_and_one_handle_serves_every_trans
 	expect_exact_rma(&client, open_pair_over(uri, "sock").client, &remote);
 	snprintf(uri, sizeof(uri), "sock%.*s", bare_length - 3, server.uri + strlen("cci"));
 	expect_exact_rma(&client, open_pair_over(uri, "sock").client, &remote);
+}
+END_TEST
+
+START_TEST(a_key_leaves_verbs_out_unless_told)
+{
+	char lines[128];
+
+	snprintf(lines, sizeof(lines), "%s\nclear_verbs = %s", key_file_create(FIRST_KEY).setting,
+		 _i ? "yes" : "no");
+	EXPECT_SYSCALL(setenv("CCI_CTP", "^sm", 1));
+	device.transport = "auto";
+	open_nodes(lines);
+	expect_delivery(open_pair_over(server.uri, _i ? "verbs" : "sock").client, &server);
+	EXPECT_STATUS(cci_connect(client.endpoint, "verbs://239.1.2.3:7000", NULL, 0,
+				  CCI_CONN_ATTR_UU_MC_RX, NULL, 0, NULL),
+		      CCI_ERR_NOT_IMPLEMENTED);
 }
 END_TEST
 
@@ -84,6 +101,8 @@ void add_auto_tests(Suite *suite)
 	tcase_add_test(topic,
 		       verbs_is_taken_if_the_uri_offers_it_and_one_handle_serves_every_transport);
 	tcase_add_test(topic, shared_memory_comes_before_verbs);
+	if (HAS_OPENSSL)
+		tcase_add_loop_test(topic, a_key_leaves_verbs_out_unless_told, 0, 2);
 	tcase_add_test(topic,
 		       regions_beyond_the_locked_memory_limit_keep_their_order_among_pinned_ones);
 }

@@ -19,7 +19,8 @@ test_verbs = executable('test_verbs',
   'absence.c', 'auto.c', 'connections.c', 'costs.c', 'datagrams.c', 'discovery.c', 'endings.c',
   'fixtures.c', 'floods.c', 'keys.c', 'links.c', 'locked_memory.c', 'main.c', 'perf.c',
   '../programs/program.c',
-  c_args: '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+  c_args: ['-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+    '-DHAS_OPENSSL=@0@'.format(has_openssl.to_int())],
   dependencies: support_dep,
 )
 test('verbs-absent', test_verbs, args: '--absent', depends: [cci_info, plugin_targets], suite: 'verbs')

@@ -44,25 +44,18 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 
 /* clang-format off */
 #define FOR_EACH_REAL(X) \
-	X(__sysv_signal) X(__register_atfork) X(_Fork) X(clone) X(fclose) X(pthread_exit) X(sigset) X(vfork) X(__vdprintf_chk) X(_exit) X(accept) \
-	X(accept4) X(aio_read) X(aio_read64) X(aio_write) \
-	X(aio_write64) X(close) X(close_range) X(connect) \
-	X(daemon) X(dup) X(dup2) X(dup3) \
-	X(epoll_create) X(epoll_create1) X(epoll_ctl) X(epoll_pwait) \
-	X(epoll_pwait2) X(epoll_wait) X(eventfd) \
-	X(execve) X(execveat) X(execvpe) \
-	X(fcntl) X(fcntl64) X(fdopen) X(fexecve) \
-	X(getsockopt) X(ioctl) X(lio_listio) X(lio_listio64) \
-	X(memfd_create) X(poll) X(popen) X(posix_spawn) \
-	X(posix_spawn_file_actions_adddup2) X(posix_spawnp) X(ppoll) X(prctl) \
-	X(preadv2) X(preadv64v2) X(pselect) X(pthread_create) \
-	X(pwritev2) X(pwritev64v2) X(read) X(readv) \
-	X(recv) X(recvfrom) X(recvmmsg) X(recvmsg) \
-	X(select) X(send) X(sendfile64) \
-	X(sendmmsg) X(sendmsg) X(sendto) X(setsockopt) \
-	X(shutdown) X(sigaction) X(signal) X(socket) \
-	X(splice) X(syscall) X(system) X(timerfd_create) \
-	X(vdprintf) X(write) X(writev)
+	X(_Fork) X(__register_atfork) X(__sysv_signal) X(__vdprintf_chk) X(_exit) X(accept) \
+	X(accept4) X(aio_read) X(aio_read64) X(aio_write) X(aio_write64) X(clone) X(close) \
+	X(close_range) X(connect) X(daemon) X(dup) X(dup2) X(dup3) X(epoll_create) \
+	X(epoll_create1) X(epoll_ctl) X(epoll_pwait) X(epoll_pwait2) X(epoll_wait) X(eventfd) \
+	X(execve) X(execveat) X(execvpe) X(fclose) X(fcntl) X(fcntl64) X(fdopen) X(fexecve) \
+	X(getsockopt) X(ioctl) X(lio_listio) X(lio_listio64) X(memfd_create) X(poll) X(popen) \
+	X(posix_spawn) X(posix_spawn_file_actions_adddup2) X(posix_spawnp) X(ppoll) X(prctl) \
+	X(preadv2) X(preadv64v2) X(pselect) X(pthread_create) X(pthread_exit) X(pwritev2) \
+	X(pwritev64v2) X(read) X(readv) X(recv) X(recvfrom) X(recvmmsg) X(recvmsg) X(select) \
+	X(send) X(sendfile64) X(sendmmsg) X(sendmsg) X(sendto) X(setsockopt) X(shutdown) \
+	X(sigaction) X(signal) X(sigset) X(socket) X(splice) X(syscall) X(system) \
+	X(timerfd_create) X(vdprintf) X(vfork) X(write) X(writev)
 /* clang-format on */
 
 struct real {
