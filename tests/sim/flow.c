@@ -9,24 +9,6 @@ enum {
 
 static uint8_t message[65536];
 
-struct host *stage_open(uint32_t host_count, struct network conditions)
-{
-	world_reset(1);
-	network = conditions;
-
-	struct host *hosts = hosts_create(host_count);
-
-	for (uint32_t i = 0; i < host_count; i++)
-		REQUIRE(host_open(&hosts[i]) == CCI_SUCCESS, "%s", cci_last_error());
-	return hosts;
-}
-
-void stage_close(void)
-{
-	network.filter = NULL;
-	hosts_destroy();
-}
-
 void flow_start(struct flow *flow, struct host *from, struct host *to, uint32_t message_bytes,
 		uint64_t goal)
 {

@@ -18,6 +18,7 @@ enum {
 	NO_DESCRIPTOR = 1 << 30
 };
 
+struct hosts_key hosts_key;
 static struct host *hosts;
 static uint32_t host_count;
 static cci_device_t **devices;
@@ -250,6 +251,8 @@ cci_status_t host_open(struct host *host)
 					     .up = 1,
 					     .max_send_size = 65536};
 	device->transport = &cci_ctp_plugin;
+	device->crypto = hosts_key.crypto;
+	device->key_path = hosts_key.crypto ? hosts_key.path : NULL;
 	device->binding.mtu = host->mtu;
 	device->binding.values = medium.values;
 	device->advertised = device->binding.address;

@@ -53,6 +53,12 @@ struct host {
 	bool socket_open, listening, dying, woken, peeked;
 };
 
+/* What every host opens its endpoint with. It is empty unless the program links keys.c. */
+extern struct hosts_key {
+	const struct cci_ctp_crypto *crypto;
+	char path[32];
+} hosts_key;
+
 /* Calls cci_init. The hosts start with no endpoint and ordinary settings. */
 struct host *hosts_create(uint32_t count);
 /* Closes what is open, calls cci_finalize, and requires that nothing has leaked. */

@@ -24,7 +24,7 @@ sim_hosts_dep = declare_dependency(link_with: sim_library, include_directories: 
 # With sock and a network of datagrams.
 sim_dep = declare_dependency(dependencies: sim_hosts_dep,
   link_with: static_library('sim_sock', sock_protocol_sources,
-    'flow.c', 'lanes.c', 'medium.c', 'network.c', 'socket.c', 'trace.c',
+    'flow.c', 'flow_stage.c', 'lanes.c', 'medium.c', 'network.c', 'socket.c', 'trace.c',
     include_directories: sim_inc, c_args: sim_args))
 
 executable('cci-soak', 'soak.c', dependencies: sim_dep)
@@ -41,6 +41,18 @@ foreach name : ['seeds', 'paths', 'posted', 'postponed', 'sharing', 'strangers']
     dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach
 test('sim-crowd', crowd, args: '1000', timeout: 120)
+
+if has_openssl
+  # Gives every host the same key.
+  sim_keys_dep = declare_dependency(dependencies: openssl_dep,
+    link_whole: static_library('sim_keys', 'keys.c', crypto_sources, dependencies: openssl_dep,
+      include_directories: sim_inc, c_args: sim_args + '-Dstrdup=sim_strdup'))
+  executable('cci-soak-keyed', 'soak.c', dependencies: [sim_dep, sim_keys_dep])
+  foreach name : ['keyed_paths', 'keyed_seeds']
+    test('sim-' + name.replace('_', '-'), executable('test-' + name.replace('_', '-'),
+      'test_@0@.c'.format(name), dependencies: [sim_test_deps, sim_keys_dep]), timeout: 300)
+  endforeach
+endif
 
 # The planted bugs test the simulator's own checks, which a sanitizer does not change.
 if get_option('b_sanitize') != 'none'

@@ -18,6 +18,25 @@ foreach name, source : {
     dependencies: [stream_dep, check_dep]), timeout: 300, priority: priority_long)
 endforeach
 
+if has_openssl
+  # Its transport comes before the archive, so the linker takes it in place of the plain one.
+  stream_keyed_dep = declare_dependency(sources: files('transport.c'),
+    compile_args: '-DPIPE_TAKES_KEY=true', dependencies: [stream_dep, sim_keys_dep])
+  # As verbs with clear_verbs: the handshake, and then the stream as it is.
+  stream_unsealed_dep = declare_dependency(dependencies: [stream_dep, sim_keys_dep])
+  executable('cci-stream-soak-keyed', '../sim/soak.c', dependencies: stream_keyed_dep)
+  executable('cci-stream-soak-unsealed', '../sim/soak.c', dependencies: stream_unsealed_dep)
+
+  foreach name, parts : {
+    'keyed-pipes': [['test_keyed_pipes.c', '../sim/flow.c'], stream_keyed_dep],
+    'keyed-seeds': ['../sim/test_keyed_seeds.c', stream_keyed_dep],
+    'unsealed-seeds': ['../sim/test_keyed_seeds.c', stream_unsealed_dep],
+  }
+    test('stream-' + name, executable('test-' + name, parts[0], '../support/runner.c',
+      include_directories: support_inc, dependencies: [parts[1], check_dep]), timeout: 300)
+  endforeach
+endif
+
 if get_option('b_sanitize') != 'none'
   subdir_done()
 endif

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#ifndef PIPE_TAKES_KEY
+#define PIPE_TAKES_KEY false
+#endif
+
 enum {
 	MOST_STEPS = 8 /* of one transmit, or of one end's input in a turn */
 };
@@ -305,6 +309,7 @@ static void pipe_unpin(struct cci_ctp_endpoint *endpoint, const struct cci_ctp_p
 const struct cci_ctp cci_ctp_plugin = {
 	.abi_version = CCI_CTP_ABI_VERSION,
 	.name = "pipe",
+	.takes_key = PIPE_TAKES_KEY,
 	.probe = pipe_probe,
 	.open = pipe_listen,
 	.close = pipe_stop_listening,

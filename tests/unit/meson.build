@@ -10,3 +10,14 @@ test('unit',
   suite: 'unit',
   timeout: 300,
 )
+
+if has_openssl
+  test('unit-sealing',
+    executable('unit-sealing', 'sealing.c', crypto_sources,
+      include_directories: [internal_inc, plugin_inc],
+      dependencies: [support_dep, openssl_dep],
+    ),
+    suite: 'unit',
+    timeout: 300,
+  )
+endif
