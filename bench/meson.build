@@ -27,6 +27,10 @@ foreach name, package : {'zeromq': 'libzmq', 'enet': 'libenet'}
   endif
 endforeach
 
+if has_openssl
+  executable('bench-tls', 'tls.c', c_args: strict_args, dependencies: [bench_peer_dep, openssl_dep])
+endif
+
 if has_verbs
   bench_verbs_calls = executable('bench-verbs-calls', 'verbs_calls.c', 'verbs_counters.c',
     c_args: strict_args,

@@ -81,6 +81,39 @@ struct sockaddr_in peer_address(const struct job *job)
 	return address;
 }
 
+void peer_enable(int fd, int level, int option)
+{
+	const int on = 1;
+
+	peer_require(setsockopt(fd, level, option, &on, sizeof(on)), "set a socket option");
+}
+
+int peer_listen(const struct job *job)
+{
+	struct sockaddr_in address = peer_address(job);
+	int fd = (int)peer_require(socket(AF_INET, SOCK_STREAM, 0), "open TCP");
+
+	peer_enable(fd, SOL_SOCKET, SO_REUSEADDR);
+	peer_require(bind(fd, (struct sockaddr *)&address, sizeof(address)), "bind");
+	peer_require(listen(fd, 2), "listen");
+	peer_ready(NULL);
+	return fd;
+}
+
+int peer_accept(int listener)
+{
+	return (int)peer_require(accept(listener, NULL, NULL), "accept");
+}
+
+int peer_connect(const struct job *job)
+{
+	struct sockaddr_in address = peer_address(job);
+	int fd = (int)peer_require(socket(AF_INET, SOCK_STREAM, 0), "open TCP");
+
+	peer_require(connect(fd, (struct sockaddr *)&address, sizeof(address)), "connect");
+	return fd;
+}
+
 static const struct mode *find_mode(const char *name)
 {
 	for (const struct mode *mode = peer_modes; mode->name; mode++)

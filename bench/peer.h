@@ -67,4 +67,10 @@ long peer_require(long result, const char *action);
 
 struct sockaddr_in peer_address(const struct job *job);
 
+/* Kernel TCP. A listener says that it is ready. */
+void peer_enable(int fd, int level, int option);
+int peer_listen(const struct job *job);
+int peer_accept(int listener);
+int peer_connect(const struct job *job);
+
 #endif

@@ -24,39 +24,6 @@ struct stream {
 	bool peer_closed;
 };
 
-static void enable(int fd, int level, int option)
-{
-	const int on = 1;
-
-	peer_require(setsockopt(fd, level, option, &on, sizeof(on)), "set a socket option");
-}
-
-static int listen_at(const struct job *job)
-{
-	struct sockaddr_in address = peer_address(job);
-	int fd = (int)peer_require(socket(AF_INET, SOCK_STREAM, 0), "open TCP");
-
-	enable(fd, SOL_SOCKET, SO_REUSEADDR);
-	peer_require(bind(fd, (struct sockaddr *)&address, sizeof(address)), "bind");
-	peer_require(listen(fd, 2), "listen");
-	peer_ready(NULL);
-	return fd;
-}
-
-static int accept_from(int listener)
-{
-	return (int)peer_require(accept(listener, NULL, NULL), "accept");
-}
-
-static int connect_to(const struct job *job)
-{
-	struct sockaddr_in address = peer_address(job);
-	int fd = (int)peer_require(socket(AF_INET, SOCK_STREAM, 0), "open TCP");
-
-	peer_require(connect(fd, (struct sockaddr *)&address, sizeof(address)), "connect");
-	return fd;
-}
-
 static struct stream stream_open(int fd, const struct pattern *pattern, enum style style,
 				 size_t step)
 {
@@ -72,7 +39,7 @@ static struct stream stream_open(int fd, const struct pattern *pattern, enum sty
 static struct stream ping_stream_open(int fd, struct pattern *pattern)
 {
 	pattern_init(pattern, PING_SIZE);
-	enable(fd, IPPROTO_TCP, TCP_NODELAY);
+	peer_enable(fd, IPPROTO_TCP, TCP_NODELAY);
 	return stream_open(fd, pattern, POLLED, PING_SIZE);
 }
 
@@ -149,7 +116,7 @@ static void finish_bulk(struct stream *stream, struct job *job)
 static void sink(struct job *job)
 {
 	struct stream bulk =
-		stream_open(accept_from(listen_at(job)), &job->pattern, job->style, SIZE_MAX);
+		stream_open(peer_accept(peer_listen(job)), &job->pattern, job->style, SIZE_MAX);
 
 	while (!bulk.peer_closed)
 		stream_receive(&bulk);
@@ -158,7 +125,7 @@ static void sink(struct job *job)
 
 static void source(struct job *job)
 {
-	struct stream bulk = stream_open(connect_to(job), &job->pattern, job->style, SIZE_MAX);
+	struct stream bulk = stream_open(peer_connect(job), &job->pattern, job->style, SIZE_MAX);
 
 	peer_start(job);
 	while (send_bulk(&bulk, &job->meter))
@@ -183,7 +150,7 @@ static const uint8_t *await_ping(struct stream *pings, enum style style)
 static void echo(struct job *job)
 {
 	struct pattern pattern;
-	struct stream pings = ping_stream_open(accept_from(listen_at(job)), &pattern);
+	struct stream pings = ping_stream_open(peer_accept(peer_listen(job)), &pattern);
 	const uint8_t *ping = NULL;
 
 	while ((ping = await_ping(&pings, job->style)))
@@ -196,7 +163,7 @@ static void echo(struct job *job)
 static void send_pings(struct job *job)
 {
 	struct pattern pattern;
-	struct stream pings = ping_stream_open(connect_to(job), &pattern);
+	struct stream pings = ping_stream_open(peer_connect(job), &pattern);
 
 	if (job->workload.size != PING_SIZE)
 		errx(EXIT_FAILURE, "a ping has %d bytes", PING_SIZE);
@@ -215,11 +182,11 @@ static void send_pings(struct job *job)
 
 static void sink_and_echo(struct job *job)
 {
-	int listener = listen_at(job);
+	int listener = peer_listen(job);
 	struct pattern ping_pattern;
 	struct stream bulk =
-		stream_open(accept_from(listener), &job->pattern, job->style, SHARED_THREAD_STEP);
-	struct stream pings = ping_stream_open(accept_from(listener), &ping_pattern);
+		stream_open(peer_accept(listener), &job->pattern, job->style, SHARED_THREAD_STEP);
+	struct stream pings = ping_stream_open(peer_accept(listener), &ping_pattern);
 
 	while (!bulk.peer_closed) {
 		const uint8_t *ping = stream_receive(&pings);
@@ -238,8 +205,8 @@ static void source_and_ping(struct job *job)
 	static struct meter ping_meter;
 	struct pattern ping_pattern;
 	struct stream bulk =
-		stream_open(connect_to(job), &job->pattern, job->style, SHARED_THREAD_STEP);
-	struct stream pings = ping_stream_open(connect_to(job), &ping_pattern);
+		stream_open(peer_connect(job), &job->pattern, job->style, SHARED_THREAD_STEP);
+	struct stream pings = ping_stream_open(peer_connect(job), &ping_pattern);
 	uint64_t next_ping_ns = 0;
 
 	peer_start(job);

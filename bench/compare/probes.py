@@ -1,5 +1,7 @@
 """The measurements. Each takes a Trial and gives named figures."""
 
+import secrets
+import tempfile
 import time
 from dataclasses import replace
 
@@ -41,6 +43,12 @@ def cci(trial: Trial, test: str, size: int, settings: str = "") -> Figures:
     uri = trial.cci_server(settings)
     return _result(trial.cci_perf(trial.client, "--test", test, "--size", size,
                                   "--seconds", trial.seconds, uri, settings=settings))
+
+
+def keyed(trial: Trial, test: str, size: int) -> Figures:
+    key = trial.enter_context(tempfile.NamedTemporaryFile("w", suffix=".key"))
+    print(secrets.token_hex(32), file=key, flush=True)
+    return cci(trial, test, size, f"key_file = {key.name}")
 
 
 def path(trial: Trial, carrier: str) -> Figures:

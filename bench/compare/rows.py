@@ -105,6 +105,21 @@ def tcp() -> Iterator[Row]:
                   over("tcp", probes.cci, test, MIB), TCP, at_least(0.9))
 
 
+def keyed() -> Iterator[Row]:
+    zeromq = peer("ZeroMQ, unencrypted", "zeromq", 64, "rate")
+    tls = peer("TLS 1.3 over TCP", "tls", MIB, "blocking", "polled")
+    # An empty transport is sock, whose unkeyed runs are then shared with the other rows.
+    for transport, lat_target, target in ("", at_most(1.2), at_least(1)), ("tcp", None, None):
+        prefix, label = ("keyed-tcp-", "tcp, keyed") if transport else ("keyed-", "Keyed")
+        yield Row(f"{prefix}lat", f"{label}: 64 B round trip, polled", MEDIAN,
+                  over(transport, probes.keyed, "lat", 64),
+                  Peer("no key", (over(transport, probes.cci, "lat", 64),)), lat_target)
+        yield Row(f"{prefix}rate-64", f"{label}: 64 B message rate", MESSAGES,
+                  over(transport, probes.keyed, "rate", 64), zeromq, target)
+        yield Row(f"{prefix}write", f"{label}: 1 MiB RMA write", BYTES,
+                  over(transport, probes.keyed, "write", MIB), tls, target)
+
+
 def posted() -> Iterator[Row]:
     ucx = Peer("UCX tag_bw over TCP", (run(probes.ucx_stream, MIB, 1500),))
     # An empty transport is sock, whose runs are then shared with the other rows.
@@ -266,6 +281,7 @@ ROWS = [
     *streams("", "", Route()),
     *sm(),
     *tcp(),
+    *keyed(),
     *posted(),
     *libfabric(),
     *cci_run(),
