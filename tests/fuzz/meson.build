@@ -9,6 +9,8 @@ fuzz_targets = {
     fuzz_lib / 'core/config.c', fuzz_lib / 'core/ini.c', fuzz_lib / 'core/keys.c',
     fuzz_lib / 'core/value.c', fuzz_lib / 'sys/cpus.c', fuzz_lib / 'util/arena.c')),
   'connection': fuzz_stage_dep,
+  'key_file': declare_dependency(sources: files('../../plugins/crypto/key_file.c'),
+    include_directories: plugin_inc),
   'listener': fuzz_stage_dep,
   'posted': declare_dependency(sources: 'poster.c', dependencies: [fuzz_script_dep, stream_dep]),
   'rules': declare_dependency(sources: files(fuzz_lib / 'preload/address.c',
@@ -16,6 +18,12 @@ fuzz_targets = {
   'stream': declare_dependency(dependencies: [fuzz_script_dep, stream_dep]),
   'uri': declare_dependency(sources: fuzz_host_sources),
 }
+if has_openssl
+  fuzz_targets += {
+    'sealed': declare_dependency(dependencies: [fuzz_stage_dep, sim_keys_dep]),
+    'vault': declare_dependency(dependencies: [fuzz_script_dep, stream_keyed_dep]),
+  }
+endif
 
 # It leaves out support_dep, whose libcci would compete with the simulator's copy.
 fuzz_replay = static_library('fuzz_replay', 'replay.c', '../support/runner.c',

@@ -14,8 +14,8 @@ static bool tap(const struct datagram *datagram)
 	struct wire_header header;
 	struct reader body;
 
-	REQUIRE(wire_open(datagram->bytes, datagram->length, &header, &body),
-		"host %u sent a damaged datagram", datagram->from->index);
+	REQUIRE(datagram_open(datagram, &header, &body), "host %u sent a damaged datagram",
+		datagram->from->index);
 	overhear(datagram, &header, &body);
 	return true;
 }

@@ -15,6 +15,7 @@ struct key_tally key_tally;
 void (*keys_before_seal)(uint8_t *plain, size_t length);
 
 /* The build renames strdup to this, so that what it gives is counted like any other block. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc declares it */
 char *sim_strdup(const char *text)
 {
 	size_t size = strlen(text) + 1;

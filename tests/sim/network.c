@@ -36,6 +36,13 @@ struct datagram *datagram_new(struct host *from, struct host *to, const void *by
 	return datagram;
 }
 
+bool datagram_open(const struct datagram *datagram, struct wire_header *header, struct reader *body)
+{
+	*body = reader_of(datagram->bytes, datagram->length);
+	return (wire_read_header(body, header) && header->kind == WIRE_SEALED) ||
+	       wire_open(datagram->bytes, datagram->length, header, body);
+}
+
 static bool is_lost(const struct datagram *datagram)
 {
 	uint32_t size = datagram->length + HEADER_BYTES;

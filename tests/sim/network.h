@@ -3,6 +3,7 @@
 #define SIM_NETWORK_H
 
 #include "host.h"
+#include "sock/wire.h"
 
 /* Zeroed is a perfect network. Probabilities are per datagram. */
 struct network {
@@ -29,6 +30,9 @@ struct network {
 extern struct network network;
 
 struct datagram *datagram_new(struct host *from, struct host *to, const void *bytes, size_t length);
+/* As wire_open, but a sealed datagram passes on its header alone. */
+bool datagram_open(const struct datagram *datagram, struct wire_header *header,
+		   struct reader *body);
 void network_carry(struct datagram *datagram);
 
 #endif

@@ -1,6 +1,6 @@
 #include "trace.h"
 
-#include "sock/wire.h"
+#include "network.h"
 
 #include <inttypes.h>
 
@@ -17,17 +17,18 @@ static void print_ack(const struct wire_ack *ack)
 
 void trace_datagram(const struct datagram *datagram, bool lost)
 {
-	static const char *const kinds[] = {"?",      "HELLO",	"REJECT", "COOKIE", "REQUEST",
-					    "ACCEPT", "PACKET", "RESET",  "GROUP"};
+	static const char *const kinds[] = {"?",       "HELLO",	 "REJECT", "COOKIE",
+					    "REQUEST", "ACCEPT", "PACKET", "RESET",
+					    "GROUP",   "FLIGHT", "SEALED"};
 	struct wire_header header;
 	struct wire_packet packet;
 	struct reader body;
 
-	if (!datagram->to || !wire_open(datagram->bytes, datagram->length, &header, &body))
+	if (!datagram->to || !datagram_open(datagram, &header, &body))
 		return;
 	printf("%" PRIu64 " us %u>%u %s id %04x size %u", world.now_ns / MICROSECOND % 10000000000,
 	       datagram->from->index, datagram->to->index,
-	       kinds[header.kind <= WIRE_GROUP ? header.kind : 0], (uint16_t)header.id,
+	       kinds[header.kind <= WIRE_SEALED ? header.kind : 0], (uint16_t)header.id,
 	       datagram->length);
 	if (header.kind == WIRE_PACKET && wire_read_packet(&body, &header, &packet)) {
 		printf(" number %" PRIx64 " flags %x", packet.number, header.flags);

@@ -98,7 +98,9 @@ void world_fail(const char *format, ...)
 	if (world.failing_allocation)
 		fprintf(stderr, " (with allocation %" PRIu64 " failing)", world.failing_allocation);
 	fprintf(stderr, "\nreplay it with: %s%s%s %" PRIu64 " 1\n", medium.soak_name,
-		!hosts_key.crypto ? "" : cci_ctp_plugin.takes_key ? "-keyed" : "-unsealed",
+		!hosts_key.crypto	   ? ""
+		: cci_ctp_plugin.takes_key ? "-keyed"
+					   : "-unsealed",
 		world.workload ? world.workload->soak_option : "", world.seed);
 	_exit(1);
 }
