@@ -170,6 +170,9 @@ void access_on_started(struct post *post)
 
 void access_withdraw(struct post *post)
 {
+	/* An endpoint serves its regions until it is destroyed. book_clear frees these. */
+	if (post->remote.bytes && post->route->to == book.closing)
+		return;
 	if (post->remote.handle)
 		REQUIRE_OK(cci_rma_deregister(post->route->to->endpoint, post->remote.handle));
 	if (post->remote.bytes)

@@ -116,6 +116,7 @@ struct player {
 };
 
 struct book {
+	const struct host *closing; /* asleep in cci_destroy_endpoint, or NULL */
 	struct player players[WORKLOAD_MAX_HOSTS];
 	struct post *posts[MAX_POSTS];
 	struct route *routes[MAX_ROUTES];

@@ -75,7 +75,13 @@ static void stop(struct host *host, bool killed)
 	access_audit_cells(player_of(host));
 	player_of(host)->life.is_up = false;
 	book_on_host_gone(host);
-	(killed ? host_kill : host_close)(host);
+	if (killed) {
+		host_kill(host);
+	} else {
+		book.closing = host;
+		host_close(host);
+		book.closing = NULL;
+	}
 	book_on_host_gone(host);
 }
 
