@@ -129,6 +129,8 @@ struct cci_ctp_crypto {
 	/* Wipes it. It may be NULL. */
 	void (*end)(struct cci_ctp_session *session);
 
+	/* Optional to call, while idle: does in advance some of the next seal and unseal. */
+	void (*prepare)(struct cci_ctp_session *session);
 	/*
 	 * Encrypts in place all but the first clear_length bytes, and appends the seal. If that
 	 * fails, it leaves zeros that no peer takes.

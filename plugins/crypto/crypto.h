@@ -38,6 +38,8 @@ struct epoch {
 	EVP_CIPHER_CTX *context; /* NULL until it has one */
 	uint64_t index;
 	uint8_t iv[IV_BYTES];
+	bool is_primed; /* the context has this number's nonce, and has not used it */
+	uint64_t primed_number;
 };
 
 struct cci_ctp_session {
@@ -79,6 +81,7 @@ void session_end(struct cci_ctp_session *session);
 /* sealing.c */
 bool sealing_start(struct cci_ctp_session *session);
 void sealing_end(struct cci_ctp_session *session);
+void session_prepare(struct cci_ctp_session *session);
 void session_seal(struct cci_ctp_session *session, uint8_t *bytes, size_t clear_length,
 		  size_t length);
 enum cci_ctp_verdict session_unseal(struct cci_ctp_session *session, const uint8_t *bytes,

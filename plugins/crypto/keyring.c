@@ -142,6 +142,7 @@ const struct cci_ctp_crypto cci_crypto_plugin = {
 	.start = session_start,
 	.advance = session_advance,
 	.end = session_end,
+	.prepare = session_prepare,
 	.seal = session_seal,
 	.unseal = session_unseal,
 	.token = keyring_token,

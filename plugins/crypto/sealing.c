@@ -3,6 +3,9 @@
 #include "util/bytes.h"
 #include "util/numbers.h"
 
+#include <limits.h>
+#include <openssl/core_names.h>
+
 /* Half of what RFC 9001 allows one key. */
 #define EPOCH_SHIFT 22
 /* Just below the first change of key, so that no connection leaves that untried for long. */
@@ -14,6 +17,11 @@ enum {
 	NUMBER_BYTES = CCI_CTP_SEAL_BYTES - TAG_BYTES,
 	WORD_BITS = 64
 };
+
+/* EVP_CIPHER_CTX_ctrl would build the same for each datagram, and take longer. */
+#define TAG_AT(bytes)                                                                              \
+	((OSSL_PARAM[]){OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, bytes, TAG_BYTES),     \
+			OSSL_PARAM_END})
 
 static void epoch_clear(struct epoch *epoch)
 {
@@ -45,6 +53,7 @@ static bool epoch_set(const struct cci_ctp_session *session, struct epoch *epoch
 					 sends, NULL) == 1;
 
 	epoch->index = index;
+	epoch->is_primed = false;
 	memcpy(epoch->iv, material + CIPHER_KEY_BYTES, IV_BYTES);
 	OPENSSL_cleanse(material, sizeof(material));
 	if (!is_set)
@@ -68,17 +77,37 @@ void sealing_end(struct cci_ctp_session *session)
 	epoch_clear(&session->candidate);
 }
 
-/* Everything but the tag. The number is as it stands in the seal. */
-static bool run_cipher(const struct epoch *epoch, const uint8_t *number, const uint8_t *bytes,
-		       size_t clear_length, size_t length, uint8_t *out)
+static bool set_nonce(struct epoch *epoch, uint64_t number)
 {
 	uint8_t nonce[IV_BYTES];
-	int count = 0;
 
+	if (epoch->is_primed && epoch->primed_number == number)
+		return true;
 	memcpy(nonce, epoch->iv, IV_BYTES);
 	for (size_t i = 0; i < NUMBER_BYTES; i++)
-		nonce[IV_BYTES - NUMBER_BYTES + i] ^= number[i];
-	return EVP_CipherInit_ex2(epoch->context, NULL, NULL, nonce, -1, NULL) == 1 &&
+		nonce[IV_BYTES - 1 - i] ^= (uint8_t)(number >> CHAR_BIT * i);
+	epoch->primed_number = number;
+	epoch->is_primed = EVP_CipherInit_ex2(epoch->context, NULL, NULL, nonce, -1, NULL) == 1;
+	return epoch->is_primed;
+}
+
+void session_prepare(struct cci_ctp_session *session)
+{
+	if (epoch_is(&session->sending, session->next_number >> EPOCH_SHIFT))
+		(void)set_nonce(&session->sending, session->next_number);
+	if (epoch_is(&session->current, session->top >> EPOCH_SHIFT))
+		(void)set_nonce(&session->current, session->top);
+}
+
+/* Everything but the tag. */
+static bool run_cipher(struct epoch *epoch, uint64_t number, const uint8_t *bytes,
+		       size_t clear_length, size_t length, uint8_t *out)
+{
+	const bool has_nonce = set_nonce(epoch, number);
+	int count = 0;
+
+	epoch->is_primed = false;
+	return has_nonce &&
 	       EVP_CipherUpdate(epoch->context, NULL, &count, bytes, (int)clear_length) == 1 &&
 	       EVP_CipherUpdate(epoch->context, out, &count, bytes + clear_length,
 				(int)(length - clear_length)) == 1;
@@ -96,9 +125,9 @@ void session_seal(struct cci_ctp_session *session, uint8_t *bytes, size_t clear_
 	if (session->handshake ||
 	    (!epoch_is(epoch, number >> EPOCH_SHIFT) &&
 	     !epoch_set(session, epoch, number >> EPOCH_SHIFT, true)) ||
-	    !run_cipher(epoch, bytes + length, bytes, clear_length, length, bytes + clear_length) ||
+	    !run_cipher(epoch, number, bytes, clear_length, length, bytes + clear_length) ||
 	    EVP_CipherFinal_ex(epoch->context, seal.at, &count) != 1 ||
-	    EVP_CIPHER_CTX_ctrl(epoch->context, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, seal.at) != 1)
+	    EVP_CIPHER_CTX_get_params(epoch->context, TAG_AT(seal.at)) != 1)
 		memset(bytes + clear_length, 0, length - clear_length + CCI_CTP_SEAL_BYTES);
 }
 
@@ -152,8 +181,8 @@ enum cci_ctp_verdict session_unseal(struct cci_ctp_session *session, const uint8
 
 	struct epoch *epoch = epoch_for(session, number >> EPOCH_SHIFT);
 
-	if (!epoch || !run_cipher(epoch, bytes + length, bytes, clear_length, length, plain) ||
-	    EVP_CIPHER_CTX_ctrl(epoch->context, EVP_CTRL_AEAD_SET_TAG, TAG_BYTES, tag) != 1 ||
+	if (!epoch || !run_cipher(epoch, number, bytes, clear_length, length, plain) ||
+	    EVP_CIPHER_CTX_set_params(epoch->context, TAG_AT(tag)) != 1 ||
 	    EVP_CipherFinal_ex(epoch->context, tag, &count) != 1)
 		return CCI_CTP_FORGED;
 	mark_seen(session, number);

@@ -196,6 +196,8 @@ static void sock_flush(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool 
 
 	sock->now_ns = now_ns;
 	output_flush(sock, idle);
+	if (idle && sock->keyed && sock->last_peer && sock->last_peer->session)
+		endpoint->crypto->prepare(sock->last_peer->session);
 	if (sock->batch.device_gone)
 		core->device_failed(endpoint);
 	endpoint->deadline_ns = timers_next_ns(&sock->timers);
