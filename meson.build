@@ -41,6 +41,7 @@ subdir('plugins')
 subdir('tools')
 subdir('examples')
 subdir('bench')
+subdir('man')
 
 check_dep = dependency('check', required: get_option('tests'))
 if check_dep.found()

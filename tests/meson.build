@@ -15,6 +15,7 @@ subdir('auto')
 subdir('tcp')
 subdir('system')
 subdir('sm')
+subdir('trouble')
 if has_openssl
   subdir('keyed')
 endif
@@ -36,4 +37,8 @@ if not under_tsan
   subdir('stream')
   subdir('fuzz')
   subdir('mpi')
+  subdir('wire')
+  subdir('soak')
+  subdir('manual')
+  subdir('errors')
 endif

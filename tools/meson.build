@@ -1,3 +1,5 @@
 subdir('info')
 subdir('perf')
 subdir('run')
+subdir('top')
+subdir('wireshark')
