@@ -1,11 +1,6 @@
 #include "sys/address.h"
 
 #include <arpa/inet.h>
-#include <string.h>
-
-enum {
-	MAPPED_OFFSET = 12 /* of the IPv4 address within ::ffff:a.b.c.d */
-};
 
 bool address_from_sockaddr(const struct sockaddr *from, union cci_ctp_address *address)
 {
@@ -22,12 +17,10 @@ union cci_ctp_address address_unmapped(const union cci_ctp_address *address)
 {
 	union cci_ctp_address v4 = {.v6 = {0}};
 
-	if (address->any.sa_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&address->v6.sin6_addr))
+	if (address->any.sa_family != AF_INET6 || !address_as_v4(address, &v4.v4.sin_addr))
 		return *address;
 	v4.v4.sin_family = AF_INET;
 	v4.v4.sin_port = address->v6.sin6_port;
-	memcpy(&v4.v4.sin_addr, address->v6.sin6_addr.s6_addr + MAPPED_OFFSET,
-	       sizeof(v4.v4.sin_addr));
 	return v4;
 }
 
@@ -36,17 +29,10 @@ union cci_ctp_address address_mapped(const union cci_ctp_address *v4)
 	union cci_ctp_address v6 = {.v6 = {.sin6_family = AF_INET6, .sin6_port = v4->v4.sin_port}};
 	uint8_t *bytes = v6.v6.sin6_addr.s6_addr;
 
-	bytes[MAPPED_OFFSET - 2] = 0xff;
-	bytes[MAPPED_OFFSET - 1] = 0xff;
-	memcpy(bytes + MAPPED_OFFSET, &v4->v4.sin_addr, sizeof(v4->v4.sin_addr));
+	bytes[ADDRESS_MAPPED_OFFSET - 2] = 0xff;
+	bytes[ADDRESS_MAPPED_OFFSET - 1] = 0xff;
+	memcpy(bytes + ADDRESS_MAPPED_OFFSET, &v4->v4.sin_addr, sizeof(v4->v4.sin_addr));
 	return v6;
-}
-
-bool address_is_wildcard(const union cci_ctp_address *address)
-{
-	if (address->any.sa_family == AF_INET6)
-		return IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
-	return address->v4.sin_addr.s_addr == htonl(INADDR_ANY);
 }
 
 bool address_is_loopback(const union cci_ctp_address *address)
@@ -73,20 +59,6 @@ bool address_same_host(const union cci_ctp_address *a, const union cci_ctp_addre
 	    a->v6.sin6_scope_id != b->v6.sin6_scope_id)
 		return false;
 	return IN6_ARE_ADDR_EQUAL(&a->v6.sin6_addr, &b->v6.sin6_addr);
-}
-
-uint16_t address_port(const union cci_ctp_address *address)
-{
-	return ntohs(address->any.sa_family == AF_INET6 ? address->v6.sin6_port
-							: address->v4.sin_port);
-}
-
-void address_set_port(union cci_ctp_address *address, uint16_t port)
-{
-	if (address->any.sa_family == AF_INET6)
-		address->v6.sin6_port = htons(port);
-	else
-		address->v4.sin_port = htons(port);
 }
 
 const char *address_format(const union cci_ctp_address *address, char text[ADDRESS_TEXT_BYTES])

@@ -2,8 +2,7 @@
 #ifndef SOCK_PATH_H
 #define SOCK_PATH_H
 
-#include <cci/ctp.h>
-#include <string.h>
+#include "sys/address.h"
 
 struct path {
 	union cci_ctp_address remote;
@@ -27,26 +26,6 @@ static inline bool address_equal(const union cci_ctp_address *a, const union cci
 static inline bool path_equal(const struct path *a, const struct path *b)
 {
 	return address_equal(&a->remote, &b->remote) && IN6_ARE_ADDR_EQUAL(&a->local, &b->local);
-}
-
-/* Whether it is IPv4 on the wire, mapped or not. If so, gives the address. */
-static inline bool address_as_v4(const union cci_ctp_address *address, struct in_addr *v4)
-{
-	if (address->any.sa_family == AF_INET)
-		*v4 = address->v4.sin_addr;
-	else if (IN6_IS_ADDR_V4MAPPED(&address->v6.sin6_addr))
-		memcpy(v4, &address->v6.sin6_addr.s6_addr[12], sizeof(*v4));
-	else
-		return false;
-	return true;
-}
-
-static inline bool address_is_group(const union cci_ctp_address *address)
-{
-	struct in_addr v4;
-
-	return address_as_v4(address, &v4) ? IN_MULTICAST(ntohl(v4.s_addr))
-					   : IN6_IS_ADDR_MULTICAST(&address->v6.sin6_addr);
 }
 
 /* The bytes of IP and UDP header before each datagram. */

@@ -1,4 +1,5 @@
 /* sock: reliable and unreliable connections over one UDP socket. */
+#include "common/binding.h"
 #include "sock/handshake.h"
 #include "sock/input.h"
 #include "sock/output.h"
@@ -60,24 +61,13 @@ static void sock_close(struct cci_ctp_endpoint *endpoint)
 
 static cci_status_t open_failure(int error, const struct cci_ctp_binding *binding)
 {
-	unsigned port = ntohs(binding->address.v4.sin_port);
+	cci_status_t status = binding_blame(core, error, "UDP", address_port(&binding->address));
 
-	switch (error) {
-	case EADDRINUSE:
-		return core->fail(CCI_EBUSY, "UDP port %u is in use; choose another", port);
-	case EACCES:
-		if (!port || port >= 1024)
-			return core->fail(CCI_ERROR,
-					  "the host's security rules forbid a UDP socket");
-		return core->fail(CCI_EINVAL,
-				  "UDP port %u needs privileges; choose one from 1024 up", port);
-	case EADDRNOTAVAIL:
-	case EAFNOSUPPORT:
-		return core->fail(CCI_EADDRNOTAVAIL,
-				  "this host does not have the device's address");
-	default:
-		return core->fail_errno(error, "cannot open a UDP socket");
-	}
+	if (status != CCI_SUCCESS)
+		return status;
+	if (error == EACCES)
+		return core->fail(CCI_ERROR, "the host's security rules forbid a UDP socket");
+	return core->fail_errno(error, "cannot open a UDP socket");
 }
 
 static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,

@@ -1,5 +1,6 @@
 #include "tcp/address.h"
 
+#include "common/binding.h"
 #include "tcp/sockets.h"
 
 #include <linux/filter.h>
@@ -12,12 +13,6 @@
 enum {
 	NEWS_PER_TURN = 64
 };
-
-static bool is_wildcard(const union cci_ctp_address *address)
-{
-	return address->any.sa_family == AF_INET ? address->v4.sin_addr.s_addr == htonl(INADDR_ANY)
-						 : IN6_IS_ADDR_UNSPECIFIED(&address->v6.sin6_addr);
-}
 
 /* Every renewal of a lease is announced too, and would wake an idle endpoint. */
 static void hear_only_removals(int fd)
@@ -40,7 +35,7 @@ void address_watch_open(struct tcp *tcp)
 							  ? RTMGRP_IPV4_IFADDR
 							  : RTMGRP_IPV6_IFADDR};
 	struct epoll_event interest = {EPOLLIN, {.ptr = &tcp->address_watch}};
-	int fd = is_wildcard(&tcp->local)
+	int fd = address_is_wildcard(&tcp->local)
 			 ? -1
 			 : socket(AF_NETLINK, SOCK_RAW | SOCKET_FLAGS, NETLINK_ROUTE);
 
@@ -78,35 +73,13 @@ void address_check(struct tcp *tcp)
 
 	tcp->address_is_wanted = false;
 	tcp->address_check_ns = NEVER;
-	if (is_in_use && address_is_gone(tcp))
+	if (is_in_use && binding_is_gone(&tcp->local))
 		core->device_failed(tcp->endpoint);
-}
-
-/* Gives the errno of binding a datagram socket and, with a peer, of connecting it. */
-static int try_address(const struct tcp *tcp, const union cci_ctp_address *peer)
-{
-	int fd = socket(tcp->local.any.sa_family, SOCK_DGRAM | SOCKET_FLAGS, 0);
-	int error = 0;
-
-	if (fd < 0)
-		return errno;
-	if (bind(fd, &tcp->local.any, address_length(&tcp->local)) != 0 ||
-	    (peer && connect(fd, &peer->any, address_length(peer)) != 0))
-		error = errno;
-	(void)close(fd);
-	return error;
-}
-
-bool address_is_gone(const struct tcp *tcp)
-{
-	int error = try_address(tcp, NULL);
-
-	return error == EADDRNOTAVAIL || error == ENODEV;
 }
 
 bool address_can_reach(const struct tcp *tcp, const union cci_ctp_address *peer)
 {
-	int error = try_address(tcp, peer);
+	int error = binding_try(tcp->local, peer);
 
 	return error != EADDRNOTAVAIL && error != ENETUNREACH;
 }

@@ -13,7 +13,6 @@ void address_was_missed(struct tcp *tcp);
 /* The time for a check has come. */
 void address_check(struct tcp *tcp);
 
-bool address_is_gone(const struct tcp *tcp);
 /* Whether there is a route and a source address. It sends nothing. */
 bool address_can_reach(const struct tcp *tcp, const union cci_ctp_address *peer);
 

@@ -1,5 +1,6 @@
 #include "tcp/listener.h"
 
+#include "common/binding.h"
 #include "tcp/input.h"
 #include "tcp/pipe.h"
 #include "tcp/sockets.h"
@@ -12,8 +13,7 @@
 
 enum {
 	ACCEPTS_PER_TURN = 16,
-	STRANGERS_DIVISOR = 4,
-	FIRST_UNPRIVILEGED_PORT = 1024
+	STRANGERS_DIVISOR = 4
 };
 
 static int watch(struct tcp *tcp, int operation, uint32_t events)
@@ -24,17 +24,10 @@ static int watch(struct tcp *tcp, int operation, uint32_t events)
 
 static cci_status_t open_failure(int error, unsigned port)
 {
-	if (error == EADDRINUSE && port)
-		return core->fail(CCI_EBUSY, "TCP port %u is in use; choose another", port);
-	if (error == EADDRINUSE)
-		return core->fail(CCI_EBUSY,
-				  "no TCP port is free; widen net.ipv4.ip_local_port_range");
-	if (error == EACCES && port && port < FIRST_UNPRIVILEGED_PORT)
-		return core->fail(CCI_EINVAL,
-				  "TCP port %u needs privileges; choose one from 1024 up", port);
-	if (error == EADDRNOTAVAIL || error == EAFNOSUPPORT)
-		return core->fail(CCI_EADDRNOTAVAIL,
-				  "this host does not have the device's address");
+	cci_status_t status = binding_blame(core, error, "TCP", port);
+
+	if (status != CCI_SUCCESS)
+		return status;
 	return core->fail_resource(error, CCI_CTP_WATCHES, "cannot listen on a TCP socket");
 }
 

@@ -4,11 +4,6 @@
 
 #include "tcp/state.h"
 
-static inline socklen_t address_length(const union cci_ctp_address *address)
-{
-	return address->any.sa_family == AF_INET ? sizeof(address->v4) : sizeof(address->v6);
-}
-
 static inline void socket_set(int fd, int level, int option, int value)
 {
 	(void)setsockopt(fd, level, option, &value, sizeof(value));

@@ -1,6 +1,6 @@
 #include "verbs/listener.h"
 
-#include "sys/address.h"
+#include "common/binding.h"
 #include "verbs/datagrams.h"
 #include "verbs/peer.h"
 #include "verbs/site.h"
@@ -12,12 +12,11 @@ enum {
 
 static cci_status_t fail_to_listen(int error, uint16_t port)
 {
-	/* The second means that a wildcard and an address share the port. */
-	if (error == EADDRINUSE || (error == EADDRNOTAVAIL && port))
-		return core->fail(CCI_EBUSY, "RDMA port %u is in use; choose another", port);
-	if (error == EACCES)
-		return core->fail(CCI_EINVAL,
-				  "RDMA port %u needs privileges; choose one from 1024 up", port);
+	/* It means that a wildcard and an address share the port. */
+	if (error == EADDRNOTAVAIL && port)
+		error = EADDRINUSE;
+	if (error == EADDRINUSE || (error == EACCES && port && port < FIRST_UNPRIVILEGED_PORT))
+		return binding_blame(core, error, "RDMA", port);
 	return fail_to("listen for RDMA connections", error);
 }
 

@@ -27,13 +27,6 @@ static cci_status_t resolve(struct peer *peer, union cci_ctp_address *source,
 	return CCI_EAGAIN;
 }
 
-static bool is_group(const union cci_ctp_address *address)
-{
-	if (address->any.sa_family == AF_INET6)
-		return IN6_IS_ADDR_MULTICAST(&address->v6.sin6_addr);
-	return IN_MULTICAST(ntohl(address->v4.sin_addr.s_addr));
-}
-
 cci_status_t manager_connect(struct cci_ctp_endpoint *endpoint,
 			     struct cci_ctp_connection *connection,
 			     const union cci_ctp_address *address, const void *data,
@@ -49,7 +42,7 @@ cci_status_t manager_connect(struct cci_ctp_endpoint *endpoint,
 
 	(void)data;
 	(void)data_len;
-	if (multicast != is_group(&target))
+	if (multicast != address_is_group(&target))
 		return core->fail(CCI_EINVAL,
 				  multicast ? "a multicast connection needs a group's address"
 					    : "a group's address needs UU_MC_TX or UU_MC_RX");

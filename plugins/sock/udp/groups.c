@@ -24,10 +24,10 @@ static bool subscribe(struct udp_group *group, union cci_ctp_address address)
 			.sin_family = AF_INET, .sin_port = address.v4.sin_port, .sin_addr = v4};
 	else if (!address.v6.sin6_scope_id)
 		address.v6.sin6_scope_id = udp->interface_index;
-	memcpy(&request.gr_group, &address, length_of(&address));
+	memcpy(&request.gr_group, &address, address_length(&address));
 	group->fd = udp_new_socket(address.any.sa_family, udp->buffer_bytes);
 	return group->fd >= 0 && set_int(group->fd, SOL_SOCKET, SO_REUSEADDR, 1) &&
-	       bind(group->fd, &address.any, length_of(&address)) == 0 &&
+	       bind(group->fd, &address.any, address_length(&address)) == 0 &&
 	       setsockopt(group->fd, is_v4 ? IPPROTO_IP : IPPROTO_IPV6, MCAST_JOIN_GROUP, &request,
 			  sizeof(request)) == 0 &&
 	       epoll_ctl(udp->groups_fd, EPOLL_CTL_ADD, group->fd, &interest) == 0;

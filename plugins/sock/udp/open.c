@@ -39,8 +39,7 @@ static void tune(struct udp *udp, int fd, const struct udp_options *options)
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_RECVERR, 1);
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_IF, outlet.imr_ifindex);
 	}
-	udp->is_wildcard = is_v6 ? IN6_IS_ADDR_UNSPECIFIED(&bound->v6.sin6_addr)
-				 : bound->v4.sin_addr.s_addr == htonl(INADDR_ANY);
+	udp->is_wildcard = address_is_wildcard(bound);
 	if (udp->is_wildcard)
 		(void)set_int(fd, is_v6 ? IPPROTO_IPV6 : IPPROTO_IP,
 			      is_v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
@@ -67,12 +66,12 @@ static void open_express(struct udp *udp, const struct udp_options *options,
 	/* The port is shareable only for this moment. */
 	bool usable = set_int(udp->common.fd, SOL_SOCKET, SO_REUSEADDR, 1) &&
 		      set_int(fd, SOL_SOCKET, SO_REUSEADDR, 1) &&
-		      bind(fd, &address.any, length_of(&address)) == 0;
+		      bind(fd, &address.any, address_length(&address)) == 0;
 
 	(void)set_int(udp->common.fd, SOL_SOCKET, SO_REUSEADDR, 0);
 	(void)set_int(fd, SOL_SOCKET, SO_REUSEADDR, 0);
 	address.v4.sin_port = htons(PARKING_PORT);
-	if (usable && connect(fd, &address.any, length_of(&address)) == 0)
+	if (usable && connect(fd, &address.any, address_length(&address)) == 0)
 		udp->express.fd = fd;
 	else
 		(void)close(fd);
@@ -92,7 +91,7 @@ static int open_descriptors(struct udp *udp, const struct udp_options *options,
 		return errno;
 	udp->common.fd = fd;
 	tune(udp, fd, options);
-	if (bind(fd, &udp->bound.any, length_of(&udp->bound)) != 0 ||
+	if (bind(fd, &udp->bound.any, address_length(&udp->bound)) != 0 ||
 	    getsockname(fd, &named.any, &length) != 0 ||
 	    getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &receive_bytes, &option_length) != 0 ||
 	    getsockopt(fd, SOL_SOCKET, SO_SNDBUF, &send_bytes, &option_length) != 0)
@@ -153,22 +152,6 @@ void udp_close(struct udp *udp)
 {
 	udp_abandon(udp);
 	free(udp);
-}
-
-bool udp_address_is_gone(const struct udp *udp)
-{
-	union cci_ctp_address address = udp->bound;
-	int fd = udp_new_socket(address.any.sa_family, 0);
-
-	if (fd < 0)
-		return false;
-	address.v4.sin_port = 0;
-
-	bool gone = bind(fd, &address.any, length_of(&address)) != 0 &&
-		    (errno == EADDRNOTAVAIL || errno == ENODEV);
-
-	(void)close(fd);
-	return gone;
 }
 
 static uint64_t drops_of(int fd)

@@ -163,7 +163,7 @@ static bool express_is_earned(const struct udp *udp, uint64_t now_ns)
 /* Both sockets must be empty, or the two peers' datagrams would be read out of order. */
 static void give_express(struct udp *udp, uint64_t now_ns)
 {
-	if (connect(udp->express.fd, &udp->recent_peer.any, length_of(&udp->recent_peer)) == 0)
+	if (connect(udp->express.fd, &udp->recent_peer.any, address_length(&udp->recent_peer)) == 0)
 		udp->express_peer = udp->recent_peer;
 	udp->express_until_ns = now_ns + EXPRESS_TENURE_NS;
 	udp->recent_trains = 0;

@@ -1,4 +1,5 @@
 /* Sending trains, with a fallback for each way of sending many datagrams at once. */
+#include "common/binding.h"
 #include "sock/udp/state.h"
 
 static void add_control(struct msghdr *message, int level, int type, const void *data, size_t size)
@@ -32,7 +33,7 @@ static void describe(const struct train *train, bool connected, struct msghdr *m
 
 	*vector = (struct iovec){(void *)train->bytes, train->length};
 	*message = (struct msghdr){.msg_name = connected ? NULL : (void *)&path->remote,
-				   .msg_namelen = connected ? 0 : length_of(&path->remote),
+				   .msg_namelen = connected ? 0 : address_length(&path->remote),
 				   .msg_iov = vector,
 				   .msg_iovlen = 1,
 				   .msg_control = control->bytes};
@@ -181,6 +182,6 @@ struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_
 		}
 		outcome.finished += sent ? sent : 1;
 	}
-	outcome.device_gone = unroutable && udp_address_is_gone(udp);
+	outcome.device_gone = unroutable && binding_is_gone(&udp->bound);
 	return outcome;
 }

@@ -63,11 +63,6 @@ struct udp {
 	_Alignas(16) uint8_t slots[RECEIVE_SLOTS][SLOT_STRIDE];
 };
 
-static inline socklen_t length_of(const union cci_ctp_address *address)
-{
-	return address->any.sa_family == AF_INET ? sizeof(address->v4) : sizeof(address->v6);
-}
-
 static inline bool set_int(int fd, int level, int name, int value)
 {
 	return setsockopt(fd, level, name, &value, sizeof(value)) == 0;
@@ -87,7 +82,6 @@ static inline bool set_int(int fd, int level, int name, int value)
 #endif
 
 int udp_new_socket(sa_family_t family, int buffer_bytes);
-bool udp_address_is_gone(const struct udp *udp);
 void udp_prepare_slots(struct udp *udp);
 /* Reads a batch from another socket. */
 uint32_t udp_receive_from(struct udp *udp, int fd, const struct train **trains);
