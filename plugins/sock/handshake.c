@@ -316,6 +316,7 @@ static enum fate on_sealed_request(struct peer *peer, const struct wire_header *
 	if (peer->state != PEER_GATHERING)
 		return FATE_DUPLICATE;
 	if (!peer->greeting->flight->has_request && was_raised(peer)) {
+		cookies_spend(&peer->sock->cookies, peer->greeting->flight->cookie);
 		refuse(peer, WIRE_REFUSED_BY_PROGRAM);
 		return FATE_DUPLICATE;
 	}

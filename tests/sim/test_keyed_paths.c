@@ -81,6 +81,68 @@ START_TEST(keys_change_in_mid_transfer_under_loss_and_reordering)
 }
 END_TEST
 
+static uint64_t client_id;
+static struct wire_cookie cookie_in_use;
+static bool loses_rejects;
+
+static bool watch_handshake(const struct datagram *datagram)
+{
+	struct wire_header header;
+	struct reader body;
+
+	ck_assert(datagram_open(datagram, &header, &body));
+	if (header.kind == WIRE_FLIGHT && header.detail == 1) {
+		client_id = header.id;
+		cookie_in_use = wire_read_cookie(&body);
+	}
+	return !(header.kind == WIRE_REJECT && loses_rejects);
+}
+
+static void forge_cookie(struct host *server, struct host *client)
+{
+	uint8_t bytes[WIRE_SMALLEST_DATAGRAM];
+	struct writer writer = wire_begin(
+		bytes, sizeof(bytes), (struct wire_header){.kind = WIRE_COOKIE, .id = client_id});
+
+	wire_write_cookie(&writer,
+			  (struct wire_cookie){.serial = cookie_in_use.serial + 1, .tag = 1});
+	write_u64(&writer, cookie_in_use.tag);
+	network_carry(datagram_new(server, client, bytes, wire_seal(bytes, &writer)));
+}
+
+/* A COOKIE is not signed, and makes the client start again with one that is not spent. */
+START_TEST(a_forged_cookie_does_not_raise_a_request_twice)
+{
+	struct host *hosts =
+		open_pair(1, (struct network){.delay_ns = MILLISECOND, .filter = watch_handshake});
+	struct host *client = &hosts[0];
+	struct host *server = &hosts[1];
+	cci_event_t *event = NULL;
+
+	loses_rejects = true;
+	ck_assert_int_eq(cci_connect(client->endpoint, server->uri, NULL, 0, CCI_CONN_ATTR_RO, NULL,
+				     0, NULL),
+			 CCI_SUCCESS);
+	world_run_for(SECOND);
+	ck_assert_int_eq(cci_get_event(server->endpoint, &event), CCI_SUCCESS);
+	ck_assert_int_eq(cci_reject(event), CCI_SUCCESS);
+	cci_return_event(event);
+	ck_assert_uint_eq(key_tally.handshakes, 2);
+
+	forge_cookie(server, client);
+	world_run_for(SECOND);
+	ck_assert_uint_eq(key_tally.handshakes, 4);
+	ck_assert_int_eq(cci_get_event(server->endpoint, &event), CCI_EAGAIN);
+
+	loses_rejects = false;
+	world_run_for(SECOND);
+	ck_assert_int_eq(cci_get_event(client->endpoint, &event), CCI_SUCCESS);
+	ck_assert_int_eq(event->connect.status, CCI_ECONNREFUSED);
+	cci_return_event(event);
+	stage_close();
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("keyed paths");
@@ -88,5 +150,6 @@ int main(void)
 
 	tcase_add_loop_test(topic, a_handshake_gets_through_30_percent_loss, 0, 2);
 	tcase_add_test(topic, keys_change_in_mid_transfer_under_loss_and_reordering);
+	tcase_add_test(topic, a_forged_cookie_does_not_raise_a_request_twice);
 	return runner_run(suite);
 }
