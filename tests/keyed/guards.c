@@ -3,9 +3,12 @@
 #include "relay.h"
 #include "sock/wire.h"
 
+#include <unistd.h>
+
 enum {
 	PAYLOAD_BYTES = 200,
 	SAMPLE_BYTES = 16,
+	KEEPALIVE_MS = 2000,
 	/* A header, with or without an ack, and the seal add less than this. */
 	MOST_OVERHEAD = 200
 };
@@ -232,6 +235,24 @@ START_TEST(altered_byte_ends_a_tcp_connection_and_is_not_delivered)
 }
 END_TEST
 
+/* The relay's kernel acknowledges all that it drops, so only sealed answers can count. */
+START_TEST(keepalive_on_tcp_needs_the_peer_itself)
+{
+	connect_through_relay(TCP, true);
+	expect_delivery(pair.client, &server);
+	option_set(pair.client, CCI_OPT_CONN_KEEPALIVE_TIMEOUT, KEEPALIVE_MS * 1000);
+	sleep_ms(KEEPALIVE_MS * 3 / 2);
+	expect_no_event(&client);
+
+	relay_hold(1, RELAY_DATAGRAM_BYTES);
+	cci_event_t *event = expect_event(&client, CCI_EVENT_KEEPALIVE_TIMEDOUT);
+
+	ck_assert_ptr_eq(event->keepalive.connection, pair.client);
+	EXPECT_OK(cci_return_event(event));
+	ck_assert_uint_eq(drops(), 0);
+}
+END_TEST
+
 START_TEST(reset_of_a_restarted_peer_is_believed_only_if_it_has_the_key)
 {
 	const bool has_the_key = _i;
@@ -259,6 +280,52 @@ START_TEST(reset_of_a_restarted_peer_is_believed_only_if_it_has_the_key)
 		expect_no_event(&client);
 	}
 	peer_stop(&successor);
+}
+END_TEST
+
+/* The token in the RESET with which an endpoint on that port answers an unknown id. */
+static uint64_t token_at(uint16_t port, uint64_t id)
+{
+	const struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
+	uint8_t datagram[WIRE_SMALLEST_DATAGRAM] = {0};
+	struct writer writer = wire_begin(datagram, sizeof(datagram),
+					  (struct wire_header){.kind = WIRE_SEALED, .id = id});
+	struct wire_header header;
+	struct reader body;
+	char service[8];
+
+	snprintf(service, sizeof(service), "%u", port);
+	struct node node = node_open_at(NULL, service);
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	writer.at += WIRE_SEALING_BYTES;
+	EXPECT_SYSCALL(connect(fd, (const struct sockaddr *)&address, sizeof(address)));
+	EXPECT_SYSCALL(send(fd, datagram, wire_seal(datagram, &writer), 0));
+	ssize_t length = recv(fd, datagram, sizeof(datagram), 0);
+
+	ck_assert(length > 0 && wire_open(datagram, length, &header, &body));
+	ck_assert_uint_eq(header.kind, WIRE_RESET);
+	close(fd);
+	node_close(&node);
+	return wire_read_cookie(&body).tag;
+}
+
+/* Else a host with the same key and address would hand out what ends another's connections. */
+START_TEST(token_is_bound_to_the_id_the_port_and_the_host)
+{
+	const struct netns first = netns_create();
+	const struct netns second = netns_create();
+
+	netns_enter(first);
+	device_add("test", SOCK, FIRST_KEY);
+	library_init();
+	const uint64_t token = token_at(5000, 1);
+
+	ck_assert_uint_eq(token_at(5000, 1), token);
+	ck_assert_uint_ne(token_at(5000, 2), token);
+	ck_assert_uint_ne(token_at(5001, 1), token);
+	netns_enter(second);
+	ck_assert_uint_ne(token_at(5000, 1), token);
 }
 END_TEST
 
@@ -290,10 +357,12 @@ void add_guard_tests(Suite *suite)
 	tcase_add_test(topic, replayed_datagram_is_counted_and_changes_nothing);
 	tcase_add_loop_test(topic, forged_ending_is_believed_only_without_a_key, 0, 2 * ENDINGS);
 	tcase_add_loop_test(topic, altered_byte_ends_a_tcp_connection_and_is_not_delivered, 0, 2);
+	tcase_add_test(topic, keepalive_on_tcp_needs_the_peer_itself);
 
 	topic = runner_add_topic(suite, "restarts", NULL, teardown_library);
 	tcase_add_loop_test(topic, reset_of_a_restarted_peer_is_believed_only_if_it_has_the_key, 0,
 			    2);
+	tcase_add_test(topic, token_is_bound_to_the_id_the_port_and_the_host);
 
 	topic = runner_add_topic(suite, "groups", NULL, teardown_library);
 	tcase_add_loop_test(topic, multicast_is_refused, 0, 2);

@@ -2,6 +2,7 @@
 #include "crypto/crypto.h"
 #include "support/runner.h"
 #include "unit.h"
+#include "util/bytes.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -57,11 +58,19 @@ static void close_all(void)
 	keyring_close(keyring);
 }
 
+/* It must make no difference, however often it is done. */
+static void perhaps_prepare(struct cci_ctp_session *session)
+{
+	while (chance_below(2))
+		session_prepare(session);
+}
+
 /* It holds its own number. */
 static struct packet seal_next(void)
 {
 	struct packet packet = {.number = sender->next_number};
 
+	perhaps_prepare(sender);
 	memcpy(packet.bytes + CLEAR_BYTES, &packet.number, sizeof(packet.number));
 	session_seal(sender, packet.bytes, CLEAR_BYTES, BYTES);
 	return packet;
@@ -70,6 +79,9 @@ static struct packet seal_next(void)
 static enum cci_ctp_verdict offer(struct cci_ctp_session *session, const struct packet *packet)
 {
 	uint64_t content = 0;
+
+	perhaps_prepare(session);
+
 	enum cci_ctp_verdict verdict =
 		session_unseal(session, packet->bytes, CLEAR_BYTES, BYTES, (uint8_t *)&content);
 
@@ -101,6 +113,7 @@ START_TEST(each_number_is_taken_once_in_any_order_within_the_window)
 	shake_hands(false);
 	for (size_t i = 0; i < PACKETS; i++) {
 		packets[i] = seal_next();
+		perhaps_prepare(sender);
 		skip_some();
 	}
 	for (size_t step = 0; step < (size_t)2 * PACKETS; step++) {
@@ -146,6 +159,53 @@ START_TEST(an_epoch_has_a_key_of_its_own)
 }
 END_TEST
 
+/* The key and nonce as docs/protocol.md gives them, in a context that has no past. */
+static void seal_afresh(uint64_t number, uint8_t bytes[BYTES + CCI_CTP_SEAL_BYTES])
+{
+	uint8_t info[20];
+	uint8_t material[16 + IV_BYTES];
+	struct writer label = writer_of(info, sizeof(info));
+	struct writer seal = writer_of(bytes + BYTES, CCI_CTP_SEAL_BYTES);
+	EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+	int count = 0;
+
+	write_bytes(&label, "cci 1 epoch ", 12);
+	write_u64(&label, number / EPOCH_NUMBERS);
+	write_u64(&seal, number);
+	REQUIRE(keyring_derive(keyring, sender->sending_secret, info, sizeof(info), material,
+			       sizeof(material)),
+		"no key");
+	for (size_t i = 0; i < sizeof(number); i++)
+		material[sizeof(material) - sizeof(number) + i] ^= bytes[BYTES + i];
+	REQUIRE(EVP_EncryptInit_ex2(context, EVP_aes_128_gcm(), material, material + 16, NULL) &&
+			EVP_EncryptUpdate(context, NULL, &count, bytes, CLEAR_BYTES) &&
+			EVP_EncryptUpdate(context, bytes + CLEAR_BYTES, &count, bytes + CLEAR_BYTES,
+					  BYTES - CLEAR_BYTES) &&
+			EVP_EncryptFinal_ex(context, seal.at, &count) &&
+			EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, 16, seal.at),
+		"OpenSSL failed");
+	EVP_CIPHER_CTX_free(context);
+}
+
+START_TEST(a_seal_has_the_key_and_nonce_of_its_number_whatever_was_prepared)
+{
+	chance_seed(_i);
+	shake_hands(false);
+	while (sender->next_number < 3 * EPOCH_NUMBERS) {
+		struct packet packet = seal_next();
+		uint8_t expected[sizeof(packet.bytes)] = {0};
+
+		memcpy(expected + CLEAR_BYTES, &packet.number, sizeof(packet.number));
+		seal_afresh(packet.number, expected);
+		REQUIRE(memcmp(packet.bytes, expected, sizeof(expected)) == 0,
+			"number %llu is sealed otherwise", (unsigned long long)packet.number);
+		perhaps_prepare(sender);
+		if (packet.number % EPOCH_NUMBERS == 20)
+			sender->next_number += EPOCH_NUMBERS - 40;
+	}
+}
+END_TEST
+
 START_TEST(a_packet_that_is_sent_back_is_forged)
 {
 	shake_hands(false);
@@ -182,6 +242,8 @@ int main(void)
 	tcase_add_loop_test(topic, each_number_is_taken_once_in_any_order_within_the_window, 0,
 			    SEEDS);
 	tcase_add_test(topic, an_epoch_has_a_key_of_its_own);
+	tcase_add_loop_test(topic, a_seal_has_the_key_and_nonce_of_its_number_whatever_was_prepared,
+			    0, SEEDS);
 	tcase_add_test(topic, a_packet_that_is_sent_back_is_forged);
 	tcase_add_test(topic, an_ordered_session_takes_only_the_next_number);
 	return runner_run(suite);
