@@ -26,6 +26,7 @@ extern "C" {
 #define CCI_OPEN_ENUM
 #endif
 
+/* For cci_init. */
 #define CCI_ABI_VERSION 2
 
 /* The most data that cci_connect carries. */
@@ -48,9 +49,9 @@ typedef enum cci_status {
 	CCI_ERROR,
 	CCI_ERR_DISCONNECTED, /* the connection is broken, or the peer closed, died or restarted */
 	CCI_ERR_RNR,	      /* the peer answered, but had no room within the send timeout */
-	CCI_ERR_DEVICE_DEAD,
-	CCI_ERR_RMA_HANDLE, /* a handle is stale, lacks the right or is exceeded */
-	CCI_ERR_RMA_OP,
+	CCI_ERR_DEVICE_DEAD,  /* the endpoint's device has failed */
+	CCI_ERR_RMA_HANDLE,   /* a handle is stale, lacks the right or is exceeded */
+	CCI_ERR_RMA_OP,	      /* an atomic's elements are not aligned */
 	CCI_ERR_NOT_IMPLEMENTED,
 	CCI_ERR_NOT_FOUND,
 	CCI_EINVAL = EINVAL,
@@ -112,7 +113,7 @@ typedef const struct cci_device {
 	const char *name;
 	const char *transport;
 	unsigned up;
-	const char *info;
+	const char *info;	      /* for people; if it is down, the cause */
 	const char *const *conf_argv; /* the section's lines as key=value, ending in NULL */
 	uint32_t max_send_size;
 	uint64_t rate; /* bits a second, or 0 if unknown */
@@ -155,6 +156,7 @@ typedef struct cci_event_send {
 	void *context;
 } cci_event_send_t;
 
+/* A message has arrived. */
 typedef struct cci_event_recv {
 	cci_event_type_t type;
 	uint32_t len;
@@ -184,11 +186,13 @@ typedef struct cci_event_accept {
 	cci_connection_t *connection; /* NULL unless the status is SUCCESS */
 } cci_event_accept_t;
 
+/* The peer is dead or silent. The keepalive is now off, and the connection still needs closing. */
 typedef struct cci_event_keepalive_timedout {
 	cci_event_type_t type;
 	cci_connection_t *connection;
 } cci_event_keepalive_timedout_t;
 
+/* The device is lost. The endpoint's operations complete with ERR_DEVICE_DEAD. */
 typedef struct cci_event_endpoint_device_failed {
 	cci_event_type_t type;
 	cci_endpoint_t *endpoint;
@@ -205,78 +209,183 @@ typedef const union cci_event {
 	cci_event_endpoint_device_failed_t dev_failed;
 } cci_event_t;
 
-/* Loads the transports and the devices. Calls nest; the last finalize closes what is open. */
+/*
+ * Loads the transports, and discovers the devices or reads them from the file that CCI_CONFIG
+ * names. Pass CCI_ABI_VERSION and no flags; *caps is set to 0. Calls nest, and only the first loads
+ * anything.
+ *
+ * - EINVAL: the ABI version is wrong, or the config file, a variable or a key file has a mistake.
+ * - ERR_NOT_FOUND: there is no such config file.
+ * - ERR_NOT_IMPLEMENTED: a device has a key, and this build has no OpenSSL.
+ */
 int cci_init(uint32_t abi_ver, uint32_t flags, uint32_t *caps);
+
+/*
+ * Undoes one cci_init, or gives ERROR if there was none. The last one closes what is still open and
+ * frees the devices. The library can then be started again.
+ */
 int cci_finalize(void);
 
-/* These give the constant's own name, and never NULL. The endpoint may be NULL. */
+/* Gives the constant's own name, such as "CCI_EINVAL", and never NULL. The endpoint may be NULL. */
 const char *cci_strerror(cci_endpoint_t *endpoint, enum cci_status status);
+
+/* Gives the constant's own name, such as "CCI_EVENT_RECV", and never NULL. */
 const char *cci_event_type_str(cci_event_type_t type);
 
-/* The list ends in NULL and is sorted by priority, with the default device first. */
+/*
+ * Lists the devices: the default one first, and the rest by priority. The list ends in NULL, may be
+ * empty, and lasts until the final cci_finalize. Gives ENODEV before cci_init.
+ */
 int cci_get_devices(cci_device_t *const **devices);
 
 /*
- * A NULL device is the default one. If fd is not NULL it receives a descriptor that is readable
- * whenever cci_get_event has work; wait on it, but do not read or close it. The service is a port,
- * host:port or a host; a port in use gives EBUSY.
+ * Opens an endpoint on a device, or on the default one if that is NULL. Peers connect to its URI,
+ * which is the option CCI_OPT_ENDPT_URI. The flags are 0, or the CCI_ENDPOINT_ flags of
+ * <cci/ext.h>.
+ *
+ * If fd is not NULL it receives the OS handle, a descriptor that is readable whenever cci_get_event
+ * has work. Wait on it with select, poll or epoll, but do not read or close it. It needs no arming,
+ * and may wake with no event. If it is edge-triggered, take events until EAGAIN.
+ *
+ * The service takes the place of the device's port. It is PORT, HOST:PORT or HOST, or on sm PID/ID
+ * or a name.
+ *
+ * - ENODEV: there is no device, or no cci_init.
+ * - ENETDOWN: the device is down.
+ * - EINVAL: the service is malformed.
+ * - EADDRNOTAVAIL: the service names another host.
+ * - EBUSY: the port or the name is in use.
  */
 int cci_create_endpoint(cci_device_t *device, int flags, cci_endpoint_t **endpoint,
 			cci_os_handle_t *fd);
 int cci_create_endpoint_at(cci_device_t *device, const char *service, int flags,
 			   cci_endpoint_t **endpoint, cci_os_handle_t *fd);
 
-/* Sends what is queued, for at most a second, then frees everything, unreturned events too. */
+/*
+ * Sends what is queued, for at most a second, then frees the endpoint with its connections, regions
+ * and events, unreturned ones too.
+ */
 int cci_destroy_endpoint(cci_endpoint_t *endpoint);
 
 /*
- * Does not wait for the peer, and ends in exactly one CONNECT event: SUCCESS, ECONNREFUSED or
- * ETIMEDOUT. A NULL timeout means the device's connect_timeout, which is for ever unless set.
+ * Asks the endpoint at a URI for a connection, and shows it a copy of the data. The flags are
+ * unused. It does not wait for the peer, and ends in exactly one CONNECT event with the context:
+ * SUCCESS, ECONNREFUSED or ETIMEDOUT. That comes before any other event of the connection.
+ *
+ * A server that is not up yet is waited for. A NULL timeout means the device's connect_timeout,
+ * which is for ever unless set.
+ *
+ * If the call itself fails, there is no event:
+ *
+ * - EINVAL: the URI is malformed or for a transport that the endpoint lacks, or the data is over
+ *   CCI_CONN_REQ_LEN.
+ * - EADDRNOTAVAIL: the host does not resolve, or is of another address family.
+ * - ENOBUFS: the endpoint has max_connections.
+ * - ERR_NOT_IMPLEMENTED: it asks for multicast, and the device has none.
+ * - ERR_DEVICE_DEAD: the endpoint's device has failed.
  */
 int cci_connect(cci_endpoint_t *endpoint, const char *server_uri, const void *data_ptr,
 		uint32_t data_len, cci_conn_attribute_t attribute, const void *context, int flags,
 		const struct timeval *timeout);
 
-/* An accept ends in one ACCEPT event, a reject in none. The request must still be returned. */
+/*
+ * Answers a CONNECT_REQUEST event, which must still be returned afterwards. Any other event, or a
+ * second answer, gives EINVAL.
+ *
+ * An accept ends in one ACCEPT event with the context, before any other event of the connection. It
+ * has an error if the client has gone. A reject raises no event here, and gives the client
+ * ECONNREFUSED.
+ */
 int cci_accept(cci_event_t *conn_req, const void *context);
 int cci_reject(cci_event_t *conn_req);
 
 /*
- * Does not block. Accepted operations still complete; messages not yet taken are dropped. The
- * struct stays readable until the last event that names it is returned.
+ * Closes a connection and frees it, which a broken one needs too. It does not block. Accepted
+ * operations still complete, and then the peer's library is told; messages not yet taken are
+ * dropped. The struct stays readable until the last event that names it is returned.
  */
 int cci_disconnect(cci_connection_t *connection);
 
 /*
- * With no event waiting, sets *event to NULL and gives EAGAIN, or ENOBUFS if the program holds
- * every receive buffer. Events may be held long, and returned in any order from any thread.
+ * Takes the endpoint's next event, and never sleeps. The event's type says which member of the
+ * union holds. With no event waiting, sets *event to NULL and gives EAGAIN, or ENOBUFS if the
+ * program holds every receive buffer.
  */
 int cci_get_event(cci_endpoint_t *endpoint, cci_event_t **event);
+
+/*
+ * Gives an event back, with any message in it. Events may be held long, and returned in any order
+ * from any thread. A CONNECT_REQUEST that has not been answered gives EINVAL, and stays the
+ * program's.
+ */
 int cci_return_event(cci_event_t *event);
 
-/* An optional promise to wait on the OS handle. Gives EBUSY if work is already there. */
+/*
+ * An optional promise to wait on the OS handle, which keeps resends on time when the program stops
+ * polling. The flags are unused. Gives EBUSY if an event is already there.
+ */
 int cci_arm_os_handle(cci_endpoint_t *endpoint, int flags);
 
+/*
+ * Sets or gets an option of an endpoint or a connection; val points to the value. Gives EINVAL for
+ * an unknown option, and for setting a read-only one or a count of 0.
+ */
 int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const void *val);
 int cci_get_opt(cci_opt_handle_t *handle, cci_opt_name_t name, void *val);
 
 /*
- * Each accepted send completes exactly once. SUCCESS on a reliable connection means that the
- * peer's library holds the message. A full queue gives ENOBUFS.
+ * Sends one message, which the peer gets as a RECV event; cci_sendv gathers it from pieces. It may
+ * be empty, and is copied before the call returns. The flags are BLOCKING, NO_COPY, SILENT and
+ * MORE.
+ *
+ * Each accepted send completes exactly once, as a SEND event with the context. SUCCESS on a
+ * reliable connection means that the peer's library holds the message, and on an unreliable one
+ * that it left.
+ *
+ * If the call itself fails, there is no event:
+ *
+ * - EMSGSIZE: the message is over the connection's max_send_size.
+ * - ENOBUFS: the send queue is full. Take some events, and try again.
+ * - ERR_DISCONNECTED: the connection is closed or broken.
+ * - ERR_DEVICE_DEAD: the endpoint's device has failed.
+ * - EINVAL: the flags do not suit the connection, or it is UU_MC_RX.
  */
 int cci_send(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
 	     const void *context, int flags);
 int cci_sendv(cci_connection_t *connection, const struct iovec *data, uint32_t iovcnt,
 	      const void *context, int flags);
 
-/* The flags say what peers may do. Once deregister returns, the memory is never touched. */
+/*
+ * Makes memory a region, and gives its handle for cci_rma. The flags, READ and WRITE, say what
+ * peers may do; the local side of an RMA needs neither. To let a peer in, send it the bytes of the
+ * handle. Regions may overlap, and serve all of the endpoint's connections.
+ *
+ * - EINVAL: the region is empty.
+ * - ENOBUFS: the endpoint has too many regions.
+ * - ENOMEM: on verbs, the memory cannot be locked.
+ */
 int cci_rma_register(cci_endpoint_t *endpoint, void *start, uint64_t length, int flags,
 		     cci_rma_handle_t **rma_handle);
+
+/*
+ * Ends a region. Once this returns, the memory is never touched, and RMA that names it fails. Gives
+ * EINVAL if the handle is not registered on this endpoint.
+ */
 int cci_rma_deregister(cci_endpoint_t *endpoint, cci_rma_handle_t *rma_handle);
 
 /*
- * Reads or writes a peer's region over a reliable connection, and completes as a SEND event.
- * If msg_ptr is not NULL, the peer receives that message once the data has been moved.
+ * Reads from or writes to a peer's region, whose program need make no call. It completes exactly
+ * once, as a SEND event with the context; until then the local bytes are the library's. The flags
+ * are one of READ and WRITE, and any of BLOCKING, SILENT, FENCE and MORE.
+ *
+ * If msg_ptr is not NULL, the peer receives a copy of that message once the data has been moved.
+ *
+ * A remote handle that is stale, lacks the right or is exceeded makes it complete with
+ * ERR_RMA_HANDLE. The call itself fails as cci_send does, or with:
+ *
+ * - EINVAL: the connection is unreliable, there is not one direction, the length is 0, or the local
+ *   region is exceeded.
+ * - ERR_RMA_HANDLE: the local handle is not registered on this endpoint.
  */
 int cci_rma(cci_connection_t *connection, const void *msg_ptr, uint32_t msg_len,
 	    cci_rma_handle_t *local_handle, uint64_t local_offset, cci_rma_handle_t *remote_handle,

@@ -34,7 +34,10 @@ extern "C" {
  */
 int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event, const struct timeval *timeout);
 
-/* Takes from 1 to capacity events, or sets *count to 0 and fails as cci_get_event does. */
+/*
+ * Takes from 1 to capacity events under one lock, or sets *count to 0 and fails as cci_get_event
+ * does.
+ */
 int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events, uint32_t capacity,
 		   uint32_t *count);
 
@@ -42,8 +45,8 @@ int cci_get_events(cci_endpoint_t *endpoint, cci_event_t **events, uint32_t capa
 int cci_return_events(cci_event_t *const *events, uint32_t count);
 
 /*
- * This thread's last failed call as a sentence, or "" if there was none. Finding no event is not
- * a failure. The text is valid until the thread's next call.
+ * Gives this thread's last failed call as a sentence, or "" if there was none. Finding no event is
+ * not a failure, and nor is a status in an event. The text is valid until the thread's next call.
  */
 const char *cci_last_error(void);
 
@@ -65,8 +68,16 @@ typedef const struct cci_transport {
 	cci_setting_t *const *settings; /* its keys with their defaults, ending in NULL */
 } cci_transport_t;
 
-/* These lists end in NULL and last until the final cci_finalize. */
+/*
+ * Lists the transports, those that cannot be used included. The list ends in NULL and lasts until
+ * the final cci_finalize.
+ */
 int cci_get_transports(cci_transport_t *const **transports);
+
+/*
+ * Lists each config key of a device, with its value and where that came from. A NULL device is the
+ * default. The list ends in NULL and lasts until the final cci_finalize.
+ */
 int cci_get_settings(cci_device_t *device, cci_setting_t *const **settings);
 
 /* What a device can do beyond messages and RMA, and what it cannot. */
@@ -91,7 +102,10 @@ typedef struct cci_device_facts {
 	const char *transports;	   /* as "sm,sock,tcp", best first; lasts as the device does */
 } cci_device_facts_t;
 
-/* A NULL device is the default. Pass sizeof(*facts). Members that this library lacks become 0. */
+/*
+ * Describes a device, or the default one if that is NULL. Pass sizeof(*facts) as the size. Members
+ * that this library lacks are set to 0.
+ */
 int cci_get_device_facts(cci_device_t *device, cci_device_facts_t *facts, size_t size);
 
 /* Totals since the endpoint or connection was made. An endpoint's include closed connections. */
@@ -120,13 +134,15 @@ typedef struct cci_stats {
 	uint64_t window_bytes;
 	uint64_t path_mtu;
 
-	/* With a key: what was dropped because no holder of it had made it, or it had come before.
-	 */
+	/* With a key: what was dropped as no holder of it had made it, or as a repeat. */
 	uint64_t dropped_forged;
 	uint64_t dropped_replayed;
 } cci_stats_t;
 
-/* Pass sizeof(cci_stats_t) as the size. Members that this library lacks are set to 0. */
+/*
+ * Copies out the statistics as they are now. Pass sizeof(*stats) as the size. Members that this
+ * library lacks are set to 0.
+ */
 int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *stats, size_t size);
 int cci_get_connection_stats(cci_connection_t *connection, cci_stats_t *stats, size_t size);
 
@@ -223,8 +239,16 @@ typedef struct cci_op {
 } cci_op_t;
 
 /*
- * Each accepted operation completes exactly once: a receive as a MATCH event, and the others as
- * SEND events. Its buffers are the library's until then. A full queue gives ENOBUFS.
+ * Starts an operation. Each that is accepted completes exactly once: a receive as a MATCH event,
+ * and the others as SEND events. Its buffers are the library's until then, but the cci_op_t is not.
+ *
+ * If the call itself fails, there is no event:
+ *
+ * - EINVAL: the operation is malformed, or its connection is unreliable.
+ * - EMSGSIZE: an atomic's operands are over CCI_OP_INLINE_BYTES.
+ * - ENOBUFS: the send queue or the receive queue is full.
+ * - ERR_DISCONNECTED: the connection is closed or broken.
+ * - ERR_NOT_IMPLEMENTED: it sets a member that this library lacks.
  */
 int cci_post(cci_endpoint_t *endpoint, const cci_op_t *op);
 
@@ -244,10 +268,10 @@ int cci_cancel(cci_endpoint_t *endpoint, const void *context);
  */
 #define CCI_EVENT_MATCH ((cci_event_type_t)256)	   /* EMSGSIZE means that it was truncated */
 #define CCI_EVENT_RELEASED ((cci_event_type_t)257) /* a multi-receive's last event */
-#define CCI_EVENT_COUNTER ((cci_event_type_t)258)
-#define CCI_EVENT_CLOSED ((cci_event_type_t)259) /* the peer closed or died */
-#define CCI_EVENT_ROOM ((cci_event_type_t)260)	 /* what gave ENOBUFS is worth another try */
-#define CCI_EVENT_WRITTEN ((cci_event_type_t)261)
+#define CCI_EVENT_COUNTER ((cci_event_type_t)258)  /* see cci_counter_arm */
+#define CCI_EVENT_CLOSED ((cci_event_type_t)259)   /* the peer closed or died */
+#define CCI_EVENT_ROOM ((cci_event_type_t)260)	   /* what gave ENOBUFS is worth another try */
+#define CCI_EVENT_WRITTEN ((cci_event_type_t)261)  /* a peer's write carried side data */
 
 typedef struct cci_details {
 	cci_endpoint_t *endpoint;
@@ -269,7 +293,10 @@ typedef struct cci_details {
 	uint16_t reserved;
 } cci_details_t;
 
-/* For any event that the program holds. Pass sizeof(*details). What does not apply is 0. */
+/*
+ * Describes any event that the program holds: whose it is and, for a MATCH or a WRITTEN, what
+ * arrived. Pass sizeof(*details) as the size. What does not apply is 0.
+ */
 int cci_get_details(cci_event_t *event, cci_details_t *details, size_t size);
 
 /*
@@ -283,8 +310,8 @@ int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *d
 #define CCI_OPT_ENDPT_NOTICES ((cci_opt_name_t)257)	     /* CCI_NOTICE_ flags; none at first */
 #define CCI_OPT_ENDPT_POSTED_COUNT ((cci_opt_name_t)258)     /* most receives; 1,048,576 at first */
 #define CCI_OPT_ENDPT_UNEXPECTED_BYTES ((cci_opt_name_t)259) /* 64 MiB at first */
-#define CCI_OPT_ENDPT_SEND_ROOM ((cci_opt_name_t)260)	     /* read-only: free places */
-#define CCI_OPT_ENDPT_RECV_ROOM ((cci_opt_name_t)261)	     /* the same for posted receives */
+#define CCI_OPT_ENDPT_SEND_ROOM ((cci_opt_name_t)260)	     /* read-only: free send places */
+#define CCI_OPT_ENDPT_RECV_ROOM ((cci_opt_name_t)261)	     /* the same for receives */
 
 /*
  * While this is 1, the OS handle need not become readable, and polling costs what it does without
@@ -316,7 +343,8 @@ typedef struct cci_region {
 /* Like cci_rma_register, but it never pins the memory. A key that is in use gives EBUSY. */
 int cci_rma_expose(cci_endpoint_t *endpoint, const cci_region_t *region,
 		   cci_rma_handle_t **rma_handle);
-/* The key of any region's handle, or of a copy of one. 0 if it is not a handle. */
+
+/* Gives a region's key for cci_post, from its handle or a copy; 0 if it is not a handle. */
 uint64_t cci_rma_key(cci_rma_handle_t *rma_handle);
 
 typedef struct cci_counts {
@@ -324,8 +352,10 @@ typedef struct cci_counts {
 	uint64_t errors;
 } cci_counts_t;
 
-/* A counter belongs to its endpoint. Closing one that something may still count gives EBUSY. */
+/* Makes a counter for an endpoint's operations and regions. Gives ENOBUFS if it has too many. */
 int cci_counter_open(cci_endpoint_t *endpoint, cci_counter_t **counter);
+
+/* Frees a counter, or gives EBUSY while an operation, a region or a waiting thread uses it. */
 int cci_counter_close(cci_counter_t *counter);
 
 /*
@@ -348,7 +378,11 @@ int cci_counter_arm(cci_counter_t *counter, uint64_t threshold, const void *cont
  */
 #define CCI_ENDPOINT_ADDRESSES (1 << 9)
 
-/* It opens no connection. A peer that is there already keeps its address. */
+/*
+ * Gives a peer an address for cci_post, and opens no connection. A peer that is there already keeps
+ * its address. Gives EINVAL if the endpoint lacks CCI_ENDPOINT_ADDRESSES, and fails for a bad URI
+ * as cci_connect does.
+ */
 int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci_address_t *address);
 /* Does to the peer what cci_disconnect does to a connection. The address may be given out again. */
 int cci_address_remove(cci_endpoint_t *endpoint, cci_address_t address);
@@ -356,11 +390,13 @@ int cci_address_remove(cci_endpoint_t *endpoint, cci_address_t address);
 /* Several endpoints behind one queue and one handle. */
 typedef struct cci_group cci_group_t;
 
-/* The descriptor is optional, and is used as an endpoint's is. */
+/* Makes an empty group. If fd is not NULL it receives an OS handle for all of its endpoints. */
 int cci_group_open(cci_group_t **group, cci_os_handle_t *fd);
-/* Its endpoints go on by themselves. Gives EBUSY while a thread waits on it. */
+
+/* Frees a group, whose endpoints go on by themselves. Gives EBUSY while a thread waits on it. */
 int cci_group_close(cci_group_t *group);
-/* An endpoint is in one group at most. It leaves when given NULL, or when it is destroyed. */
+
+/* Moves an endpoint to a group, out of any other. It leaves when given NULL, or if destroyed. */
 int cci_set_group(cci_endpoint_t *endpoint, cci_group_t *group);
 /* Like cci_wait_event, taking from each endpoint in turn. A zero timeout polls. */
 int cci_group_wait(cci_group_t *group, cci_event_t **event, const struct timeval *timeout);
