@@ -9,9 +9,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static bool is_blank(char c)
 {
-	return c == ' ' || c == '\t' || c == '\r';
+	return c == ' ' || c == '\t';
+}
+
+/* A lone CR ends a line too. Otherwise a comment could hide the keys after it. */
+static const char *line_end(const char *text, const char *limit)
+{
+	while (text < limit && *text != '\n' && *text != '\r')
+		text++;
+	return text;
+}
+
+static const char *after(const char *prefix, const char *text, const char *limit)
+{
+	size_t length = strlen(prefix);
+
+	return (size_t)(limit - text) >= length && memcmp(text, prefix, length) == 0 ? text + length
+										     : text;
 }
 
 static int digit_value(char c)
@@ -48,9 +66,10 @@ int key_file_parse(const char *text, size_t length, struct key_list *list,
 	const char *const limit = text + length;
 
 	list->count = 0;
+	text = after(BYTE_ORDER_MARK, text, limit);
 	for (uint32_t line = 1; text < limit; line++) {
-		const char *newline = memchr(text, '\n', (size_t)(limit - text));
-		const char *end = newline ? newline : limit;
+		const char *end = line_end(text, limit);
+		const char *next = after("\n", after("\r", end, limit), limit);
 		const char *comment = memchr(text, '#', (size_t)(end - text));
 
 		end = comment ? comment : end;
@@ -68,7 +87,7 @@ int key_file_parse(const char *text, size_t length, struct key_list *list,
 				line);
 			return EINVAL;
 		}
-		text = newline ? newline + 1 : limit;
+		text = next;
 	}
 	return list->count ? 0
 			   : refuse(problem, EINVAL,

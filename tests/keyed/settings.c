@@ -17,6 +17,7 @@ static const struct bad_file {
 	{"", 0600, "it has no key"},
 	{"# " FIRST_KEY "\n\n", 0600, "it has no key"},
 	{FIRST_KEY "0", 0600, "line 1 is not 64 hex digits"},
+	{"\xef\xbb\xbf# one\r" FIRST_KEY " # two\r\nthree", 0600, "line 3 is not 64 hex digits"},
 	{&FIRST_KEY[1], 0600, "line 1 is not 64 hex digits"},
 	{FIRST_KEY "\n" FOUR_TIMES("0123456789abcdeg"), 0600, "line 2 is not 64 hex digits"},
 	{FOUR_TIMES(FOUR_TIMES(FIRST_KEY "\n")) SECOND_KEY, 0600, "more than 16 keys"},
