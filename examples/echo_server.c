@@ -1,5 +1,4 @@
-/* Sends every message back, until interrupted. It polls: the quickest way, at the cost of a core.
- */
+/* Sends every message back, until interrupted. It polls, which is quickest but takes a core. */
 #include <signal.h>
 
 #include "echo.h"
