@@ -114,7 +114,7 @@ class Writer:
             return list(self.table(block))
         if ITEM.match(block):
             return list(self.items(block))
-        return [] if block.startswith("<!--") else [".PP", self.text(block)]
+        return [".PP", self.text(block)]
 
     def document(self, markdown: str) -> List[str]:
         return [row for block in blocks(markdown) for row in self.block(block)]
