@@ -105,6 +105,31 @@ def says_when_its_shim_is_missing() -> None:
     expect_within(launch("true", launcher=alone, status=125).stderr, f"cannot find {SHIM.name}")
 
 
+def copy_of_the_launcher(top: str) -> Path:
+    """It lies as in the build directory, with the shim and libcci."""
+    for directory in "tools/run", "lib/preload":
+        Path(top, directory).mkdir(parents=True)
+    shutil.copy(SHIM, f"{top}/lib/preload")
+    shutil.copy(SHIM.parent.parent / "libcci.so.2", f"{top}/lib")
+    return Path(shutil.copy(CCI_RUN, f"{top}/tools/run")).resolve()
+
+
+def preloads_from_a_path_with_a_space() -> None:
+    launcher = copy_of_the_launcher("two words")
+    directory = Path("two words/lib/preload").resolve()
+    expect_within(launch("cat", "/proc/self/maps", launcher=launcher, LD_LIBRARY_PATH="").stdout,
+                  f"{directory}/{SHIM.name}")
+    done = launch(launcher, "printenv", "LD_LIBRARY_PATH", launcher=launcher,
+                  LD_LIBRARY_PATH=f"{directory}2")
+    expect_equal(done.stdout, f"{directory}2:{directory}\n", "LD_LIBRARY_PATH")
+
+
+def refuses_a_path_that_the_loader_would_divide() -> None:
+    for top in "a:b", "a; b":
+        expect_within(launch("true", launcher=copy_of_the_launcher(top), status=125).stderr,
+                      "cannot preload from", top)
+
+
 def names_the_rules_by_their_whole_path() -> None:
     rules = write("rules", "")
     for options, variable in (("--rules", "rules"), "absent"), ((), "rules"):
@@ -179,6 +204,7 @@ def queue_sizes_bound_a_write() -> None:
 
 cases = {case.__name__: case for case in (
     explains_its_usage, adds_to_ld_preload_once, says_when_its_shim_is_missing,
+    preloads_from_a_path_with_a_space, refuses_a_path_that_the_loader_would_divide,
     names_the_rules_by_their_whole_path, finds_the_key_beside_the_rules,
     runs_nothing_after_a_mistake, bare_shim_works, bare_shim_reports_bad_rules_and_stays_off,
     stays_on_tcp_with_no_sm_device, copies_or_holds_messages_of_any_size,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,23 +56,41 @@ static bool find_shim(char path[PATH_MAX])
 	return false;
 }
 
-/* It goes last, since a sanitizer's runtime must be first. */
-static bool add_to_preload(const char *shim)
+static bool has_element(const char *list, const char *element)
 {
-	const char *earlier = getenv("LD_PRELOAD");
+	size_t length = strlen(element);
+
+	for (const char *at = strstr(list, element); at; at = strstr(at + 1, element))
+		if ((at == list || strchr(": ", at[-1])) && strchr(": ", at[length]))
+			return true;
+	return false;
+}
+
+/* It goes last, since a sanitizer's runtime must be first, and the user's libraries should be. */
+static bool add_to_list(const char *variable, const char *element)
+{
+	const char *earlier = getenv(variable);
 	char *both = NULL;
 
 	if (!earlier || !*earlier)
-		return setenv("LD_PRELOAD", shim, 1) == 0;
-	if (strstr(earlier, shim))
+		return setenv(variable, element, 1) == 0;
+	if (has_element(earlier, element))
 		return true;
-	if (asprintf(&both, "%s:%s", earlier, shim) < 0)
+	if (asprintf(&both, "%s:%s", earlier, element) < 0)
 		return false;
 
-	bool is_set = setenv("LD_PRELOAD", both, 1) == 0;
+	bool is_set = setenv(variable, both, 1) == 0;
 
 	free(both);
 	return is_set;
+}
+
+/* A space divides the elements of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
+static bool add_to_preload(char *shim)
+{
+	if (!strchr(shim, ' '))
+		return add_to_list("LD_PRELOAD", shim);
+	return add_to_list("LD_LIBRARY_PATH", dirname(shim)) && add_to_list("LD_PRELOAD", SHIM);
 }
 
 /* The program's children may start in another directory. */
@@ -93,9 +112,8 @@ static int run(char *const *command, const char *rules_file, bool wants_stats)
 		return EXIT_USAGE;
 	if (!find_shim(shim))
 		return fail("cannot find", SHIM, EXIT_OWN_FAILURE);
-	if (strpbrk(shim, " :")) {
-		fprintf(stderr,
-			"cci-run: LD_PRELOAD cannot hold a path with a space or a colon: %s\n",
+	if (strpbrk(shim, ":;")) {
+		fprintf(stderr, "cci-run: cannot preload from a path with : or ; in it: %s\n",
 			shim);
 		return EXIT_OWN_FAILURE;
 	}
