@@ -2,7 +2,8 @@ project('cci', 'c',
   version: '3.0.0',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'optimization=3', 'warning_level=2'],
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'optimization=3', 'warning_level=2',
+    'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -33,17 +34,33 @@ ev_dep = cc.find_library('ev', has_headers: 'ev.h')
 public_inc = include_directories('include')
 internal_inc = include_directories('include', 'lib')
 
+# The tools find the libraries from their own place, so that an installed tree can be moved.
+bin_to_lib = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
+tool_rpath = '$ORIGIN' / bin_to_lib
+
 install_headers('include/cci.h')
 install_headers('include/cci/ext.h', 'include/cci/ctp.h', subdir: 'cci')
 
 subdir('lib')
 subdir('plugins')
 subdir('tools')
-subdir('examples')
-subdir('bench')
 subdir('man')
 
-check_dep = dependency('check', required: get_option('tests'))
+meson.add_install_script('packaging/refresh-loader-cache', get_option('prefix') / get_option('libdir'))
+
+# libcci loads its plugins at run time, so whatever a parent project links to it waits for them too.
+meson.override_dependency('cci', declare_dependency(dependencies: cci_dep,
+  sources: custom_target(output: 'plugins_are_built.h', command: ['touch', '@OUTPUT@'],
+    depends: plugin_targets),
+))
+
+check_dep = dependency('check', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+if check_dep.found() or not meson.is_subproject()
+  subdir('examples')
+  subdir('bench')
+endif
 if check_dep.found()
   subdir('tests')
 endif

@@ -89,7 +89,9 @@ libcci = shared_library('cci',
   engine_sources, host_sources, address_sources, catalog_sources, util_sources,
   include_directories: internal_inc,
   c_args: strict_args + whole_program_args,
-  link_args: whole_program_args + bind_now_args,
+  link_args: whole_program_args + bind_now_args
+    + ['-Wl,--version-script=' + meson.current_source_dir() / 'libcci.map'],
+  link_depends: 'libcci.map',
   dependencies: [threads_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
   soversion: '2',
@@ -98,7 +100,6 @@ libcci = shared_library('cci',
 )
 
 cci_dep = declare_dependency(link_with: libcci, include_directories: public_inc)
-meson.override_dependency('cci', cci_dep)
 
 import('pkgconfig').generate(libcci,
   description: 'Messaging and remote memory access for clusters')

@@ -9,4 +9,5 @@ cci_info = executable('cci-info',
   c_args: strict_args,
   dependencies: [cci_dep, threads_dep],
   install: true,
+  install_rpath: tool_rpath,
 )

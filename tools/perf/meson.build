@@ -22,4 +22,5 @@ cci_perf = executable('cci-perf', 'main.c', 'options.c',
   c_args: strict_args,
   dependencies: perf_ends_dep,
   install: true,
+  install_rpath: tool_rpath,
 )
