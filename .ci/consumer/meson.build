@@ -1,0 +1,3 @@
+project('consumer', 'c')
+
+executable('exchange', 'exchange.c', dependencies: dependency('cci', version: '>=3'), install: true)
