@@ -51,6 +51,7 @@ engine_sources = files(
   'core/stream/input.c',
   'core/stream/output.c',
   'core/stream/vault.c',
+  'core/survey.c',
   'core/upcalls.c',
   'core/waiters.c',
   'proto/answers.c',

@@ -39,8 +39,8 @@ sock_io_sources = files(
 plugin_targets = [
   shared_module('cci_ctp_sock', sock_protocol_sources, sock_io_sources, util_sources,
     kwargs: plugin_options),
-  shared_module('cci_progress', 'progress/progress.c', dependencies: [ev_dep, threads_dep],
-    kwargs: plugin_options),
+  shared_module('cci_progress', 'progress/porthole.c', 'progress/progress.c',
+    dependencies: [ev_dep, threads_dep], kwargs: plugin_options),
 ]
 subdir('sm')
 plugin_targets += shared_module('cci_ctp_sm', sm_sources, kwargs: plugin_options)

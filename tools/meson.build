@@ -1,3 +1,4 @@
+subdir('output')
 subdir('info')
 subdir('perf')
 subdir('run')

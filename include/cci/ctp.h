@@ -145,6 +145,12 @@ struct cci_ctp_crypto {
 		      uint8_t token[CCI_CTP_TOKEN_BYTES]);
 };
 
+/* Who is at the other end of a connection. What is unknown stays 0. */
+struct cci_ctp_peer {
+	union cci_ctp_address address;
+	uint32_t process_id; /* if it is on this host */
+};
+
 /* One transport's part of an endpoint. The core owns the struct; open fills it in. */
 struct cci_ctp_endpoint {
 	void *state;
@@ -161,6 +167,8 @@ struct cci_ctp_endpoint {
 	struct cci_ctp_keyring *keyring;
 	uint64_t host_id; /* then: the same only for endpoints that share their addresses and ports
 			   */
+	/* The core's. If it is not NULL, measure also fills it in for the connection. */
+	struct cci_ctp_peer *measured_peer;
 };
 
 /* One connection, owned by the core. */

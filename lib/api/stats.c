@@ -27,11 +27,8 @@ CCI_EXPORT int cci_get_endpoint_stats(cci_endpoint_t *endpoint, cci_stats_t *sta
 		return CCI_EINVAL;
 	endpoint_lock(self);
 
-	cci_stats_t ours = self->stats;
+	cci_stats_t ours = survey_endpoint(self);
 
-	for (uint32_t i = 0; i < self->link_count; i++)
-		if (self->links[i].transport->measure)
-			self->links[i].transport->measure(&self->links[i].ctp, NULL, &ours);
 	endpoint_unlock(self);
 	return hand_over(&ours, stats, size);
 }
@@ -45,10 +42,8 @@ CCI_EXPORT int cci_get_connection_stats(cci_connection_t *connection, cci_stats_
 		return CCI_EINVAL;
 	endpoint_lock(self->endpoint);
 
-	cci_stats_t ours = self->ctp.stats;
+	cci_stats_t ours = survey_connection(self);
 
-	if (connection_has_transport(self) && self->link->transport->measure)
-		self->link->transport->measure(&self->link->ctp, &self->ctp, &ours);
 	endpoint_unlock(self->endpoint);
 	return hand_over(&ours, stats, size);
 }

@@ -66,6 +66,7 @@ struct connection *connection_new(struct link *link, cci_conn_attribute_t attrib
 APART void connection_free(struct connection *connection)
 {
 	timers_set(&connection->endpoint->timers, &connection->timer, NEVER);
+	survey_forget(connection);
 	list_remove(&connection->member);
 	connection->endpoint->protocol->free_connection(connection);
 	free(connection);

@@ -10,6 +10,7 @@
 #include "core/operation.h"
 #include "core/region.h"
 #include "core/stash.h"
+#include "core/survey.h"
 #include "core/uri.h"
 #include "core/waiters.h"
 #include "util/siphash.h"
@@ -64,6 +65,7 @@ struct endpoint {
 	struct list member;	 /* of the library's endpoints */
 	uint64_t host_id;	 /* if it is an auto endpoint */
 	char uri[URI_BYTES];
+	struct bookmarks bookmarks;
 };
 
 struct endpoint_plan {

@@ -398,7 +398,8 @@ cci_status_t engine_start(struct endpoint *endpoint)
 					 .descriptor_count = endpoint->descriptor_count,
 					 .context = endpoint,
 					 .on_alarm = on_alarm,
-					 .on_readable = on_readable};
+					 .on_readable = on_readable,
+					 .on_survey = survey_fill_page};
 
 	endpoint_lock(endpoint);
 	engine->listening = true;

@@ -6,9 +6,10 @@
 
 #include <cci/ctp.h>
 
-#define PROGRESS_ABI_VERSION 2
+#define PROGRESS_ABI_VERSION 3
 
 struct progress;
+struct survey_page;
 
 struct progress_client {
 	const int *descriptors;
@@ -18,6 +19,8 @@ struct progress_client {
 	void *context;
 	void (*on_alarm)(void *context);    /* on the progress thread */
 	void (*on_readable)(void *context); /* on the receive thread */
+	/* On the progress thread, for cci-top: fills in a zeroed page. */
+	void (*on_survey)(void *context, uint32_t place, struct survey_page *page);
 };
 
 struct progress_plugin {

@@ -1,6 +1,8 @@
 /* An endpoint's progress and receive threads, each on a private libev loop. */
 #include "core/progress.h"
+#include "progress/porthole.h"
 #include "sys/clock.h"
+#include "sys/credentials.h"
 
 #include <ev.h>
 #include <pthread.h>
@@ -20,13 +22,21 @@ struct worker {
 	bool running;
 };
 
+/* What the progress thread waits for. */
+enum duty {
+	DUTY_ALARM,
+	DUTY_PORTHOLE,
+	DUTY_COUNT
+};
+
 struct progress {
 	struct progress_client client;
 	atomic_bool stopping;
 	atomic_bool listening;
 	struct worker timer, receiver;
 	int alarm_fd;
-	ev_io alarm;
+	int porthole_fd; /* -1 if there is none: an endpoint works unseen */
+	ev_io duties[DUTY_COUNT];
 	ev_io inputs[];
 };
 
@@ -48,6 +58,14 @@ static void on_input(struct ev_loop *loop, ev_io *watcher, int events)
 	(void)watcher;
 	(void)events;
 	progress->client.on_readable(progress->client.context);
+}
+
+static void on_question(struct ev_loop *loop, ev_io *watcher, int events)
+{
+	const struct progress *progress = ev_userdata(loop);
+
+	(void)events;
+	porthole_answer(watcher->fd, &progress->client);
 }
 
 static void watch_inputs(struct progress *progress, bool listening)
@@ -156,7 +174,8 @@ static void worker_join(struct worker *worker)
  */
 static void close_descriptors(struct progress *progress)
 {
-	const int fds[] = {progress->timer.bell_fd, progress->receiver.bell_fd, progress->alarm_fd};
+	const int fds[] = {progress->timer.bell_fd, progress->receiver.bell_fd, progress->alarm_fd,
+			   progress->porthole_fd};
 
 	if (progress->timer.loop)
 		ev_loop_destroy(progress->timer.loop);
@@ -188,12 +207,18 @@ static int open_loops(struct progress *progress)
 		error = worker_open(&progress->receiver, progress);
 	if (error)
 		return error;
-	ev_io_init(&progress->alarm, on_alarm, progress->alarm_fd, EV_READ);
-	ev_io_start(progress->timer.loop, &progress->alarm);
+	progress->porthole_fd = credentials_open_socket();
+
+	const uint32_t duty_count = progress->porthole_fd < 0 ? DUTY_PORTHOLE : DUTY_COUNT;
+
+	ev_io_init(&progress->duties[DUTY_ALARM], on_alarm, progress->alarm_fd, EV_READ);
+	ev_io_init(&progress->duties[DUTY_PORTHOLE], on_question, progress->porthole_fd, EV_READ);
+	for (uint32_t i = 0; i < duty_count; i++)
+		ev_io_start(progress->timer.loop, &progress->duties[i]);
 	for (uint32_t i = 0; i < client->descriptor_count; i++)
 		ev_io_init(&progress->inputs[i], on_input, client->descriptors[i], EV_READ);
 	watch_inputs(progress, true);
-	worker_warm_up(&progress->timer, &progress->alarm, 1);
+	worker_warm_up(&progress->timer, progress->duties, duty_count);
 	worker_warm_up(&progress->receiver, progress->inputs, client->descriptor_count);
 	return 0;
 }
@@ -228,17 +253,22 @@ static int start(const struct progress_client *client, struct progress **started
 	progress->client = *client;
 	progress->timer.bell_fd = -1;
 	progress->receiver.bell_fd = -1;
+	progress->porthole_fd = -1;
 	atomic_init(&progress->listening, true);
 
 	int error = open_loops(progress);
 
 	if (!error)
 		error = start_workers(progress, client->cpus);
-	if (error)
+	if (error) {
 		stop(progress);
-	else
-		*started = progress;
-	return error;
+		return error;
+	}
+	/* Only now: a thread that waited for the caller's lock to answer could not be joined. */
+	if (progress->porthole_fd >= 0)
+		porthole_publish(progress->porthole_fd);
+	*started = progress;
+	return 0;
 }
 
 static void set_alarm(struct progress *progress, uint64_t deadline_ns)

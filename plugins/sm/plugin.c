@@ -212,6 +212,20 @@ static void sm_recall(struct cci_ctp_connection *connection)
 	fetch_recall(connection->state);
 }
 
+/* Rings have no round trip, window or MTU. */
+static void sm_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connection *connection,
+		       cci_stats_t *stats)
+{
+	struct ucred peer = {0};
+
+	(void)stats;
+	if (!connection || !endpoint->measured_peer)
+		return;
+	(void)getsockopt(((const struct pipe *)connection->state)->fd, SOL_SOCKET, SO_PEERCRED,
+			 &peer, &(socklen_t){sizeof(peer)});
+	endpoint->measured_peer->process_id = (uint32_t)peer.pid;
+}
+
 const struct cci_ctp cci_ctp_plugin = {
 	.abi_version = CCI_CTP_ABI_VERSION,
 	.name = "sm",
@@ -230,6 +244,7 @@ const struct cci_ctp cci_ctp_plugin = {
 	.describe = sm_describe,
 	.arm = attention_arm,
 	.glance = attention_glance,
+	.measure = sm_measure,
 	.fetch = sm_fetch,
 	.recall = sm_recall,
 };

@@ -242,6 +242,8 @@ static void sock_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_conne
 	stats->rtt_ns = peer->sender.rtt.smoothed_ns;
 	stats->window_bytes = peer->sender.congestion.window;
 	stats->path_mtu = peer->sender.mtu.size + address_overhead(&peer->path.remote);
+	if (endpoint->measured_peer)
+		endpoint->measured_peer->address = peer->path.remote;
 }
 
 const struct cci_ctp cci_ctp_plugin = {

@@ -136,8 +136,14 @@ static void tcp_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connec
 
 	if (!connection)
 		return;
-	socket_measure(((const struct pipe *)connection->state)->fd, stats);
+
+	const struct pipe *pipe = connection->state;
+
+	socket_measure(pipe->fd, stats);
 	stats->path_mtu = min_u64(stats->path_mtu, tcp->settings.mtu);
+	if (endpoint->measured_peer)
+		(void)getpeername(pipe->fd, &endpoint->measured_peer->address.any,
+				  &(socklen_t){sizeof(union cci_ctp_address)});
 }
 
 const struct cci_ctp cci_ctp_plugin = {

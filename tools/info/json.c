@@ -1,5 +1,5 @@
 #include "endpoint_limits.h"
-#include "json_writer.h"
+#include "output/json_writer.h"
 #include "report.h"
 
 static void put_settings(struct json *json, cci_setting_t *const *settings)

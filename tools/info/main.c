@@ -1,4 +1,5 @@
 /* cci-info: shows what cci_init finds on this host. */
+#include "output/finish.h"
 #include "report.h"
 #include "sys/error.h"
 #include "system/report.h"
@@ -6,6 +7,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define TOOL "cci-info"
 
 enum {
 	EXIT_USAGE = 2
@@ -28,14 +31,6 @@ static const char usage[] =
 	"  CCI_PLUGIN_PATH        directories to search for plugins first\n"
 	"  CCI_DEBUG              what else to log, such as info or all\n"
 	"  CCI_LOG_FILE           stderr, stdout, or a path with %h for host and %p for pid\n";
-
-static int finish_output(void)
-{
-	if (fflush(stdout) == 0 && !ferror(stdout))
-		return EXIT_SUCCESS;
-	fprintf(stderr, "cci-info: cannot write the output: %s\n", strerror(errno));
-	return EXIT_FAILURE;
-}
 
 /* It is the one plugin that a build may leave out, and the library lists only what it finds. */
 static cci_transport_t **with_verbs(cci_transport_t *const *found)
@@ -89,7 +84,7 @@ static int report(bool as_json)
 		text_report(devices, all ? all : transports);
 	free(all);
 	cci_finalize();
-	return finish_output();
+	return finish_output(TOOL);
 }
 
 static int report_system(bool as_json)
@@ -105,7 +100,7 @@ static int report_system(bool as_json)
 	else
 		system_text_report(&host);
 	host_free(&host);
-	return finish_output();
+	return finish_output(TOOL);
 }
 
 int main(int argc, char **argv)
@@ -116,11 +111,11 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
 			fputs(usage, stdout);
-			return finish_output();
+			return finish_output(TOOL);
 		}
 		if (strcmp(argv[i], "--version") == 0) {
 			puts("cci-info " CCI_VERSION);
-			return finish_output();
+			return finish_output(TOOL);
 		}
 		if (strcmp(argv[i], "--json") == 0) {
 			as_json = true;

@@ -1,6 +1,6 @@
 #include "endpoint_limits.h"
+#include "output/text_writer.h"
 #include "report.h"
-#include "text_writer.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "json_writer.h"
+#include "output/json_writer.h"
 #include "sys/address.h"
 #include "system/offloads.h"
 #include "system/report.h"

@@ -1,8 +1,8 @@
+#include "output/text_writer.h"
 #include "sys/address.h"
 #include "system/offloads.h"
 #include "system/report.h"
 #include "system/warnings.h"
-#include "text_writer.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Writes indented JSON to stdout. The key is NULL within an array. */
-#ifndef INFO_JSON_WRITER_H
-#define INFO_JSON_WRITER_H
+#ifndef OUTPUT_JSON_WRITER_H
+#define OUTPUT_JSON_WRITER_H
 
 #include <stdbool.h>
 #include <stdint.h>

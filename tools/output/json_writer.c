@@ -1,6 +1,6 @@
-#include "json_writer.h"
+#include "output/json_writer.h"
 
-#include "utf8.h"
+#include "output/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>

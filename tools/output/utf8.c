@@ -1,4 +1,4 @@
-#include "utf8.h"
+#include "output/utf8.h"
 
 static size_t sequence_length(unsigned char lead)
 {

@@ -1,23 +1,27 @@
-#include "text_writer.h"
+#include "output/text_writer.h"
 
-#include "utf8.h"
+#include "output/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-	LABEL_COLUMNS = 20
+	LABEL_COLUMNS = 20,
+	ESCAPE_COLUMNS = 4
 };
 
-int put_escaped(const char *text)
+int put_clipped(const char *text, size_t most_columns)
 {
 	int columns = 0;
 
 	while (*text) {
 		uint32_t code_point;
 		size_t length = utf8_decode(text, &code_point);
+		bool is_escaped = code_point == UTF8_INVALID || utf8_is_control(code_point);
 
-		if (code_point == UTF8_INVALID || utf8_is_control(code_point)) {
+		if ((size_t)columns + (is_escaped ? ESCAPE_COLUMNS : 1) > most_columns)
+			break;
+		if (is_escaped) {
 			columns += printf("\\x%02x", (unsigned char)*text++);
 		} else {
 			fwrite(text, 1, length, stdout);
@@ -26,6 +30,11 @@ int put_escaped(const char *text)
 		}
 	}
 	return columns;
+}
+
+int put_escaped(const char *text)
+{
+	return put_clipped(text, SIZE_MAX);
 }
 
 void put_cell(const char *text, int columns)

@@ -1,6 +1,6 @@
-/* Names and values come from a file and can hold any bytes. */
-#ifndef INFO_UTF8_H
-#define INFO_UTF8_H
+/* Names and values come from files and other processes, and can hold any bytes. */
+#ifndef OUTPUT_UTF8_H
+#define OUTPUT_UTF8_H
 
 #include <stdbool.h>
 #include <stddef.h>

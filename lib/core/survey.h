@@ -1,0 +1,31 @@
+/* The counters and present values of an endpoint and its connections. */
+#ifndef CORE_SURVEY_H
+#define CORE_SURVEY_H
+
+#include "core/connection.h"
+#include "core/survey_page.h"
+
+enum {
+	SURVEY_BOOKMARKS = 4
+};
+
+/* Where a viewer's last page ended, so that its next need not walk the list to get there. */
+struct bookmark {
+	struct list *node;
+	uint32_t place; /* 0 if it is free */
+};
+
+struct bookmarks {
+	struct bookmark marks[SURVEY_BOOKMARKS];
+	uint32_t evictions;
+};
+
+/* Lock held. */
+void survey_forget(const struct connection *connection);
+cci_stats_t survey_endpoint(struct endpoint *endpoint);
+cci_stats_t survey_connection(struct connection *connection);
+
+/* Fills in a zeroed page from the connection at that place on. Takes the lock. */
+void survey_fill_page(void *context, uint32_t place, struct survey_page *page);
+
+#endif
