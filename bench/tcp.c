@@ -36,11 +36,18 @@ static struct stream stream_open(int fd, const struct pattern *pattern, enum sty
 	};
 }
 
-static struct stream ping_stream_open(int fd, struct pattern *pattern)
+static struct pattern pattern_of_pings(void)
 {
-	pattern_init(pattern, PING_SIZE);
+	struct pattern pattern;
+
+	pattern_init(&pattern, PING_SIZE);
+	return pattern;
+}
+
+static struct stream ping_stream_open(int fd, const struct pattern *pattern)
+{
 	peer_enable(fd, IPPROTO_TCP, TCP_NODELAY);
-	return stream_open(fd, pattern, POLLED, PING_SIZE);
+	return stream_open(fd, pattern, POLLED, SIZE_MAX);
 }
 
 static size_t next_step(const struct stream *stream, size_t done)
@@ -149,27 +156,22 @@ static const uint8_t *await_ping(struct stream *pings, enum style style)
 
 static void echo(struct job *job)
 {
-	struct pattern pattern;
-	struct stream pings = ping_stream_open(peer_accept(peer_listen(job)), &pattern);
+	struct stream pings = ping_stream_open(peer_accept(peer_listen(job)), &job->pattern);
 	const uint8_t *ping = NULL;
 
 	while ((ping = await_ping(&pings, job->style)))
 		while (!stream_send(&pings, ping))
 			continue;
 	free(pings.slots);
-	pattern_free(&pattern);
 }
 
 static void send_pings(struct job *job)
 {
-	struct pattern pattern;
-	struct stream pings = ping_stream_open(peer_connect(job), &pattern);
+	struct stream pings = ping_stream_open(peer_connect(job), &job->pattern);
 
-	if (job->workload.size != PING_SIZE)
-		errx(EXIT_FAILURE, "a ping has %d bytes", PING_SIZE);
 	peer_start(job);
 	while (meter_begin(&job->meter)) {
-		while (!stream_send(&pings, pattern_block(&pattern, job->meter.ended)))
+		while (!stream_send(&pings, pattern_block(&job->pattern, job->meter.ended)))
 			continue;
 		if (!await_ping(&pings, job->style))
 			errx(EXIT_FAILURE, "the server has closed");
@@ -177,13 +179,12 @@ static void send_pings(struct job *job)
 	}
 	peer_report(job);
 	free(pings.slots);
-	pattern_free(&pattern);
 }
 
 static void sink_and_echo(struct job *job)
 {
 	int listener = peer_listen(job);
-	struct pattern ping_pattern;
+	struct pattern ping_pattern = pattern_of_pings();
 	struct stream bulk =
 		stream_open(peer_accept(listener), &job->pattern, job->style, SHARED_THREAD_STEP);
 	struct stream pings = ping_stream_open(peer_accept(listener), &ping_pattern);
@@ -203,7 +204,7 @@ static void sink_and_echo(struct job *job)
 static void source_and_ping(struct job *job)
 {
 	static struct meter ping_meter;
-	struct pattern ping_pattern;
+	struct pattern ping_pattern = pattern_of_pings();
 	struct stream bulk =
 		stream_open(peer_connect(job), &job->pattern, job->style, SHARED_THREAD_STEP);
 	struct stream pings = ping_stream_open(peer_connect(job), &ping_pattern);

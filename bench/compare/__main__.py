@@ -12,9 +12,11 @@ import sys
 from pathlib import Path
 
 import network
+import plot
 import rdma
 import table
-from model import Row
+from charts import CHARTS
+from model import Run
 from process import Failure, time_limit
 from rows import ROWS
 from trial import Trial, Unavailable
@@ -31,6 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=2, help="for each run (default: 2)")
     parser.add_argument("--cores", type=int, nargs=2, metavar=("CLIENT", "SERVER"),
                         help="where the ends run (default: the first and the last core)")
+    parser.add_argument("--plots", type=Path, metavar="DIRECTORY",
+                        help="also measure by size and by loss, and draw that there")
     parser.add_argument("--verbose", action="store_true",
                         help="print every run's figures and counters on stderr")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -53,9 +57,8 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def measure(route: network.Route, rows: list[Row], options: argparse.Namespace) -> table.Results:
+def measure(route: network.Route, runs: list[Run], options: argparse.Namespace) -> table.Results:
     """Runs each program once a round, so that a drift in the machine's speed touches them all."""
-    runs = list(dict.fromkeys(run for row in rows for run in row.runs))
     results = table.Results()
     with network.connect(route, options.cores, options.build) as (client, server):
         for run in runs * options.rounds:
@@ -83,15 +86,22 @@ def compare(options: argparse.Namespace) -> bool:
         print(f"Medians of {options.rounds} x {options.seconds:g} s on Linux {os.uname().release}, "
               f"TCP with {congestion_control}.\n\n{table.heading()}", flush=True)
     sound = True
-    for route in dict.fromkeys(row.route for row in options.rows):
+    charts = CHARTS if options.plots else []
+    points = [point for chart in charts for curve in chart.curves for point in curve.points]
+    wanted = [*options.rows, *points]
+    by_route = {}
+    for route in dict.fromkeys(item.route for item in wanted):
         rows = [row for row in options.rows if row.route == route]
         if route.rdma and not rdma.is_in_guest():
             sound &= rdma.compare_in_guest(rows, options)
             continue
-        results = measure(route, rows, options)
+        runs = dict.fromkeys(run for item in wanted if item.route == route for run in item.runs)
+        results = by_route[route] = measure(route, list(runs), options)
         sound &= "failed" not in results.problems.values()
         for row in rows:
             print(table.line(row, results), flush=True)
+    for chart in charts:
+        plot.draw(chart, by_route, options.plots)
     return sound
 
 
@@ -116,7 +126,7 @@ def main() -> None:
     try:
         sys.exit(0 if compare(options) else 1)
     except Failure as error:
-        sys.exit(f"cannot build the network: {error}")
+        sys.exit(f"cannot compare: {error}")
 
 
 main()

@@ -1,4 +1,4 @@
-"""What a row of the comparison is made of."""
+"""What the rows and plots of the comparison are made of."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,3 +57,28 @@ class Row:
     @property
     def runs(self) -> tuple[Run, ...]:
         return (self.ours, *(self.peer.runs if self.peer else ()))
+
+
+@dataclass(frozen=True)
+class Point:
+    """Of several runs, the one with the highest median counts."""
+
+    label: str
+    x: int
+    runs: tuple[Run, ...]
+    route: Route = Route()
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    axis: str
+    metric: Metric
+    curves: tuple[Curve, ...]

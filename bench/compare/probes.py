@@ -15,6 +15,7 @@ MIB = 1 << 20
 UCX_PORT = 13337
 UCX_OVER_TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
 UCX_ROUND_TRIPS_PER_S = 100_000
+UCX_ECHOED_BYTES_PER_S = 500 * MIB
 IDLE_SETTLE_S = 0.2
 
 
@@ -104,7 +105,8 @@ def _ucx_perftest(trial: Trial, host: Host, environment: dict[str, str], test: s
 
 
 def ucx(trial: Trial, size: int) -> Figures:
-    return _ucx_perftest(trial, trial.client, UCX_OVER_TCP, "tag_lat", size, UCX_ROUND_TRIPS_PER_S)
+    return _ucx_perftest(trial, trial.client, UCX_OVER_TCP, "tag_lat", size,
+                         min(UCX_ROUND_TRIPS_PER_S, UCX_ECHOED_BYTES_PER_S // size))
 
 
 def ucx_stream(trial: Trial, size: int, per_second: int) -> Figures:
