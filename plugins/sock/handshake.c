@@ -7,6 +7,11 @@
 #define FIRST_RETRY_NS (4 * MILLISECOND)
 #define LONGEST_RETRY_NS (256 * MILLISECOND)
 #define GATHERING_NS (2 * SECOND)
+/*
+ * A handshake of keys that is dropped costs both ends its work again. If being slow were enough for
+ * that, hosts that are overloaded with handshakes would stay so for ever.
+ */
+#define KEYED_GATHERING_NS (30 * SECOND)
 
 enum {
 	MAX_GATHERING = 1024,
@@ -223,12 +228,26 @@ static enum fate raise_request(struct peer *peer)
 	return FATE_USED;
 }
 
+/* The oldest is the least likely to be completed, but with a key it needs a round trip first. */
+static bool make_room_to_gather(struct sock *sock)
+{
+	if (sock->gathering < MAX_GATHERING)
+		return true;
+
+	struct peer *oldest = CONTAINER_OF(sock->gatherers.next, struct peer, lagging);
+
+	if (sock->keyed &&
+	    oldest->timer.deadline_ns + GATHERING_NS > sock->now_ns + KEYED_GATHERING_NS)
+		return false;
+	peer_free(oldest);
+	return true;
+}
+
 struct peer *handshake_start_gathering(struct sock *sock, const struct path *path,
 				       uint64_t client_id, uint16_t data_len)
 {
-	/* Pieces are sent together, so the oldest is the least likely to be completed. */
-	if (sock->gathering == MAX_GATHERING)
-		peer_free(CONTAINER_OF(sock->gatherers.next, struct peer, lagging));
+	if (!make_room_to_gather(sock))
+		return NULL;
 
 	struct peer *peer = peer_new(sock, path, PEER_GATHERING, data_len);
 
@@ -236,7 +255,7 @@ struct peer *handshake_start_gathering(struct sock *sock, const struct path *pat
 		return NULL;
 	list_append(&sock->gatherers, &peer->lagging);
 	peer_set_remote_id(peer, client_id);
-	peer_wake_at(peer, sock->now_ns + GATHERING_NS);
+	peer_wake_at(peer, sock->now_ns + (sock->keyed ? KEYED_GATHERING_NS : GATHERING_NS));
 	return peer;
 }
 

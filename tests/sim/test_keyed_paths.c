@@ -5,6 +5,7 @@
 
 enum {
 	HANDSHAKE_SEEDS = 200,
+	CROWD = 1100,
 	UPDATE_SEEDS = 10,
 	MESSAGES = 3000,
 	MESSAGE_BYTES = 1300
@@ -45,6 +46,45 @@ START_TEST(a_handshake_gets_through_30_percent_loss)
 		ck_assert_uint_ge(key_tally.handshakes, 2);
 		stage_close();
 	}
+}
+END_TEST
+
+START_TEST(a_handshake_may_take_seconds_for_each_step)
+{
+	struct host *hosts = open_pair(1, (struct network){.delay_ns = 3 * SECOND});
+	struct flow flow;
+
+	flow_start(&flow, &hosts[0], &hosts[1], 64, 1);
+	finish(&flow, 1);
+	ck_assert_uint_eq(key_tally.handshakes, 2);
+	stage_close();
+}
+END_TEST
+
+START_TEST(more_clients_than_a_server_greets_at_once_need_one_handshake_each)
+{
+	struct host *hosts = open_pair(1, (struct network){.delay_ns = MILLISECOND});
+	uint32_t connected = 0;
+	cci_event_t *event = NULL;
+
+	for (uint32_t i = 0; i < CROWD; i++)
+		ck_assert_int_eq(cci_connect(hosts[0].endpoint, hosts[1].uri, NULL, 0,
+					     CCI_CONN_ATTR_RO, NULL, 0, NULL),
+				 CCI_SUCCESS);
+	world_run_for(SECOND);
+	while (cci_get_event(hosts[1].endpoint, &event) == CCI_SUCCESS) {
+		if (event->type == CCI_EVENT_CONNECT_REQUEST)
+			ck_assert_int_eq(cci_accept(event, NULL), CCI_SUCCESS);
+		cci_return_event(event);
+	}
+	world_run_for(SECOND);
+	while (cci_get_event(hosts[0].endpoint, &event) == CCI_SUCCESS) {
+		connected += event->connect.status == CCI_SUCCESS;
+		cci_return_event(event);
+	}
+	ck_assert_uint_eq(connected, CROWD);
+	ck_assert_uint_eq(key_tally.handshakes, UINT64_C(2) * CROWD);
+	stage_close();
 }
 END_TEST
 
@@ -149,6 +189,8 @@ int main(void)
 	TCase *topic = runner_add_topic(suite, "paths", NULL, NULL);
 
 	tcase_add_loop_test(topic, a_handshake_gets_through_30_percent_loss, 0, 2);
+	tcase_add_test(topic, a_handshake_may_take_seconds_for_each_step);
+	tcase_add_test(topic, more_clients_than_a_server_greets_at_once_need_one_handshake_each);
 	tcase_add_test(topic, keys_change_in_mid_transfer_under_loss_and_reordering);
 	tcase_add_test(topic, a_forged_cookie_does_not_raise_a_request_twice);
 	return runner_run(suite);

@@ -50,6 +50,16 @@ START_TEST(a_handshake_gets_through_when_30_percent_of_pipes_are_refused)
 }
 END_TEST
 
+START_TEST(a_handshake_may_take_seconds_for_each_step)
+{
+	struct flow flow;
+
+	start(&flow, 1, 1);
+	pipes.delay_ns = 6 * SECOND;
+	finish(&flow);
+}
+END_TEST
+
 START_TEST(keys_change_in_mid_transfer)
 {
 	for (uint64_t seed = 1; seed <= UPDATE_SEEDS; seed++) {
@@ -71,6 +81,7 @@ int main(void)
 	TCase *topic = runner_add_topic(suite, "pipes", NULL, NULL);
 
 	tcase_add_test(topic, a_handshake_gets_through_when_30_percent_of_pipes_are_refused);
+	tcase_add_test(topic, a_handshake_may_take_seconds_for_each_step);
 	tcase_add_test(topic, keys_change_in_mid_transfer);
 	return runner_run(suite);
 }

@@ -5,6 +5,8 @@
 #include "sys/error.h"
 
 #define GREETING_NS (10 * SECOND)
+/* Starting again would add to the load that has made a handshake of keys slow. */
+#define KEYED_GREETING_NS (30 * SECOND)
 #define CLOSING_NS (5 * SECOND)
 
 enum {
@@ -101,7 +103,8 @@ struct connection *stream_accepted(struct link *link)
 	stream->is_greeter = true;
 	link->streams.greeter_count++;
 	list_append(&link->streams.greeters, &stream->lagging);
-	connection->handshake_deadline_ns = endpoint->engine.now_ns + GREETING_NS;
+	connection->handshake_deadline_ns =
+		endpoint->engine.now_ns + (endpoint->keyring ? KEYED_GREETING_NS : GREETING_NS);
 	liveness_schedule(connection);
 	return connection;
 }
