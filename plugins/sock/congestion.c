@@ -30,9 +30,10 @@ static uint64_t step(const struct congestion *congestion)
 
 static void set_window(struct congestion *congestion, uint64_t window)
 {
-	uint64_t least = max_u64(MIN_PACKETS * step(congestion), 2 * congestion->packet_bytes);
+	uint64_t least =
+		max_u64(MIN_PACKETS * step(congestion), UINT64_C(2) * congestion->packet_bytes);
 
-	congestion->window = clamp_u64(window, least, MAX_WINDOW);
+	congestion->window = (uint32_t)clamp_u64(window, least, MAX_WINDOW);
 }
 
 void congestion_init(struct congestion *congestion, uint32_t packet_bytes)
@@ -46,7 +47,7 @@ void congestion_init(struct congestion *congestion, uint32_t packet_bytes)
 
 void congestion_restart(struct congestion *congestion)
 {
-	congestion->undo_window = max_u64(congestion->window, congestion->undo_window);
+	congestion->undo_window = max_u32(congestion->window, congestion->undo_window);
 	congestion->undo_losses = congestion->round_lost;
 	congestion->starting = true;
 	congestion->drain_rounds = 0;
@@ -74,7 +75,7 @@ void congestion_on_spurious_loss(struct congestion *congestion)
 /* More than a bad link would cause. */
 static bool loss_is_heavy(struct congestion *congestion)
 {
-	uint64_t sample = congestion->recent_acked + congestion->recent_lost;
+	uint64_t sample = (uint64_t)congestion->recent_acked + congestion->recent_lost;
 	bool heavy =
 		congestion->recent_lost > max_u64(sample, LOSS_SAMPLE_PACKETS) / HEAVY_LOSS_DIVISOR;
 
@@ -111,7 +112,7 @@ static uint64_t window_after_loss(const struct congestion *congestion)
 {
 	uint64_t window = congestion->window;
 
-	return window - clamp_u64(2 * congestion->round_lost * congestion->packet_bytes,
+	return window - clamp_u64(UINT64_C(2) * congestion->round_lost * congestion->packet_bytes,
 				  window / 32, window);
 }
 
@@ -243,7 +244,7 @@ uint64_t congestion_pacing_allowance(const struct congestion *congestion, const 
 	if (now_ns < congestion->next_send_ns)
 		return 0;
 	return max_u64(congestion->window * (250 * MICROSECOND) / pacing_span_ns(congestion, rtt),
-		       2 * congestion->packet_bytes);
+		       UINT64_C(2) * congestion->packet_bytes);
 }
 
 void congestion_on_sent(struct congestion *congestion, const struct rtt *rtt, uint64_t bytes,

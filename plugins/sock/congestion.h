@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 struct congestion {
-	uint64_t window;
-	uint64_t packet_bytes;
+	uint32_t window;
+	uint32_t packet_bytes;
 	uint64_t base_rtt_ns; /* with no queue of ours; NEVER until measured */
 	uint64_t drain_ns;    /* when to measure it again */
 	uint64_t next_send_ns;
@@ -16,13 +16,13 @@ struct congestion {
 	/* A round ends when a packet sent after its start is acked. */
 	uint64_t round_end_number;
 	uint64_t round_rtt_ns; /* the least */
-	uint64_t round_lost;
-	uint64_t recent_acked, recent_lost; /* packets, over enough rounds to give a rate */
+	uint32_t round_lost;
+	uint32_t recent_acked, recent_lost; /* packets, over enough rounds to give a rate */
 
+	uint32_t saved_window;
+	uint32_t undo_window;
+	uint32_t undo_losses;	  /* that must prove spurious to restore it */
 	uint64_t recovery_number; /* signals about packets before this one have been answered */
-	uint64_t undo_window;
-	uint64_t undo_losses; /* that must prove spurious to restore it */
-	uint64_t saved_window;
 
 	uint8_t calm_rounds;
 	uint8_t crowded_rounds;
