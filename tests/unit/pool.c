@@ -133,6 +133,18 @@ START_TEST(a_pool_that_cannot_map_huge_pages_uses_the_heap)
 }
 END_TEST
 
+/* qemu-user accepts the limit and ignores it. */
+static bool can_limit_address_space(void)
+{
+	struct rlimit before;
+	struct rlimit limited;
+
+	return getrlimit(RLIMIT_AS, &before) == 0 &&
+	       setrlimit(RLIMIT_AS, &(struct rlimit){before.rlim_cur / 2, before.rlim_max}) == 0 &&
+	       getrlimit(RLIMIT_AS, &limited) == 0 && setrlimit(RLIMIT_AS, &before) == 0 &&
+	       limited.rlim_cur < before.rlim_cur;
+}
+
 void add_pool_tests(TCase *topic)
 {
 	tcase_add_test(topic, block_is_the_smallest_power_of_two_that_fits);
@@ -140,5 +152,8 @@ void add_pool_tests(TCase *topic)
 	tcase_add_test(topic, cache_fills_to_its_limit_and_is_used_again);
 	tcase_add_test(topic, only_a_large_pool_takes_huge_pages_and_it_gives_them_back);
 	tcase_add_test(topic, a_pool_of_any_history_keeps_blocks_apart_and_stays_within_its_limit);
-	tcase_add_test(topic, a_pool_that_cannot_map_huge_pages_uses_the_heap);
+	if (can_limit_address_space())
+		tcase_add_test(topic, a_pool_that_cannot_map_huge_pages_uses_the_heap);
+	else
+		puts("Skipping the pool that cannot map pages: RLIMIT_AS has no effect here");
 }
