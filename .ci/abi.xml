@@ -130,6 +130,7 @@
     <elf-symbol name='struct_cci_ctp_key' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_keyring' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_loan' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='struct_cci_ctp_peer' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_pin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_report' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -872,7 +873,7 @@
         <var-decl name='token' type-id='8a712124' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='cci_ctp_endpoint' size-in-bits='2688' is-struct='yes' visibility='default' id='f91926c0'>
+    <class-decl name='cci_ctp_endpoint' size-in-bits='2752' is-struct='yes' visibility='default' id='f91926c0'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
@@ -908,6 +909,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2624'>
         <var-decl name='host_id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2688'>
+        <var-decl name='measured_peer' type-id='383aea4d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='cci_ctp_facts' size-in-bits='1152' is-struct='yes' visibility='default' id='d3b08c20'>
@@ -977,6 +981,14 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='bytes' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='cci_ctp_peer' size-in-bits='256' is-struct='yes' visibility='default' id='b13cc04d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='address' type-id='4c2c3a60' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='process_id' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='cci_ctp_pin' size-in-bits='128' is-struct='yes' visibility='default' id='87aabc88'>
@@ -1647,6 +1659,7 @@
     <pointer-type-def type-id='952366a8' size-in-bits='64' id='48ba5ea6'/>
     <pointer-type-def type-id='61854177' size-in-bits='64' id='e885b3ff'/>
     <pointer-type-def type-id='ea6537e5' size-in-bits='64' id='13c53614'/>
+    <pointer-type-def type-id='b13cc04d' size-in-bits='64' id='383aea4d'/>
     <pointer-type-def type-id='87aabc88' size-in-bits='64' id='cc7d94be'/>
     <pointer-type-def type-id='4ac9ca67' size-in-bits='64' id='3d9a980f'/>
     <pointer-type-def type-id='aa4a128e' size-in-bits='64' id='a48719e4'/>
@@ -1933,6 +1946,7 @@
     <var-decl name='struct_cci_ctp_key' type-id='ab955a96' mangled-name='struct_cci_ctp_key' visibility='default' elf-symbol-id='struct_cci_ctp_key'/>
     <var-decl name='struct_cci_ctp_keyring' type-id='952366a8' mangled-name='struct_cci_ctp_keyring' visibility='default' elf-symbol-id='struct_cci_ctp_keyring'/>
     <var-decl name='struct_cci_ctp_loan' type-id='e885b3ff' mangled-name='struct_cci_ctp_loan' visibility='default' elf-symbol-id='struct_cci_ctp_loan'/>
+    <var-decl name='struct_cci_ctp_peer' type-id='383aea4d' mangled-name='struct_cci_ctp_peer' visibility='default' elf-symbol-id='struct_cci_ctp_peer'/>
     <var-decl name='struct_cci_ctp_pin' type-id='cc7d94be' mangled-name='struct_cci_ctp_pin' visibility='default' elf-symbol-id='struct_cci_ctp_pin'/>
     <var-decl name='struct_cci_ctp_report' type-id='3d9a980f' mangled-name='struct_cci_ctp_report' visibility='default' elf-symbol-id='struct_cci_ctp_report'/>
     <var-decl name='struct_cci_ctp_request' type-id='a48719e4' mangled-name='struct_cci_ctp_request' visibility='default' elf-symbol-id='struct_cci_ctp_request'/>
