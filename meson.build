@@ -3,7 +3,8 @@ project('cci', 'c',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'optimization=3', 'warning_level=2',
-    'pkgconfig.relocatable=true'],
+    # On a Debian with no dpkg-dev Meson would choose lib64, where nothing looks.
+    'libdir=lib', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -21,6 +22,10 @@ strict_args = cc.get_supported_arguments(
 whole_program_args = []
 if cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
   whole_program_args = cc.get_supported_arguments('-flto=auto', '-fno-plt')
+  # Without make, gcc cannot compile the parts of a link at once, and warns of it.
+  if not find_program('make', required: false).found()
+    whole_program_args += cc.get_supported_arguments('-flto-partition=one')
+  endif
   # x86's string instructions take longer to start than a small struct takes to fill.
   whole_program_args += cc.get_supported_arguments('-mstringop-strategy=libcall')
 endif
