@@ -1,4 +1,5 @@
-/* What the sides send. It all follows from a connection's seed, so each end can check every byte. */
+/* What the sides send. It all follows from a connection's seed, so each end can check every byte.
+ */
 #ifndef SOAK_CONTENT_H
 #define SOAK_CONTENT_H
 

@@ -1,14 +1,19 @@
 #include "gauge.h"
 
 #include "content.h"
+#include "heap.h"
 #include "support/usage.h"
 
 #include <malloc.h>
 
-/* Free lists keep what the busiest moment needed, and a busier one may come after the warm-up. */
+/*
+ * Free lists keep what the busiest moment needed, and a busier one may come after the warm-up. That
+ * adds a few large blocks, so it is their count that shows a small leak.
+ */
 enum {
-	HEAP_SLACK_KIB = 1024,
-	RESIDENT_SLACK_KIB = 4096,
+	BLOCK_SLACK = 400,
+	HEAP_SLACK_KIB = 4096,
+	RESIDENT_SLACK_KIB = 8192,
 	MAPPING_SLACK = 16
 };
 
@@ -43,6 +48,7 @@ struct reading gauge_read(void)
 	struct mallinfo2 heap = mallinfo2();
 
 	return (struct reading){
+		.heap_blocks = heap_blocks(),
 		.heap_kib = (heap.uordblks + heap.hblkhd) >> 10,
 		.resident_kib = status_kib("RssAnon:") + status_kib("RssShmem:") -
 				(buffers_mapped_bytes() >> 10),
@@ -54,11 +60,12 @@ struct reading gauge_read(void)
 
 void gauge_print(FILE *out, const struct reading readings[LAPS])
 {
-	fprintf(out, "  lap  heap KiB  resident KiB  files KiB  mappings  descriptors\n");
+	fprintf(out, "  lap  blocks  heap KiB  resident KiB  files KiB  mappings  descriptors\n");
 	for (size_t lap = 0; lap < LAPS; lap++)
-		fprintf(out, "  %3zu  %8zu  %12zu  %9zu  %8zu  %11zu\n", lap + 1,
-			readings[lap].heap_kib, readings[lap].resident_kib, readings[lap].file_kib,
-			readings[lap].mappings, readings[lap].descriptors);
+		fprintf(out, "  %3zu  %6zu  %8zu  %12zu  %9zu  %8zu  %11zu\n", lap + 1,
+			readings[lap].heap_blocks, readings[lap].heap_kib,
+			readings[lap].resident_kib, readings[lap].file_kib, readings[lap].mappings,
+			readings[lap].descriptors);
 }
 
 size_t gauge_descriptors_after_warm_up(const struct reading readings[LAPS])
@@ -78,6 +85,7 @@ void gauge_expect_flat(const struct reading readings[LAPS])
 
 	expect_within("descriptors", warm->descriptors, last->descriptors, 0);
 	expect_within("mappings", warm->mappings, last->mappings, MAPPING_SLACK);
+	expect_within("the heap's blocks", warm->heap_blocks, last->heap_blocks, BLOCK_SLACK);
 	expect_within("the heap's KiB", warm->heap_kib, last->heap_kib, HEAP_SLACK_KIB);
 	expect_within("resident KiB", warm->resident_kib, last->resident_kib, RESIDENT_SLACK_KIB);
 }

@@ -5,7 +5,8 @@
 #include "soak.h"
 
 struct reading {
-	size_t heap_kib;     /* allocated and not freed */
+	size_t heap_blocks; /* allocated and not freed */
+	size_t heap_kib;
 	size_t resident_kib; /* anonymous and shared, less the test's own buffers */
 	size_t file_kib;     /* resident too, but code that any process may share */
 	size_t mappings;

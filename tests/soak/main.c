@@ -24,12 +24,13 @@ static bool is_keyed;
 
 static void attach(struct netns netns, const char *address)
 {
-	netns_run(netns,
-		  "ip address add %s/24 dev wire; ip link set wire up;"
-		  "nft 'add table ip faults;"
-		  "add chain ip faults arrivals { type filter hook prerouting priority 0; };"
-		  "add rule ip faults arrivals iifname wire numgen random mod 100 < %d counter drop'",
-		  address, LOSS_PERCENT);
+	netns_run(
+		netns,
+		"ip address add %s/24 dev wire; ip link set wire up;"
+		"nft 'add table ip faults;"
+		"add chain ip faults arrivals { type filter hook prerouting priority 0; };"
+		"add rule ip faults arrivals iifname wire numgen random mod 100 < %d counter drop'",
+		address, LOSS_PERCENT);
 }
 
 static void await_link(struct netns netns)
@@ -59,8 +60,8 @@ static void lay_cable(void)
 
 static void expect_loss(struct netns netns)
 {
-	netns_run(netns, "nft list table ip faults | grep -o 'packets [1-9][0-9]* bytes [0-9]*' |"
-			 "sed 's/^/The cable dropped /' | grep .");
+	netns_run(netns, "nft list table ip faults | grep -o 'packets [1-9][0-9]*' |"
+			 "sed 's/^/Dropped on arrival: /' | grep .");
 }
 
 static void run_far_side(int channel, const void *argument)

@@ -4,8 +4,9 @@ if not is_plain_build
 endif
 
 soak = executable('soak',
-  'content.c', 'gauge.c', 'main.c', 'postcard.c', 'session.c', 'side.c', 'visit.c',
+  'content.c', 'gauge.c', 'heap.c', 'main.c', 'postcard.c', 'session.c', 'side.c', 'visit.c',
   dependencies: support_dep,
+  export_dynamic: true,
 )
 
 alias_target('soak-programs', soak, plugin_targets)

@@ -26,9 +26,9 @@ void postcard_send(cci_endpoint_t *endpoint, const char *uri)
 
 	pattern_fill(outgoing, sizeof(outgoing), sent++);
 	EXPECT_OK(cci_address_insert(endpoint, uri, &address));
-	EXPECT_OK(cci_post(endpoint, OP(SEND, .address = address, PART(outgoing, sizeof(outgoing)),
-					.channel = CHANNEL_OF_POSTCARDS,
-					.flags = CCI_FLAG_AT_MATCH)));
+	EXPECT_OK(cci_post(endpoint,
+			   OP(SEND, .address = address, PART(outgoing, sizeof(outgoing)),
+			      .channel = CHANNEL_OF_POSTCARDS, .flags = CCI_FLAG_AT_MATCH)));
 }
 
 bool postcard_is_under_way(void)

@@ -14,6 +14,8 @@
 enum {
 	ATTRIBUTES = 3, /* RO, RU and UU */
 	MAX_BRIEF_ROUNDS = 10,
+	/* Few enough that senders are stalled, and that a backlog cannot pass for a leak. */
+	RECEIVE_BUFFERS = 48,
 	TICK_MS = 5,
 	EVENTS_PER_TICK = 256
 };
@@ -40,6 +42,7 @@ static cci_endpoint_t *endpoint_open(void)
 
 	EXPECT_OK(cci_create_endpoint(NULL, flags, &endpoint, NULL));
 	option_set(endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+	option_set(endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, RECEIVE_BUFFERS);
 	if (group)
 		EXPECT_OK(cci_set_group(endpoint, group));
 	tally.endpoints++;
@@ -208,9 +211,10 @@ static void report(const struct reading readings[LAPS])
 	       side->name, tally.messages, tally.rma, tally.tagged, tally.atomics,
 	       tally.bytes >> 20);
 	printf("  UU: %" PRIu64 " sent, %" PRIu64 " received. %" PRIu64 " connections (%" PRIu64
-	       " by sm), %" PRIu64 " endpoints. %" PRIu64 " packets resent. %.1f s of CPU.\n",
+	       " by sm), %" PRIu64 " endpoints. %" PRIu64 " resends, %" PRIu64
+	       " stalls. %.1f s of CPU.\n",
 	       tally.datagrams_sent, tally.datagrams_received, tally.connections,
-	       tally.connections_by_sm, tally.endpoints, stats.packets_resent,
+	       tally.connections_by_sm, tally.endpoints, stats.packets_resent, stats.rnr_sent,
 	       (double)clock() / CLOCKS_PER_SEC);
 	gauge_print(stdout, readings);
 	fflush(stdout);

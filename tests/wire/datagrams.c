@@ -86,8 +86,8 @@ END_TEST
 START_TEST(marks_are_counted_in_acks)
 {
 	connect_and_settle("request-ro");
-	EXPECT_SYSCALL(setsockopt(old_peer.socket, IPPROTO_IP, IP_TOS, &(int){IPTOS_ECN_CE},
-				  sizeof(int)));
+	EXPECT_SYSCALL(
+		setsockopt(old_peer.socket, IPPROTO_IP, IP_TOS, &(int){IPTOS_ECN_CE}, sizeof(int)));
 	play("marked");
 	expect("ack-of-marked");
 }

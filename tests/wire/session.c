@@ -87,9 +87,8 @@ static struct secret export_secret(const char *entry)
 	struct bytes label = recording_make(entry);
 	struct secret secret;
 
-	EXPECT_OPENSSL(SSL_export_keying_material(tls, secret.bytes, SECRET_BYTES,
-						  (const char *)label.at, label.length, NULL, 0,
-						  0));
+	EXPECT_OPENSSL(SSL_export_keying_material(
+		tls, secret.bytes, SECRET_BYTES, (const char *)label.at, label.length, NULL, 0, 0));
 	return secret;
 }
 
