@@ -34,8 +34,10 @@ int main(void)
 	Suite *suite = suite_create("wire");
 
 	is_isolated = netns_isolate();
-	if (!is_isolated)
-		puts("Multicast is skipped: only root can make network namespaces");
+	if (!is_isolated) {
+		puts("Skipped: multicast, since only root can make network namespaces");
+		fflush(stdout);
+	}
 	add_handshake_tests(suite);
 	add_datagram_tests(suite);
 	add_record_tests(suite);

@@ -12,3 +12,5 @@ replay = executable('replay',
   dependencies: [support_dep, openssl_dep],
 )
 test('wire-replay', replay, depends: plugin_targets, suite: 'wire', timeout: 300)
+
+subdir('dissector')
