@@ -93,6 +93,13 @@ static void be_rejected(void)
 	expect_connect(&client, 1, CCI_ECONNREFUSED);
 }
 
+static void hang_up(cci_connection_t *connection)
+{
+	option_set(server.endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+	EXPECT_OK(cci_disconnect(connection));
+	EXPECT_OK(cci_return_event(expect_event(&server, CCI_EVENT_CLOSED)));
+}
+
 START_TEST(clear)
 {
 	open_nodes(NULL);
@@ -107,6 +114,7 @@ START_TEST(clear)
 	connect_to(&server, "sock://239.1.2.3:7000", CCI_CONN_ATTR_UU_MC_RX);
 	say(connect_to(&client, "sock://239.1.2.3:7000", CCI_CONN_ATTR_UU_MC_TX), &server, "all");
 	stall(connection);
+	hang_up(connection);
 }
 END_TEST
 
@@ -115,7 +123,10 @@ START_TEST(keyed)
 	struct key_file key = key_file_create(FIRST_KEY);
 
 	open_nodes(key.setting);
-	say(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server, "secret");
+	cci_connection_t *connection = pair_open(&client, &server, CCI_CONN_ATTR_RO).client;
+
+	say(connection, &server, "secret");
+	hang_up(connection);
 }
 END_TEST
 
