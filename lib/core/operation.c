@@ -191,6 +191,14 @@ static bool is_done(const struct event *operation)
 	       operation->end_offset <= operation->connection->outboxes[operation->lane].consumed;
 }
 
+/* On RO only a long message, whose data has a lane of its own, may complete out of turn. */
+static bool may_pass(const struct event *operation)
+{
+	return !operation->is_barrier &&
+	       (operation->lane == LANE_RMA ||
+		operation->connection->public.attribute != CCI_CONN_ATTR_RO);
+}
+
 /* RMA on RU, and the data of long messages, do not wait behind messages for which the peer has no
  * room. */
 static void complete_past_stall(struct connection *connection)
@@ -202,7 +210,7 @@ static void complete_past_stall(struct connection *connection)
 
 		if (!operation)
 			return;
-		if (is_done(operation) && !operation->is_barrier) {
+		if (is_done(operation) && may_pass(operation)) {
 			operation_conclude(event_list_remove(&connection->operations, previous));
 			continue;
 		}

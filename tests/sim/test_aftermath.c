@@ -206,6 +206,38 @@ START_TEST(a_write_never_goes_on_into_the_next_region_with_its_key)
 }
 END_TEST
 
+static bool drop_servers_data(const struct datagram *datagram)
+{
+	struct wire_header header;
+	struct reader body;
+
+	return datagram->from != server || !datagram_open(datagram, &header, &body) ||
+	       !(header.flags & WIRE_DATA);
+}
+
+START_TEST(a_stall_after_a_long_message_keeps_the_order_of_completions)
+{
+	post(server, CCI_OP_RECV, 0, CCI_OP_EAGER_BYTES + 1);
+	post(client, CCI_OP_SEND, 0, CCI_OP_EAGER_BYTES + 1);
+	ck_assert_int_eq(next_status(client), CCI_SUCCESS);
+
+	/* The write's verdict is held up, the first message is kept, and the second stalls. */
+	set_option(server, CCI_OPT_ENDPT_UNEXPECTED_BYTES, 1);
+	network.filter = drop_servers_data;
+	post_op(client,
+		(cci_op_t){.kind = CCI_OP_WRITE, .address = address_of(server, client), .key = 1});
+	post(client, CCI_OP_SEND, 0, 1);
+	post(client, CCI_OP_SEND, 0, 1);
+	world_run_for(TIMEOUT_NS / 4);
+	ck_assert_int_eq(next_status(client), CCI_EAGAIN);
+	network.filter = NULL;
+	world_run_for(TIMEOUT_NS / 2);
+	ck_assert_int_eq(next_status(client), CCI_ERR_RMA_HANDLE);
+	ck_assert_int_eq(next_status(client), CCI_SUCCESS);
+	ck_assert_int_eq(next_status(client), CCI_EAGAIN);
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("aftermath of posted operations");
@@ -223,5 +255,6 @@ int main(void)
 	tcase_add_test(topic, receives_that_come_and_go_do_not_put_off_a_dead_peers_closed_event);
 	tcase_add_test(topic, a_device_failure_fails_every_posted_receive);
 	tcase_add_test(topic, a_write_never_goes_on_into_the_next_region_with_its_key);
+	tcase_add_test(topic, a_stall_after_a_long_message_keeps_the_order_of_completions);
 	return runner_run(suite);
 }
