@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 /* The C library's own, which those below hide. */
 void *__libc_malloc(size_t size);

@@ -39,6 +39,7 @@ void session_accept(cci_event_t *request)
 	session->role = ROLE_SESSION;
 	session->is_reliable = request->request.attribute != CCI_CONN_ATTR_UU;
 	open_count++;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it comes back as the context */
 	EXPECT_OK(cci_accept(request, session));
 }
 

@@ -138,20 +138,20 @@ void play_frame(uint8_t lane, const char *entry)
 	old_peer.carrier->send_lane(lane, &frame);
 }
 
-void expect_frame(uint8_t index, const char *entry)
+void expect_frame(uint8_t lane, const char *entry)
 {
 	uint64_t give_up_ms = now_ms() + PATIENCE_MS;
-	struct lane *lane = &lanes[index];
-	const uint8_t *start = lane->bytes.at + lane->expected;
+	struct lane *state = &lanes[lane];
+	const uint8_t *start = state->bytes.at + state->expected;
 	size_t length = recording_length(entry);
 
-	while (lane->bytes.length < lane->expected + length)
+	while (state->bytes.length < state->expected + length)
 		receive_for(entry, give_up_ms);
 	if (!recording_matches(entry, start, length)) {
-		show(start, lane->bytes.length - lane->expected);
-		fail_at(__FILE__, __LINE__, "lane %u does not go on with %s", index, entry);
+		show(start, state->bytes.length - state->expected);
+		fail_at(__FILE__, __LINE__, "lane %u does not go on with %s", lane, entry);
 	}
-	lane->expected += length;
+	state->expected += length;
 }
 
 void consume_frames(uint8_t lane)
