@@ -1,8 +1,7 @@
 /* The entry point, and the library's start and end. */
 #include "libfabric/fabric.h"
 #include "libfabric/info.h"
-
-#include <signal.h>
+#include "util/thread.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool is_started;
@@ -26,16 +25,10 @@ bool provider_start(void)
 
 int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 {
-	sigset_t all;
-	sigset_t earlier;
-
 	atomic_fetch_add(&running_threads, 1);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &earlier);
 
-	int error = pthread_create(thread, NULL, body, argument);
+	int error = thread_start(thread, NULL, body, argument);
 
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 	if (error)
 		atomic_fetch_sub(&running_threads, 1);
 	else

@@ -8,6 +8,7 @@
 #include "preload/share.h"
 #include "preload/sleep.h"
 #include "preload/watch.h"
+#include "util/thread.h"
 
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -141,17 +142,9 @@ static bool open_descriptors(void)
 
 static bool create_thread(void)
 {
-	sigset_t all;
-	sigset_t earlier;
 	pthread_t thread;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &earlier);
-
-	bool is_made = pthread_create(&thread, NULL, keep, NULL) == 0;
-
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-	return is_made && pthread_detach(thread) == 0;
+	return thread_start(&thread, NULL, keep, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
 bool keeper_start(void (*when_idle)(void))

@@ -32,6 +32,17 @@ static inline cci_status_t binding_blame(const struct cci_ctp_core *upcalls, int
 	return CCI_SUCCESS;
 }
 
+/* A connection is multicast if and only if its peer is a group. */
+static inline cci_status_t binding_check_peer(const struct cci_ctp_core *upcalls, bool multicast,
+					      const union cci_ctp_address *peer)
+{
+	if (multicast == address_is_group(peer))
+		return CCI_SUCCESS;
+	return upcalls->fail(CCI_EINVAL, multicast
+						 ? "a multicast connection needs a group's address"
+						 : "a group's address needs UU_MC_TX or UU_MC_RX");
+}
+
 /* Gives the errno of binding any port there and, with a peer, of routing to it. Sends nothing. */
 static inline int binding_try(union cci_ctp_address local, const union cci_ctp_address *peer)
 {

@@ -220,16 +220,16 @@ static int call_at(const struct place *place, int fd, bool binds)
 {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 	const struct sockaddr *any = (const struct sockaddr *)&address;
-	const int room = sizeof(address.sun_path);
+	const size_t room = sizeof(address.sun_path);
 	int directory = -1;
 	int error = 0;
 
-	if (snprintf(address.sun_path, room, "%s/%s", place->directory, place->file) >= room) {
+	if (snprintf(address.sun_path, room, "%s/%s", place->directory, place->file) >= (int)room) {
 		directory = open(place->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 		if (directory < 0)
 			return errno;
 		if (snprintf(address.sun_path, room, "/proc/self/fd/%d/%s", directory,
-			     place->file) >= room)
+			     place->file) >= (int)room)
 			error = ENAMETOOLONG;
 	}
 	if (!error && (binds ? bind(fd, any, sizeof(address)) : connect(fd, any, sizeof(address))))

@@ -1,5 +1,6 @@
 #include "sock/handshake.h"
 
+#include "common/binding.h"
 #include "sock/draft.h"
 #include "sock/flights.h"
 #include "sock/secure.h"
@@ -153,11 +154,10 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 			     uint16_t data_len)
 {
 	bool multicast = connection->attribute > CCI_CONN_ATTR_UU;
+	cci_status_t status = binding_check_peer(core, multicast, address);
 
-	if (multicast != address_is_group(address))
-		return core->fail(CCI_EINVAL,
-				  multicast ? "a multicast connection needs a group's address"
-					    : "a group's address needs UU_MC_TX or UU_MC_RX");
+	if (status != CCI_SUCCESS)
+		return status;
 
 	struct peer *peer =
 		peer_new(sock, &(struct path){.remote = *address}, PEER_GREETING, data_len);
@@ -168,9 +168,8 @@ cci_status_t handshake_start(struct sock *sock, struct cci_ctp_connection *conne
 	peer->greeting->request.attribute = (uint8_t)connection->attribute;
 	if (data_len)
 		memcpy(peer->greeting->data, data, data_len);
-
-	cci_status_t status = multicast ? join_group(peer) : CCI_SUCCESS;
-
+	if (multicast)
+		status = join_group(peer);
 	if (status != CCI_SUCCESS) {
 		peer_free(peer);
 		return status;

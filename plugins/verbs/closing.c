@@ -1,13 +1,12 @@
 #include "verbs/closing.h"
 
+#include "util/thread.h"
 #include "verbs/buffers.h"
 #include "verbs/datagrams.h"
 #include "verbs/memory.h"
 #include "verbs/peer.h"
 #include "verbs/progress.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -45,15 +44,8 @@ static void *free_all(void *state)
 static bool free_in_background(struct verbs *verbs)
 {
 	pthread_t thread;
-	sigset_t all;
-	sigset_t previous;
+	int error = thread_start(&thread, NULL, free_all, verbs);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
-
-	int error = pthread_create(&thread, NULL, free_all, verbs);
-
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (!error)
 		(void)pthread_detach(thread);
 	return !error;

@@ -1,6 +1,6 @@
 #include "verbs/manager.h"
 
-#include "sys/address.h"
+#include "common/binding.h"
 #include "verbs/datagrams.h"
 #include "verbs/events.h"
 #include "verbs/groups.h"
@@ -38,20 +38,17 @@ cci_status_t manager_connect(struct cci_ctp_endpoint *endpoint,
 	union cci_ctp_address source =
 		target.any.sa_family == AF_INET ? verbs->site.v4 : verbs->site.v6;
 	bool multicast = connection->attribute > CCI_CONN_ATTR_UU;
+	cci_status_t status = binding_check_peer(core, multicast, &target);
 	struct peer *peer = NULL;
 
 	(void)data;
 	(void)data_len;
-	if (multicast != address_is_group(&target))
-		return core->fail(CCI_EINVAL,
-				  multicast ? "a multicast connection needs a group's address"
-					    : "a group's address needs UU_MC_TX or UU_MC_RX");
+	if (status != CCI_SUCCESS)
+		return status;
 	if (!source.any.sa_family)
 		return core->fail(CCI_EADDRNOTAVAIL, "%s has no address of the peer's family",
 				  verbs->site.device);
-
-	cci_status_t status = peer_new(verbs, &peer);
-
+	status = peer_new(verbs, &peer);
 	if (!peer)
 		return status;
 	peer->connection = connection;

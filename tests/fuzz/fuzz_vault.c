@@ -59,7 +59,7 @@ static bool send_latest(void)
 /* Gives 0 if there is none yet. */
 static size_t read_flight(uint8_t flight[CCI_CTP_MAX_FLIGHT])
 {
-	uint8_t header[GREETING_PREAMBLE_BYTES + LENGTH_BYTES];
+	uint8_t header[GREETING_PREAMBLE_BYTES + LENGTH_BYTES] = {0};
 	size_t skipped = scene.is_client == scene.has_begun ? GREETING_PREAMBLE_BYTES : 0;
 	struct reader length = reader_of(header + skipped, LENGTH_BYTES);
 

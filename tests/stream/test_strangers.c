@@ -81,7 +81,7 @@ static void expect_a_client_to_be_served(void)
 /* The server says this in its own version, and then closes. */
 static void expect_refusal(struct end *end, enum stream_verdict verdict)
 {
-	uint8_t bytes[2 * GREETING_BYTES];
+	uint8_t bytes[2 * GREETING_BYTES] = {0};
 	struct reader answer = reader_of(bytes, sizeof(bytes));
 
 	world_run_for(MOMENT_NS);

@@ -37,14 +37,13 @@ struct stream_greeting {
 };
 
 enum record_type {
-	RECORD_DATA = 1,  /* value: the lane's bytes that follow; flag: report at once */
-	RECORD_REPORT,	  /* value: credit in KiB; flag: stalled; then the consumed offset */
-	RECORD_REWIND,	  /* then the offset from which the lane was dropped */
-	RECORD_REWOUND,	  /* the lane goes on from there */
-	RECORD_PING,	  /* flag: answer it */
-	RECORD_CLOSE,	  /* the last one */
-	RECORD_REFERENCE, /* like DATA, but then the address and epoch at which to fetch them */
-	RECORD_TYPE_COUNT
+	RECORD_DATA = 1, /* value: the lane's bytes that follow; flag: report at once */
+	RECORD_REPORT,	 /* value: credit in KiB; flag: stalled; then the consumed offset */
+	RECORD_REWIND,	 /* then the offset from which the lane was dropped */
+	RECORD_REWOUND,	 /* the lane goes on from there */
+	RECORD_PING,	 /* flag: answer it */
+	RECORD_CLOSE,	 /* the last one */
+	RECORD_REFERENCE /* like DATA, but then the address and epoch at which to fetch them */
 };
 
 /* The word that every record starts with. */

@@ -146,7 +146,7 @@ static int wait_on(struct poller *poller, const struct call *call)
 	}
 }
 
-static struct poller *poller_to_wait_on(int fd, const struct epoll_event *events, int capacity)
+static struct poller *poller_to_wait_on(int fd, struct epoll_event *events, int capacity)
 {
 	return this_thread.is_inside || !events || capacity <= 0 ? NULL : poller_at(fd);
 }
