@@ -100,14 +100,24 @@ bool requests_drain(struct ep *ep, bool abandons)
 	}
 
 	/* By the clock, since the port's other endpoints may never let it fall quiet. */
-	const uint64_t deadline_ns = clock_now_ns() + DRAIN_PATIENCE_S * SECOND;
+	uint64_t ended_ns = clock_now_ns();
 
-	while (!is_idle(ep) && clock_now_ns() < deadline_ns) {
-		if (port_dispatch(port))
-			continue;
-		lock_release(&port->lock);
-		(void)usleep(DRAIN_PAUSE_US);
-		lock_take(&port->lock);
+	while (!is_idle(ep)) {
+		const struct list *oldest[SIDES] = {ep->requests[TRANSMIT].next,
+						    ep->requests[RECEIVE].next};
+		const bool is_overdue = clock_now_ns() - ended_ns >= DRAIN_PATIENCE_S * SECOND;
+		const bool was_busy = port_dispatch(port);
+
+		if (!was_busy && !is_overdue) {
+			lock_release(&port->lock);
+			(void)usleep(DRAIN_PAUSE_US);
+			lock_take(&port->lock);
+		}
+		if (oldest[TRANSMIT] != ep->requests[TRANSMIT].next ||
+		    oldest[RECEIVE] != ep->requests[RECEIVE].next)
+			ended_ns = clock_now_ns();
+		else if (is_overdue)
+			break;
 	}
 
 	bool is_drained = is_idle(ep);
