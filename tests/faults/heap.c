@@ -49,7 +49,7 @@ static bool is_ours(const void *code)
 
 	const char *name = basename(object.dli_fname);
 
-	return strstr(name, "libcci.") == name || strstr(name, "cci_") == name;
+	return strstr(name, "libcci") == name || strstr(name, "cci_") == name;
 }
 
 UNSANITIZED static bool fails(const void *caller)

@@ -9,6 +9,7 @@ int main(void)
 	Suite *suite = suite_create("faults");
 
 	add_opening_tests(suite);
+	add_connecting_tests(suite);
 	add_posting_tests(suite);
 	add_traffic_tests(suite);
 	add_forking_tests(suite);

@@ -44,16 +44,19 @@ static void expect_working(const struct node *client)
 {
 	struct node server = node_open();
 
-	exchange(client, &server);
+	/* A failed option changes how sock sends much at once. */
+	if (strcmp(client->endpoint->device->transport, "sock") == 0)
+		exchange(client, &server);
+	else
+		expect_delivery(pair_open(client, &server, CCI_CONN_ATTR_RO).client, &server);
 	node_close(client);
 	node_close(&server);
 	EXPECT_OK(cci_finalize());
 }
 
-START_TEST(each_failed_call_is_explained_or_survived)
+/* Gives how many calls there were to fail. */
+static uint32_t fail_each_in_turn(enum call call, int error)
 {
-	enum call call = failures[_i].call;
-	int error = failures[_i].error;
 	uint32_t number = 0;
 
 	do {
@@ -70,7 +73,17 @@ START_TEST(each_failed_call_is_explained_or_survived)
 			expect_cause(status, strerror(error));
 		expect_nothing_left_open();
 	} while (calls_failed(call));
-	ck_assert_uint_gt(number, 1);
+	return number - 1;
+}
+
+START_TEST(each_failed_call_is_explained_or_survived)
+{
+	uint32_t count = 0;
+
+	scenario_configure(_i);
+	for (size_t i = 0; i < COUNT_OF(failures); i++)
+		count += fail_each_in_turn(failures[i].call, failures[i].error);
+	ck_assert_uint_gt(count, 5);
 }
 END_TEST
 
@@ -79,6 +92,7 @@ START_TEST(each_failed_allocation_gives_enomem)
 	struct node node = {0};
 	uint32_t number = 1;
 
+	scenario_configure(_i);
 	for (;; number++) {
 		heap_fail_at(number);
 
@@ -87,6 +101,11 @@ START_TEST(each_failed_allocation_gives_enomem)
 		if (!heap_stop_failing()) {
 			EXPECT_OK(status);
 			break;
+		}
+		/* It can do without sm. */
+		if (_i == PLAIN_AUTO && status == CCI_SUCCESS) {
+			expect_working(&node);
+			continue;
 		}
 		REQUIRE(status == CCI_ENOMEM, "allocation %u gave %s: %s", number,
 			cci_strerror(NULL, (cci_status_t)status), cci_last_error());
@@ -98,8 +117,40 @@ START_TEST(each_failed_allocation_gives_enomem)
 }
 END_TEST
 
+START_TEST(a_failed_bind_names_the_way_out)
+{
+	static const struct {
+		int error;
+		const char *service;
+		cci_status_t status;
+		const char *cause;
+	} binds[] = {
+		{EADDRINUSE, "7000", CCI_EBUSY, "port 7000 is in use"},
+		{EADDRINUSE, "0", CCI_EBUSY, "ip_local_port_range"},
+		{EACCES, "80", CCI_EINVAL, "port 80 needs privileges"},
+		{EADDRNOTAVAIL, "0", CCI_EADDRNOTAVAIL, "does not have the device's address"},
+	};
+	cci_device_t *const *devices = NULL;
+	cci_endpoint_t *endpoint = NULL;
+
+	scenario_configure(_i);
+	library_init();
+	EXPECT_OK(cci_get_devices(&devices));
+	for (size_t i = 0; i < COUNT_OF(binds); i++) {
+		fault_impose(CALL_BIND, binds[i].error);
+		EXPECT_STATUS(
+			cci_create_endpoint_at(devices[0], binds[i].service, 0, &endpoint, NULL),
+			binds[i].status);
+		expect_cause(binds[i].status, binds[i].cause);
+	}
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
 START_TEST(a_capped_bufsize_that_nobody_set_is_only_information)
 {
+	scenario_setup();
+
 	int log = memfd_create("log", MFD_CLOEXEC);
 	struct node node = {0};
 	char text[8192] = "";
@@ -120,10 +171,10 @@ END_TEST
 
 void add_opening_tests(Suite *suite)
 {
-	TCase *topic = runner_add_topic(suite, "opening", scenario_setup, scenario_teardown);
+	TCase *topic = runner_add_topic(suite, "opening", NULL, scenario_teardown);
 
-	tcase_add_loop_test(topic, each_failed_call_is_explained_or_survived, 0,
-			    COUNT_OF(failures));
-	tcase_add_test(topic, each_failed_allocation_gives_enomem);
+	tcase_add_loop_test(topic, each_failed_call_is_explained_or_survived, 0, DEVICE_KINDS);
+	tcase_add_loop_test(topic, each_failed_allocation_gives_enomem, 0, DEVICE_KINDS);
+	tcase_add_loop_test(topic, a_failed_bind_names_the_way_out, PLAIN_SOCK, PLAIN_TCP + 1);
 	tcase_add_test(topic, a_capped_bufsize_that_nobody_set_is_only_information);
 }

@@ -1,4 +1,5 @@
 #include "faults.h"
+#include "support/key.h"
 #include "support/region.h"
 #include "support/stream.h"
 #include "support/usage.h"
@@ -10,10 +11,23 @@ enum {
 /* Loopback's own MTU would leave nothing to segment. */
 const struct device_spec loopback = {"sock", "127.0.0.1", "mtu = 1500"};
 
+void scenario_configure(enum device_kind kind)
+{
+	static const char *const transports[] = {"sock", "tcp", "sm", "auto", "sock", "tcp"};
+	struct device_spec device = {transports[kind], kind == PLAIN_SM ? NULL : loopback.ip, NULL};
+	struct key_file key;
+
+	if (kind >= KEYED_SOCK) {
+		key = key_file_create(FIRST_KEY);
+		device.settings = key.setting;
+	}
+	config_add("test", kind == PLAIN_SOCK ? &loopback : &device, "default = yes");
+	usage_mark();
+}
+
 void scenario_setup(void)
 {
-	config_add("test", &loopback, "default = yes");
-	usage_mark();
+	scenario_configure(PLAIN_SOCK);
 }
 
 void scenario_teardown(void)
