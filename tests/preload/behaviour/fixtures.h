@@ -63,9 +63,11 @@ void expect_echo(int fd);
 
 void closing_add(Suite *suite);
 void descriptors_add(Suite *suite);
+void escapes_add(Suite *suite);
 void processes_add(Suite *suite);
 void signals_add(Suite *suite);
 void strangers_add(Suite *suite);
 void threads_add(Suite *suite);
+void waits_add(Suite *suite);
 
 #endif

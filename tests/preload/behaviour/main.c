@@ -7,9 +7,11 @@ int main(void)
 	totals_open();
 	closing_add(suite);
 	descriptors_add(suite);
+	escapes_add(suite);
 	processes_add(suite);
 	signals_add(suite);
 	strangers_add(suite);
 	threads_add(suite);
+	waits_add(suite);
 	return runner_run(suite);
 }

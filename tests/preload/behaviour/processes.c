@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/epoll.h>
+#include <sys/syscall.h>
 
 enum {
 	READ_BYTES = 1000,
@@ -245,14 +246,52 @@ START_TEST(stdio_gets_a_reset_and_never_a_short_stream_and_the_program_loses_not
 }
 END_TEST
 
+enum exec_call {
+	EXECL,
+	EXECLE,
+	EXECLP,
+	EXECV,
+	EXECVP,
+	EXECVPE,
+	EXECVEAT,
+	FEXECVE,
+	SYSCALL_EXECVE,
+	EXEC_CALLS
+};
+
+static long execute_a_directory(enum exec_call call)
+{
+	char *arguments[] = {"none", NULL};
+
+	switch (call) {
+	case EXECL:
+		return execl("/", "none", NULL);
+	case EXECLE:
+		return execle("/", "none", NULL, environ);
+	case EXECLP:
+		return execlp("/", "none", NULL);
+	case EXECV:
+		return execv("/", arguments);
+	case EXECVP:
+		return execvp("/", arguments);
+	case EXECVPE:
+		return execvpe("/", arguments, environ);
+	case EXECVEAT:
+		return execveat(AT_FDCWD, "/", arguments, environ, 0);
+	case FEXECVE:
+		return fexecve(open("/", O_PATH | O_CLOEXEC), arguments, environ);
+	default:
+		return syscall(SYS_execve, "/", arguments, environ);
+	}
+}
+
 START_TEST(a_failed_exec_changes_nothing)
 {
 	struct remote remote = remote_start(echo);
 
 	put_bytes(remote.fd, 0, READ_BYTES);
 	await_unread(remote.fd, READ_BYTES);
-	ck_assert_int_eq(execl("/", "none", NULL), -1);
-	ck_assert_int_eq(errno, EACCES);
+	REQUIRE(execute_a_directory(_i) == -1 && errno == EACCES, "it gave %s", strerror(errno));
 	take_bytes(remote.fd, 0, READ_BYTES);
 	expect_echo(remote.fd);
 	close(remote.fd);
@@ -284,6 +323,6 @@ void processes_add(Suite *suite)
 			    HANDOVER_COUNT);
 	tcase_add_test(topic,
 		       stdio_gets_a_reset_and_never_a_short_stream_and_the_program_loses_nothing);
-	tcase_add_test(topic, a_failed_exec_changes_nothing);
+	tcase_add_loop_test(topic, a_failed_exec_changes_nothing, 0, EXEC_CALLS);
 	tcase_add_test(topic, vfork_shares_memory_in_a_program_with_no_sockets);
 }
