@@ -28,6 +28,7 @@ static const struct {
 	{"regions", add_regions, ""},
 	{"contexts", add_contexts, ""},
 	{"refusals", add_refusals, ""},
+	{"mistakes", add_mistakes, ""},
 	{"failures", add_failures, ""},
 	{"threads", add_threads, "data"},
 };

@@ -20,6 +20,7 @@ void add_names(TCase *topic);
 void add_regions(TCase *topic);
 void add_contexts(TCase *topic);
 void add_refusals(TCase *topic);
+void add_mistakes(TCase *topic);
 void add_failures(TCase *topic);
 void add_threads(TCase *topic);
 
