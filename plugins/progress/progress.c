@@ -3,10 +3,9 @@
 #include "progress/porthole.h"
 #include "sys/clock.h"
 #include "sys/credentials.h"
+#include "util/thread.h"
 
 #include <ev.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -145,15 +144,8 @@ static void *worker_run(void *argument)
 
 static int worker_start(struct worker *worker, const pthread_attr_t *attributes, const char *name)
 {
-	sigset_t all;
-	sigset_t previous;
+	int error = thread_start(&worker->thread, attributes, worker_run, worker);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
-
-	int error = pthread_create(&worker->thread, attributes, worker_run, worker);
-
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	worker->running = !error;
 	if (worker->running)
 		(void)pthread_setname_np(worker->thread, name);
