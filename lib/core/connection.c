@@ -15,11 +15,14 @@ static bool is_live(enum connection_phase phase)
 void connection_set_phase(struct connection *connection, enum connection_phase phase)
 {
 	struct endpoint *endpoint = connection->endpoint;
+	uint32_t *live = connection->is_ping ? &endpoint->pings : &endpoint->live_connections;
 
-	endpoint->pending_connections += phase == CONNECTION_ACCEPTING;
-	endpoint->pending_connections -= connection->phase == CONNECTION_ACCEPTING;
-	endpoint->live_connections += is_live(phase);
-	endpoint->live_connections -= is_live(connection->phase);
+	if (!connection->is_ping) {
+		endpoint->pending_connections += phase == CONNECTION_ACCEPTING;
+		endpoint->pending_connections -= connection->phase == CONNECTION_ACCEPTING;
+	}
+	*live += is_live(phase);
+	*live -= is_live(connection->phase);
 	connection->phase = phase;
 }
 

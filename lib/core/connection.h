@@ -29,8 +29,9 @@ struct connection {
 	bool has_loose_rma;   /* RMA that may complete before earlier messages */
 	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
 	bool is_managed;      /* the protocol's, in place of the program's */
-	bool is_unwanted;     /* managed, and to be drained as soon as it is open */
-	bool is_awaited;      /* the protocol's awaits_peer may be true */
+	bool is_ping;	  /* managed by the core, for cci-info --ping; its messages are dropped */
+	bool is_unwanted; /* managed, and to be drained as soon as it is open */
+	bool is_awaited;  /* the protocol's awaits_peer may be true */
 	bool awaits_room;
 	cci_status_t doom;   /* if not SUCCESS, it breaks with this status at the next turn */
 	uint32_t references; /* the transport's, the program's and one for each event */

@@ -89,8 +89,9 @@ static void give_up(struct connection *connection, cci_status_t status)
 {
 	if (connection->held_by_program)
 		(void)connection_disconnect(connection);
-	else if (connection->phase < CONNECTION_OPEN && !connection->operations.head)
-		connection_break(connection, status);
+	else if (connection->is_ping ||
+		 (connection->phase < CONNECTION_OPEN && !connection->operations.head))
+		break_if_live(connection, status);
 	else if (connection_takes_work(connection))
 		connection_wind_down(connection);
 }

@@ -44,6 +44,7 @@ struct endpoint {
 	struct list starved;
 	uint32_t live_connections; /* those that a transport holds */
 	uint32_t pending_connections;
+	uint32_t pings; /* connections that count as neither */
 	uint32_t send_timeout_us, keepalive_us;
 	uint32_t posted_limit, unexpected_limit;
 	bool has_addresses;

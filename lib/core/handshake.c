@@ -1,8 +1,13 @@
 #include "core/handshake.h"
 
 #include "core/endpoint.h"
+#include "core/ping_request.h"
 #include "sys/error.h"
 #include "sys/log.h"
+
+enum {
+	MAX_PINGS = 16
+};
 
 /* CONNECT and ACCEPT events have the same members, so the code below names only one. */
 static bool prepare_outcome(struct connection *connection, cci_event_type_t type,
@@ -76,6 +81,13 @@ static cci_status_t admit_request(const struct endpoint *endpoint)
 	return CCI_SUCCESS;
 }
 
+static bool is_ping(const struct cci_ctp_request *request)
+{
+	return request->attribute == CCI_CONN_ATTR_RO &&
+	       request->data_len == sizeof(ping_request) &&
+	       memcmp(request->data, ping_request, sizeof(ping_request)) == 0;
+}
+
 static void note_request(struct connection *connection, const struct cci_ctp_request *request)
 {
 	connection->public.attribute = request->attribute;
@@ -94,8 +106,14 @@ cci_status_t handshake_raise_request(struct connection *connection,
 	if (status != CCI_SUCCESS)
 		return status;
 
-	if (!endpoint->protocol->claim(connection, request))
+	if (is_ping(request)) {
+		if (endpoint->pings == MAX_PINGS)
+			return CCI_ENOBUFS;
+		connection->is_ping = true;
+		connection->is_managed = true;
+	} else if (!endpoint->protocol->claim(connection, request)) {
 		return CCI_ENOMEM;
+	}
 	if (connection->is_managed) {
 		note_request(connection, request);
 		liveness_review_soon(connection);
@@ -146,7 +164,9 @@ static void start_accepting(struct connection *connection)
 
 	connection->send_timeout_us = endpoint->send_timeout_us;
 	connection->keepalive_us = endpoint->keepalive_us;
-	if (connection->send_timeout_us)
+	if (connection->is_ping)
+		connection->handshake_deadline_ns = endpoint->engine.now_ns + PING_LIFE_NS;
+	else if (connection->send_timeout_us)
 		connection->handshake_deadline_ns =
 			endpoint->engine.now_ns + connection->send_timeout_us * MICROSECOND;
 	connection_set_phase(connection, CONNECTION_ACCEPTING);
@@ -162,7 +182,8 @@ static void reject(struct connection *connection)
 
 void handshake_answer_managed(struct connection *connection)
 {
-	enum admission admission = connection->endpoint->protocol->admit(connection);
+	enum admission admission =
+		connection->is_ping ? ADMIT_NOW : connection->endpoint->protocol->admit(connection);
 
 	if (admission == ADMIT_NOW)
 		start_accepting(connection);
@@ -207,6 +228,9 @@ void handshake_established(struct connection *connection, uint32_t max_message)
 	connection->public.max_send_size = min_u32(connection->ctp.max_message, max_message);
 	dial_finish(connection);
 	connection_set_phase(connection, CONNECTION_OPEN);
+	/* It keeps the handshake's deadline, which ends it. */
+	if (connection->is_ping)
+		return;
 	if (connection->is_managed) {
 		connection->handshake_deadline_ns = NEVER;
 		liveness_note_progress(connection);

@@ -9,7 +9,8 @@ static const struct frame_handler *handler_for(const struct connection *connecti
 	const struct protocol *protocol = connection->endpoint->protocol;
 
 	if (type >= protocol->type_count || !(protocol->handlers[type].lanes >> lane & 1) ||
-	    (type != protocol->unreliable_type && !connection_is_reliable(connection)))
+	    (type != protocol->unreliable_type &&
+	     (!connection_is_reliable(connection) || connection->is_ping)))
 		return NULL;
 	return &protocol->handlers[type];
 }
@@ -199,6 +200,9 @@ enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lan
 	struct stash_budget *budget = &connection->endpoint->stash_budget;
 	uint64_t start = max_u64(offset, inbox->consumed);
 
+	/* The program has not accepted it, so it gets little of the program's memory. */
+	if (connection->is_ping && end > inbox->consumed + CCI_CTP_MIN_CREDIT)
+		return CCI_CTP_NO_ROOM;
 	/* Its first bytes are kept, so that it can use a buffer when its turn comes. */
 	if (inbox->stalled && start > inbox->consumed &&
 	    budget->bytes_left <= budget->reordering_reserve)

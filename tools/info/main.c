@@ -1,28 +1,38 @@
-/* cci-info: shows what cci_init finds on this host. */
+/* cci-info: shows what cci_init finds on this host, or pings a peer. */
 #include "output/finish.h"
+#include "output/seconds.h"
+#include "ping/ping.h"
 #include "report.h"
 #include "sys/error.h"
 #include "system/report.h"
+#include "util/numbers.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define TOOL "cci-info"
+#define PING_TIMEOUT_NS (5 * SECOND)
 
 enum {
-	EXIT_USAGE = 2
+	EXIT_USAGE = 2,
+	EXIT_CANNOT_PING = 3
 };
 
 static const char usage[] =
 	"Usage: cci-info [--system] [--json]\n"
+	"       cci-info --ping URI [--device NAME] [--timeout SECONDS] [--json]\n"
 	"Shows the devices with their limits and settings, then each transport with its\n"
-	"config keys or the reason why it is unavailable. It sends nothing.\n"
+	"config keys or the reason why it is unavailable. Only --ping sends anything.\n"
 	"\n"
-	"  --system    show the host in their place, and the settings that cost speed\n"
-	"  --json      write one JSON object\n"
-	"  --help      show this text\n"
-	"  --version   show the version\n"
+	"  --system           show the host instead, and the settings that cost speed\n"
+	"  --ping URI         show a peer's transport, round trip and path MTU, or why\n"
+	"                     it cannot be reached\n"
+	"  --device NAME      ping from this device, not the first that can\n"
+	"  --timeout SECONDS  wait this long for the peer; the default is 5\n"
+	"  --json             write one JSON object\n"
+	"  --help             show this text\n"
+	"  --version          show the version\n"
 	"\n"
 	"Environment:\n"
 	"  CCI_CONFIG             the config file; without it, devices are discovered\n"
@@ -103,8 +113,43 @@ static int report_system(bool as_json)
 	return finish_output(TOOL);
 }
 
+static int report_ping(struct ping_options options, bool as_json)
+{
+	struct finding finding;
+
+	if (!options.timeout_ns)
+		options.timeout_ns = PING_TIMEOUT_NS;
+	ping(&options, &finding);
+	if (as_json)
+		finding_write_json(&finding);
+	else
+		finding_write_text(&finding);
+	if (finish_output(TOOL) != EXIT_SUCCESS || finding.cause == CAUSE_LOCAL_FAILURE)
+		return EXIT_CANNOT_PING;
+	if (finding.cause == CAUSE_BAD_URI)
+		return EXIT_USAGE;
+	return finding.is_reachable ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int refuse(const char *option, const char *problem)
+{
+	fprintf(stderr, TOOL ": %s %s\n", option, problem);
+	return EXIT_USAGE;
+}
+
+static int run(struct ping_options ping_options, bool of_system, bool as_json)
+{
+	if (ping_options.uri)
+		return of_system ? refuse("--system", "does not go with --ping")
+				 : report_ping(ping_options, as_json);
+	if (ping_options.device || ping_options.timeout_ns)
+		return refuse(ping_options.device ? "--device" : "--timeout", "needs --ping");
+	return of_system ? report_system(as_json) : report(as_json);
+}
+
 int main(int argc, char **argv)
 {
+	struct ping_options ping_options = {0};
 	bool as_json = false;
 	bool of_system = false;
 
@@ -121,12 +166,24 @@ int main(int argc, char **argv)
 			as_json = true;
 		} else if (strcmp(argv[i], "--system") == 0) {
 			of_system = true;
+		} else if (strcmp(argv[i], "--ping") == 0) {
+			ping_options.uri = argv[++i];
+			if (!ping_options.uri)
+				return refuse("--ping", "needs a URI");
+		} else if (strcmp(argv[i], "--device") == 0) {
+			ping_options.device = argv[++i];
+			if (!ping_options.device)
+				return refuse("--device", "needs a device's name");
+		} else if (strcmp(argv[i], "--timeout") == 0) {
+			if (!seconds_parse(argv[++i], &ping_options.timeout_ns))
+				return refuse("--timeout",
+					      "needs a number of seconds " SECONDS_RANGE);
+		} else if (argv[i][0] == '-') {
+			return refuse(argv[i], "is not an option; see cci-info --help");
 		} else {
-			fprintf(stderr, "cci-info: %s is not an option; %s\n", argv[i],
-				argv[i][0] == '-' ? "see cci-info --help"
-						  : "name a config file in CCI_CONFIG");
-			return EXIT_USAGE;
+			return refuse(argv[i], "is not an option; name a config file in "
+					       "CCI_CONFIG, or a URI after --ping");
 		}
 	}
-	return of_system ? report_system(as_json) : report(as_json);
+	return run(ping_options, of_system, as_json);
 }

@@ -1,5 +1,6 @@
 /* Opening, choosing and losing the connections of peers that are reached by address. */
 #include "core/handshake.h"
+#include "core/ping_request.h"
 #include "core/route.h"
 #include "proto/posted/offer.h"
 #include "proto/posted/peer.h"
@@ -8,8 +9,7 @@
 #include "sys/error.h"
 
 /* Connect data that starts with these is an address vector's. Flags and the caller's URI follow. */
-static const uint8_t mark[] = {0x00, 'c',  'c',	 'i',  0xa7, 0x3e, 0x91, 0x5c,
-			       0xd2, 0x08, 0x6b, 0xf4, 0x1d, 0xe9, 0x47};
+static const uint8_t mark[] = {LIBRARY_CALL_MARK};
 
 enum call_flag {
 	CALL_ALWAYS = 1,
