@@ -66,7 +66,7 @@ struct endpoint {
 	struct list member;	 /* of the library's endpoints */
 	uint64_t host_id;	 /* if it is an auto endpoint */
 	char uri[URI_BYTES];
-	struct bookmarks bookmarks;
+	struct bookmark bookmarks[SURVEY_BOOKMARKS];
 };
 
 struct endpoint_plan {

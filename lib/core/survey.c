@@ -4,10 +4,6 @@
 #include "core/endpoint.h"
 #include "sys/clock.h"
 
-enum {
-	STEPS_UNDER_LOCK = 1024
-};
-
 cci_stats_t survey_endpoint(struct endpoint *endpoint)
 {
 	cci_stats_t stats = endpoint->stats;
@@ -60,41 +56,44 @@ static void fill_row(struct connection *connection, struct survey_row *row)
 
 void survey_forget(const struct connection *connection)
 {
-	struct bookmark *marks = connection->endpoint->bookmarks.marks;
+	struct bookmark *marks = connection->endpoint->bookmarks;
 
 	for (uint32_t i = 0; i < SURVEY_BOOKMARKS; i++)
 		if (marks[i].node == &connection->member)
 			marks[i].node = connection->member.next;
 }
 
-static struct bookmark *find_bookmark(struct bookmarks *bookmarks, uint32_t place)
-{
-	for (uint32_t i = 0; i < SURVEY_BOOKMARKS; i++)
-		if (bookmarks->marks[i].place == place)
-			return &bookmarks->marks[i];
-	return NULL;
-}
-
-/* On a long walk it lets go of the lock now and then. Only this thread takes bookmarks. */
+/* A new viewer takes the least recently used. NULL for one whose own was taken. */
 static struct bookmark *seek(struct endpoint *endpoint, uint32_t place)
 {
-	struct bookmarks *bookmarks = &endpoint->bookmarks;
-	struct bookmark *mark = place ? find_bookmark(bookmarks, place) : NULL;
+	struct bookmark *marks = endpoint->bookmarks;
+	struct bookmark *oldest = marks;
 
-	if (mark)
-		return mark;
-	mark = find_bookmark(bookmarks, 0);
-	if (!mark)
-		mark = &bookmarks->marks[bookmarks->evictions++ % SURVEY_BOOKMARKS];
-	*mark = (struct bookmark){.node = endpoint->connections.next};
-	while (mark->place < place && mark->node != &endpoint->connections) {
-		mark->node = mark->node->next;
-		if (++mark->place % STEPS_UNDER_LOCK == 0) {
-			endpoint_unlock_politely(endpoint);
-			endpoint_lock(endpoint);
-		}
+	for (struct bookmark *mark = marks; mark < marks + SURVEY_BOOKMARKS; mark++) {
+		if (place && mark->place == place)
+			return mark;
+		if (mark->used_ns < oldest->used_ns)
+			oldest = mark;
 	}
-	return mark;
+	if (place)
+		return NULL;
+	*oldest = (struct bookmark){.node = endpoint->connections.next};
+	return oldest;
+}
+
+static void fill_rows(struct endpoint *endpoint, struct bookmark *mark, struct survey_page *page)
+{
+	struct survey_heading *heading = &page->heading;
+	struct list *node = mark->node;
+
+	for (; node != &endpoint->connections && heading->row_count < SURVEY_PAGE_ROWS;
+	     node = node->next)
+		fill_row(CONTAINER_OF(node, struct connection, member),
+			 &page->rows[heading->row_count++]);
+	heading->is_last = node == &endpoint->connections;
+	*mark = heading->is_last ? (struct bookmark){0}
+				 : (struct bookmark){node, mark->place + heading->row_count,
+						     heading->time_ns};
 }
 
 void survey_fill_page(void *context, uint32_t place, struct survey_page *page)
@@ -109,15 +108,11 @@ void survey_fill_page(void *context, uint32_t place, struct survey_page *page)
 	endpoint_lock(endpoint);
 
 	struct bookmark *mark = seek(endpoint, place);
-	struct list *node = mark->node;
 
 	heading->time_ns = clock_now_ns();
 	heading->stats = survey_endpoint(endpoint);
-	for (; node != &endpoint->connections && heading->row_count < SURVEY_PAGE_ROWS;
-	     node = node->next)
-		fill_row(CONTAINER_OF(node, struct connection, member),
-			 &page->rows[heading->row_count++]);
-	heading->is_last = node == &endpoint->connections;
-	*mark = (struct bookmark){node, heading->is_last ? 0 : place + heading->row_count};
+	heading->is_lost = !mark;
+	if (mark)
+		fill_rows(endpoint, mark, page);
 	endpoint_unlock_politely(endpoint);
 }

@@ -6,18 +6,14 @@
 #include "core/survey_page.h"
 
 enum {
-	SURVEY_BOOKMARKS = 4
+	SURVEY_BOOKMARKS = 16
 };
 
-/* Where a viewer's last page ended, so that its next need not walk the list to get there. */
+/* Where a viewer's last page ended, since a walk to get there would have no bound. */
 struct bookmark {
 	struct list *node;
-	uint32_t place; /* 0 if it is free */
-};
-
-struct bookmarks {
-	struct bookmark marks[SURVEY_BOOKMARKS];
-	uint32_t evictions;
+	uint32_t place;	  /* 0 if it is free */
+	uint64_t used_ns; /* likewise */
 };
 
 /* Lock held. */

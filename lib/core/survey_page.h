@@ -1,7 +1,7 @@
 /*
  * How cci-top reads an endpoint. Each has an abstract Unix datagram socket, which vanishes with its
- * process. A question is a uint32_t, the number of connections to pass over, and its answer is one
- * page, cut off after its last row. Only the endpoint's own user is answered.
+ * process. A question is a uint32_t, the number of connections that were read so far, and its
+ * answer is one page, cut off after its last row. Only the endpoint's own user is answered.
  */
 #ifndef CORE_SURVEY_PAGE_H
 #define CORE_SURVEY_PAGE_H
@@ -32,7 +32,8 @@ struct survey_heading {
 	uint32_t version; /* first in every version */
 	uint32_t row_count;
 	uint64_t time_ns;
-	uint32_t is_last;
+	uint16_t is_last;
+	uint16_t is_lost; /* no page ended at that place, or too many viewers have come since */
 	char program[SURVEY_NAME_BYTES];
 	char device[SURVEY_NAME_BYTES];
 	char uri[CCI_CTP_URI_BYTES];

@@ -21,6 +21,7 @@ from harness import Skip, cleanup, expect_equal, require, wait_until
 
 CCI_TOP = os.environ["CCI_TOP"]
 PAGE_ROWS = 64
+MAX_VIEWERS = 16
 MESSAGE_BYTES = 1000
 
 
@@ -58,11 +59,11 @@ def viewer_of(subject: Subject) -> socket.socket:
     return viewer
 
 
-def read_page(viewer: socket.socket, place: int) -> tuple[int, bool]:
-    """Gives its number of rows, and whether it is the last."""
+def read_page(viewer: socket.socket, place: int) -> tuple[int, bool] | None:
+    """Gives its number of rows and whether it is the last, or None if the place is lost."""
     viewer.send(struct.pack("I", place))
-    _, rows, _, is_last = struct.unpack_from("IIQI", viewer.recv(1 << 16))
-    return rows, bool(is_last)
+    _, rows, _, is_last, is_lost = struct.unpack_from("IIQHH", viewer.recv(1 << 16))
+    return None if is_lost else (rows, bool(is_last))
 
 
 def shows_traffic(transport: str) -> None:
@@ -129,16 +130,18 @@ def shows_rnr_resends_and_drops() -> None:
 
 
 def lists_every_page() -> None:
-    _, client = pair("sock", 40 * PAGE_ROWS + 1)
-    expect_equal(len(look(client)["connections"]), 40 * PAGE_ROWS + 1, "the connections")
-    # More viewers than the endpoint has bookmarks, each at another place.
-    viewers = [(viewer_of(client), 5 * number) for number in range(7)]
-    for step in range(11):
-        for viewer, first in viewers:
-            page = first + step
-            expect_equal(read_page(viewer, page * PAGE_ROWS),
-                         (PAGE_ROWS, False) if page < 40 else (1, True), f"page {page}")
-    expect_equal(read_page(viewers[0][0], 2**32 - 1), (0, True), "a page past the end")
+    _, client = pair("sock", 20 * PAGE_ROWS + 1)
+    expect_equal(len(look(client)["connections"]), 20 * PAGE_ROWS + 1, "the connections")
+    viewer = viewer_of(client)
+    expect_equal(read_page(viewer, 2**32 - 1), None, "a page out of turn")
+    # One viewer too many, each at another place. The one that has waited longest loses its own.
+    for pages in range(MAX_VIEWERS + 1, 0, -1):
+        for page in range(pages):
+            expect_equal(read_page(viewer, page * PAGE_ROWS), (PAGE_ROWS, False), f"page {page}")
+    expect_equal(read_page(viewer, (MAX_VIEWERS + 1) * PAGE_ROWS), None, "the first viewer's page")
+    for page in range(MAX_VIEWERS, 0, -1):
+        expect_equal(read_page(viewer, page * PAGE_ROWS), (PAGE_ROWS, False), f"page {page}")
+    expect_equal(len(look(client)["connections"]), 20 * PAGE_ROWS + 1, "the connections")
 
 
 def connections_may_end_between_pages() -> None:
@@ -147,6 +150,7 @@ def connections_may_end_between_pages() -> None:
     expect_equal(read_page(viewer, 0), (PAGE_ROWS, False), "the first page")
     client.do("disconnect", 2 * PAGE_ROWS)
     wait_until(lambda: not look(client)["connections"])
+    # A viewer that came by meanwhile has left an equal bookmark.
     expect_equal(read_page(viewer, PAGE_ROWS), (0, True), "the second page")
 
 

@@ -97,6 +97,8 @@ static bool take_answer(struct call *call)
 			hang_up(call, CONDITION_GONE);
 	} else if (!is_whole(&page, (size_t)length)) {
 		hang_up(call, CONDITION_OTHER_VERSION);
+	} else if (page.heading.is_lost) {
+		hang_up(call, CONDITION_SILENT);
 	} else if (!keep_page(call->endpoint, &page)) {
 		return false;
 	} else if (page.heading.is_last || !page.heading.row_count ||
