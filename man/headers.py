@@ -11,7 +11,8 @@ DEFINE = r"#define CCI_\w+ [^\n]*"
 TYPEDEF = r"typedef [^;{]*(?:\{.*?^\}[^;]*)?;"
 PROTOTYPE = r"\w[\w *]*\bcci_\w+\([^;]*\);"
 ENTRY = re.compile(rf"^(?:({COMMENT})\n)?((?:(?:{DEFINE}|{TYPEDEF}|{PROTOTYPE})\n)+)", re.M | re.S)
-NAME = re.compile(r"^(?:#define (\w+)|(?:typedef [^{\n]*|\} )\b(\w+);|\w[\w *]*\b(cci_\w+)\()", re.M)
+NAME = re.compile(r"^(?:#define (\w+)|(?:typedef [^{\n]*|\} )\b(\w+);|\w[\w *]*\b(cci_\w+)\()",
+                  re.M)
 
 
 class Entry(NamedTuple):

@@ -31,6 +31,9 @@ class Manual:
     def words(self, page: str, key: str) -> List[str]:
         return self.pages[page].get(key, "").split()
 
+    def summary(self, page: str) -> str:
+        return roff.escape(self.pages[page]["summary"])
+
     def aliases(self) -> Dict[str, str]:
         return {f"{function}.3": page for page in self.pages
                 for function in self.words(page, "functions") if f"{function}.3" != page}
@@ -39,19 +42,24 @@ class Manual:
         return [*(ROOT / "docs" / name for name in self.documents),
                 *(ROOT / "include" / name for name in HEADERS)]
 
+    def document(self, page: str) -> str:
+        name = self.pages[page].get("document")
+        return (ROOT / "docs" / name).read_text(encoding="utf-8") if name else ""
+
     def resolve(self, target: str) -> Optional[str]:
         page = self.documents.get(target.split("#")[0])
         return page and cited(page)
 
     def from_document(self, page: str) -> List[str]:
         """The title is dropped. A code block that comes straight after it is the synopsis."""
-        text = (ROOT / "docs" / self.pages[page]["document"]).read_text(encoding="utf-8")
-        _, first, *rest = roff.blocks(text)
+        _, first, *rest = roff.blocks(self.document(page))
         if first.startswith("```"):
             rows = [".SH SYNOPSIS", ".nf", *map(roff.literal, first.splitlines()[1:-1]), ".fi"]
         else:
             rows, rest = [], [first, *rest]
-        return [*rows, ".SH DESCRIPTION", *roff.Writer(self.resolve).document("\n\n".join(rest))]
+        if not rest[0].startswith("#"):
+            rows.append(".SH DESCRIPTION")
+        return [*rows, *roff.Writer(self.resolve).document("\n\n".join(rest))]
 
     def entries(self, page: str, key: str) -> List[headers.Entry]:
         known = {name: entry for header in HEADERS
@@ -83,31 +91,34 @@ class Manual:
             rows += [f".SH DEFINED IN <{header}>"] if shown else []
             for entry in shown:
                 rows += roff.code(headers.definition(entry))
-                rows += [".RS 8", *writer.document(entry.comment)[1:], ".RE"] if entry.comment else []
+                if entry.comment:
+                    rows += [".RS 8", *writer.document(entry.comment)[1:], ".RE"]
         return rows
 
     def contents(self) -> List[str]:
         rows = [".SH PAGES"]
         for page in sorted(self.pages, key=lambda name: name[-1]):
             if page != OVERVIEW:
-                rows += [".TP", roff.reference(cited(page)), roff.escape(self.pages[page]["summary"])]
+                rows += [".TP", roff.reference(cited(page)), self.summary(page)]
         return rows
 
     def see_also(self, page: str) -> List[str]:
-        others = [*self.words(page, "see"), OVERVIEW]
+        linked = [other for name, other in self.documents.items()
+                  if f"]({name}" in self.document(page)]
+        others = sorted({*self.words(page, "see"), *linked, OVERVIEW} - {page},
+                        key=lambda name: (name[-1], name))
         for other in others:
             if other not in self.pages and other not in self.aliases():
                 raise ValueError(f"there is no page {other}")
-        others.sort(key=lambda name: (name[-1], name))
-        return [".SH SEE ALSO", ", ".join(roff.reference(cited(other)) for other in others)]
+        return [".SH SEE ALSO", ",\n".join(roff.reference(cited(other)) for other in others)]
 
     def render(self, page: str, version: str, date: str) -> str:
         name, section = page.rsplit(".", 1)
-        names = ", ".join(self.words(page, "functions") or [name])
+        names = ",\n".join(self.words(page, "functions") or [name])
         return roff.join([
             f'.TH {name.upper()} {section} {date} "CCI {version}" "CCI Manual"',
             ".nr HY 0", ".nh", ".ad l",
-            ".SH NAME", rf"{roff.literal(names)} \- {roff.escape(self.pages[page]['summary'])}",
+            ".SH NAME", rf"{roff.literal(names)} \-", self.summary(page),
             *(self.from_headers(page) if section == "3" else self.from_document(page)),
             *(self.contents() if page == OVERVIEW else self.see_also(page))])
 

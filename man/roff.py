@@ -5,6 +5,7 @@ this small lets the pages be built wherever Meson runs.
 """
 
 import re
+import textwrap
 from typing import Callable, Iterator, List, Optional
 
 # Gives the page for a link's target, as "cci(7)", or None if it has none.
@@ -42,7 +43,7 @@ def line(text: str) -> str:
 
 def code(text: str) -> List[str]:
     return [".PP", ".RS 4", ".EX",
-            *(line(literal(row.expandtabs(4))) for row in text.splitlines()), ".EE", ".RE"]
+            *(line(literal(row.expandtabs())) for row in text.splitlines()), ".EE", ".RE"]
 
 
 def blocks(markdown: str) -> Iterator[str]:
@@ -65,7 +66,9 @@ class Writer:
             return self.spans(label)
         if label.endswith(".md") or label.strip("`") in (page, page.split("(")[0]):
             return reference(page)
-        return f"{self.spans(label)} (see {reference(page)})"
+        if page.startswith(f"cci-{label.strip('`')}("):
+            return self.spans(label)
+        return f"{self.spans(label)} [{reference(page)}]"
 
     def span(self, match: re.Match) -> str:
         if match["label"]:
@@ -84,7 +87,9 @@ class Writer:
         return result + escape(text[done:])
 
     def text(self, markdown: str) -> str:
-        return line(self.spans(" ".join(markdown.split())))
+        rows = textwrap.wrap(self.spans(" ".join(markdown.split())), 78, break_long_words=False,
+                             break_on_hyphens=False)
+        return "\n".join(map(line, rows))
 
     def table(self, block: str) -> Iterator[str]:
         """Cells hold sentences, too wide for a terminal's columns, so each row is a paragraph."""
@@ -92,10 +97,10 @@ class Writer:
         for first, *rest in rows:
             if len(rest) != len(headings) - 1:
                 raise ValueError(f"the row for {first} does not have {len(headings)} cells")
-            yield from (".TP", self.text(first))
+            yield from (".TP", r"\&" + self.spans(first))
             for heading, cell in zip(headings[1:], rest):
                 if cell and len(rest) > 1:
-                    yield from (rf"\fI{self.text(heading)}:\fR {self.text(cell)}", ".br")
+                    yield from (rf"\fI{self.spans(heading)}:\fR", self.text(cell), ".br")
                 elif cell:
                     yield self.text(cell)
 

@@ -21,7 +21,7 @@ def text_of(page: str) -> str:
     source = read(PAGES[page])
     if source.startswith(".so "):
         return text_of(Path(source.split()[1]).name)
-    return re.sub(r"\\f.", "", source).replace(r"\-", "-")
+    return re.sub(r"\\f.|\\&", "", source).replace(r"\-", "-")
 
 
 class Pages(unittest.TestCase):
@@ -64,7 +64,7 @@ class Pages(unittest.TestCase):
         keys = {key: facts for transport in json.loads(report)["transports"]
                 for key, facts in transport["settings"].items()}
         rows = {key: (values, default) for key, values, default in re.findall(
-            r"\.TP\n(\w+)\nValues: (.*)\n\.br\nDefault: (.*)", text_of("cci-config.5"))}
+            r"\.TP\n(\w+)\nValues:\n(.*)\n\.br\nDefault:\n(.*)", text_of("cci-config.5"))}
         self.assertTrue(keys)
         for key, facts in keys.items():
             with self.subTest(key):
@@ -86,7 +86,7 @@ class Pages(unittest.TestCase):
     @needs("mandoc")
     def test_mandoc_has_no_warning(self):
         full = [path for path in PAGES.values() if not read(path).startswith(".so ")]
-        self.assertEqual(output("mandoc", "-Tlint", "-Wwarning", *full), "")
+        self.assertEqual(output("mandoc", "-Tlint", *full), "")
 
     @needs("man")
     def test_man_follows_a_second_name_to_its_page(self):
