@@ -10,11 +10,12 @@ from typing import Iterable
 
 from sources import BUILD, LOOPBACK, ROOT, needs, output, read
 
-PAGES = {path.name: path for path in (BUILD / "man").glob("*.[1-7]")}
-
-
 def introspect(subject: str) -> dict:
     return json.loads(read(BUILD / f"meson-info/intro-{subject}.json"))
+
+
+PLACES = {Path(built): Path(place) for built, place in introspect("installed").items()}
+PAGES = {built.name: built for built in PLACES if built.parent.name == "man"}
 
 
 def text_of(page: str) -> str:
@@ -91,11 +92,10 @@ class Pages(unittest.TestCase):
     @needs("man")
     def test_man_follows_a_second_name_to_its_page(self):
         with tempfile.TemporaryDirectory() as manual:
-            for built, place in introspect("installed").items():
-                if Path(built).name in PAGES:
-                    copy = Path(manual, *Path(place).parts[-2:])
-                    copy.parent.mkdir(exist_ok=True)
-                    shutil.copy(built, copy)
+            for built in PAGES.values():
+                section = Path(manual, PLACES[built].parent.name)
+                section.mkdir(exist_ok=True)
+                shutil.copy(built, section)
             self.assertIn("int cci_sendv(", output("man", "-M", manual, "cci_sendv"))
 
 
