@@ -9,7 +9,7 @@ manual_env = {
 }
 manual_targets = {
   'links': [],
-  'pages': [man_pages, libcci, plugin_targets, cci_info, cci_perf, cci_run],
+  'pages': [man_pages, libcci, plugin_targets, cci_info, cci_perf, cci_run, cci_top],
   'samples': [libcci, plugin_targets, examples],
 }
 foreach name, targets : manual_targets
