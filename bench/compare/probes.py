@@ -52,6 +52,18 @@ def keyed(trial: Trial, test: str, size: int) -> Figures:
     return cci(trial, test, size, f"key_file = {key.name}")
 
 
+def watched(trial: Trial, test: str, size: int) -> Figures:
+    """With cci-top at its fastest on both hosts, and on the cores of the two ends."""
+    viewers = [trial.start(host, [trial.build / "tools/top/cci-top", "--json", "--repeat",
+                                  "--interval", 0.1], {}) for host in (trial.client, trial.server)]
+    figures = cci(trial, test, size)
+    # One that never saw its endpoint runs into the time limit.
+    for viewer in viewers:
+        while '"uri"' not in viewer.line():
+            pass
+    return figures
+
+
 def path(trial: Trial, carrier: str) -> Figures:
     """Round trips that the given transport must carry. For sm the ends share a namespace."""
     uri = trial.cci_server()

@@ -276,6 +276,13 @@ def automatic() -> Iterator[Row]:
               Target("at most 0.1 us more", lambda excess: excess <= 0.1, of_difference=True))
 
 
+def watched() -> Iterator[Row]:
+    for test, work, metric in ("lat", "round trip", MEDIAN), ("rate", "message rate", MESSAGES):
+        yield Row(f"top-{test}", f"64 B {work} while cci-top watches", metric,
+                  run(probes.watched, test, 64), Peer("unwatched", (run(probes.cci, test, 64),)),
+                  None)
+
+
 ROWS = [
     *round_trips(),
     *streams("", "", Route()),
@@ -286,6 +293,7 @@ ROWS = [
     *libfabric(),
     *cci_run(),
     *idleness(),
+    *watched(),
     *scale(),
     *streams("nooffload-", ", offload off", Route(offload=False)),
     *losses(),
