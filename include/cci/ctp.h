@@ -171,6 +171,16 @@ struct cci_ctp_endpoint {
 	struct cci_ctp_peer *measured_peer;
 };
 
+/* The members of cci_stats_t that are counted for each connection. */
+struct cci_ctp_counts {
+	uint64_t packets_sent, packets_received;
+	uint64_t bytes_sent, bytes_received;
+	uint64_t packets_resent, spurious_losses, congestion_marks;
+	uint64_t rnr_sent, rnr_received;
+	uint64_t dropped_malformed, dropped_duplicate, dropped_no_room;
+	uint64_t dropped_forged, dropped_replayed;
+};
+
 /* One connection, owned by the core. */
 struct cci_ctp_connection {
 	void *state; /* the transport's */
@@ -178,7 +188,7 @@ struct cci_ctp_connection {
 	uint32_t max_message;		/* this side's limit, for the handshake to exchange */
 	uint64_t queued[CCI_CTP_LANES]; /* each lane's end; only the core moves it */
 	uint64_t heard_ns;		/* the transport sets it at every sign of the peer */
-	cci_stats_t stats;
+	struct cci_ctp_counts stats;
 
 	/* For stream transports. */
 	const char *peer_name; /* in connect, if it names itself: what follows :// in the URI */

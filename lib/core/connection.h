@@ -36,7 +36,9 @@ struct connection {
 	cci_status_t doom;   /* if not SUCCESS, it breaks with this status at the next turn */
 	uint32_t references; /* the transport's, the program's and one for each event */
 	uint32_t queued_arrivals;
-	uint32_t send_slots; /* its share of the endpoint's sends */
+	uint32_t send_slots;	  /* its share of the endpoint's sends */
+	uint32_t recent_messages; /* of the ordered lane, for its credit */
+	uint64_t recent_start;
 	struct event_list operations;
 	struct event *last_stalled; /* it and all before it wait for the ordered lane to move */
 	struct event *outcome;	    /* the CONNECT or ACCEPT event, made in advance */
@@ -44,11 +46,9 @@ struct connection {
 
 	struct outbox outboxes[CCI_CTP_LANES];
 	struct inbox inboxes[CCI_CTP_LANES];
-	uint64_t recent_start, recent_messages; /* of the ordered lane, for its credit */
 
 	struct timer timer;
 	uint32_t send_timeout_us, keepalive_us;
-	uint64_t connect_id; /* by which a stream's server knows a repeated request */
 	uint64_t handshake_deadline_ns;
 	uint64_t progress_ns;
 	uint64_t first_ping_ns, last_ping_ns;

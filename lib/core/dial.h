@@ -42,6 +42,7 @@ struct dial {
 	uint32_t route;
 	uint32_t proven_route; /* by which the server was found in this round; 0 if it was not */
 	uint32_t rounds;
+	uint64_t connect_id; /* by which a stream's server knows a repeated request */
 	uint64_t round_start_ns;
 	uint64_t due_ns;
 	uint32_t data_len;

@@ -240,7 +240,7 @@ static uint32_t message_credit(struct connection *connection)
 	uint64_t free_buffers =
 		events->receive_limit - min_u32(events->receives, events->receive_limit);
 	uint64_t bytes_each =
-		(consumed - connection->recent_start) / (connection->recent_messages + 1);
+		(consumed - connection->recent_start) / (connection->recent_messages + UINT64_C(1));
 
 	if (connection->recent_messages > 1024) {
 		connection->recent_messages = 64;

@@ -15,10 +15,28 @@ cci_stats_t survey_endpoint(struct endpoint *endpoint)
 	return stats;
 }
 
+static cci_stats_t stats_of(const struct cci_ctp_counts *counts)
+{
+	return (cci_stats_t){.packets_sent = counts->packets_sent,
+			     .packets_received = counts->packets_received,
+			     .bytes_sent = counts->bytes_sent,
+			     .bytes_received = counts->bytes_received,
+			     .packets_resent = counts->packets_resent,
+			     .spurious_losses = counts->spurious_losses,
+			     .congestion_marks = counts->congestion_marks,
+			     .rnr_sent = counts->rnr_sent,
+			     .rnr_received = counts->rnr_received,
+			     .dropped_malformed = counts->dropped_malformed,
+			     .dropped_duplicate = counts->dropped_duplicate,
+			     .dropped_no_room = counts->dropped_no_room,
+			     .dropped_forged = counts->dropped_forged,
+			     .dropped_replayed = counts->dropped_replayed};
+}
+
 cci_stats_t survey_connection(struct connection *connection)
 {
 	struct link *link = connection->link;
-	cci_stats_t stats = connection->ctp.stats;
+	cci_stats_t stats = stats_of(&connection->ctp.stats);
 
 	if (connection_has_transport(connection) && link->transport->measure)
 		link->transport->measure(&link->ctp, &connection->ctp, &stats);
@@ -46,7 +64,7 @@ static void fill_row(struct connection *connection, struct survey_row *row)
 	/* Between its attempts, no transport knows whom it is for. */
 	if (connection->dial) {
 		row->peer.address = connection->dial->ways.routes[connection->dial->route].peer;
-		row->stats = connection->ctp.stats;
+		row->stats = stats_of(&connection->ctp.stats);
 		return;
 	}
 	link->ctp.measured_peer = &row->peer;

@@ -113,7 +113,11 @@ static enum fate take_packet(struct peer *peer, const struct wire_header *header
 		fate = peer->reliable ? take_reliable(peer, header->detail, packet)
 				      : take_unreliable(peer, packet);
 	owe_ack(peer, header->flags, packet, fate);
-	count_fate(&peer->connection->stats, fate);
+	if (fate != FATE_USED) {
+		peer->connection->stats.dropped_malformed += fate == FATE_MALFORMED;
+		peer->connection->stats.dropped_duplicate += fate == FATE_DUPLICATE;
+		peer->connection->stats.dropped_no_room += fate == FATE_NO_ROOM;
+	}
 	return fate;
 }
 

@@ -108,7 +108,7 @@ void datagrams_take_sent(struct verbs *verbs, const struct ibv_wc *completion)
 
 static void deliver(struct peer *peer, const struct reader *frames)
 {
-	cci_stats_t *own = &peer->connection->stats;
+	struct cci_ctp_counts *own = &peer->connection->stats;
 	cci_stats_t *totals = peer->verbs->endpoint->stats;
 	enum cci_ctp_delivery delivery =
 		core->deliver_frames(peer->connection, frames->at, frames->left);

@@ -54,7 +54,7 @@ static void attach(struct end *end, struct cci_ctp_connection *connection, uint8
 
 static void detach(struct end *end)
 {
-	const cci_stats_t *stats = &end->connection->stats;
+	const struct cci_ctp_counts *stats = &end->connection->stats;
 
 	reached[PATH_REWIND] += stats->packets_resent;
 	reached[PATH_STALL] += stats->rnr_received;

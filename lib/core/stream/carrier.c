@@ -149,8 +149,8 @@ static cci_status_t carrier_connect(struct cci_ctp_endpoint *endpoint,
 
 	if (!stream)
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
-	if (!connection->connect_id)
-		connection->connect_id = endpoint_random(connection->endpoint) | 1;
+	if (!connection->dial->connect_id)
+		connection->dial->connect_id = endpoint_random(connection->endpoint) | 1;
 	if (has_pipe(connection))
 		stream_greet(stream, VERDICT_REQUEST);
 	return connection->link->transport->connect(endpoint, ctp, peer, data, data_len);

@@ -16,7 +16,7 @@ void greeting_give(struct stream *stream, struct writer *output)
 	struct connection *connection = stream->connection;
 	struct dial *dial = connection->dial;
 	struct stream_greeting ours = {.verdict = stream->verdict,
-				       .connect_id = connection->connect_id,
+				       .connect_id = dial ? dial->connect_id : 0,
 				       .attribute = (uint8_t)connection->public.attribute,
 				       .data_len = dial ? (uint16_t)dial->data_len : 0,
 				       .max_message = connection->ctp.max_message,
