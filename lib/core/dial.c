@@ -1,6 +1,7 @@
 #include "core/dial.h"
 
 #include "core/endpoint.h"
+#include "sys/clock.h"
 #include "sys/error.h"
 #include "sys/log.h"
 
@@ -28,6 +29,7 @@ static void wait_for_route(struct connection *connection, uint32_t route)
 	dial->due_ns += FIRST_RETRY_NS << min_u32(dial->rounds, MAX_BACKOFF);
 	dial->rounds += dial->rounds < UINT32_MAX;
 	dial->proven_route = 0;
+	dial->silent_routes = 0;
 }
 
 void dial_again_later(struct connection *connection)
@@ -43,7 +45,7 @@ static uint64_t patience_ns(const struct dial *dial)
 
 	if (dial->ways.count == 1)
 		return NEVER;
-	if (dial->route < dial->proven_route)
+	if (dial->route < dial->proven_route && dial->silent_routes >> dial->route & 1)
 		return first_ns / SECOND_LOOK_DIVISOR;
 	return min_u64(first_ns << min_u32(dial->rounds, MAX_BACKOFF), LONGEST_PATIENCE_NS);
 }
@@ -117,11 +119,12 @@ cci_status_t dial_start(struct connection *connection, const struct connect_call
 bool dial_reached(struct connection *connection)
 {
 	struct dial *dial = connection->dial;
-	uint64_t now_ns = connection->endpoint->engine.now_ns;
 
 	if (dial->state != DIAL_TRYING)
 		return dial->state == DIAL_COMMITTED;
-	if (dial->route == 0 || dial->proven_route || now_ns < dial->round_start_ns + FRESH_NS) {
+	/* Not the turn's time: this thread may have been preempted since. */
+	if (dial->route == 0 || dial->proven_route ||
+	    clock_now_ns() < dial->round_start_ns + FRESH_NS) {
 		dial->state = DIAL_COMMITTED;
 		dial->has_asked = true;
 		dial->due_ns = NEVER;
@@ -129,7 +132,7 @@ bool dial_reached(struct connection *connection)
 	}
 	dial->state = DIAL_RETURNING;
 	dial->proven_route = dial->route;
-	dial->due_ns = now_ns;
+	dial->due_ns = connection->endpoint->engine.now_ns;
 	liveness_schedule(connection);
 	return false;
 }
@@ -138,6 +141,8 @@ void dial_review(struct connection *connection)
 {
 	struct dial *dial = connection->dial;
 
+	if (dial->state == DIAL_TRYING)
+		dial->silent_routes |= 1U << dial->route;
 	if (dial->state != DIAL_WAITING) {
 		link_stir(connection->link)->release(&connection->ctp);
 		wait_for_route(connection, dial->state == DIAL_RETURNING ? 0 : dial->route + 1);

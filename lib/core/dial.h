@@ -40,7 +40,8 @@ struct dial {
 	enum dial_state state;
 	bool has_asked; /* a request has left, on a pipe that was then lost */
 	uint32_t route;
-	uint32_t proven_route; /* by which the server was found in this round; 0 if it was not */
+	uint32_t proven_route;	/* by which the server was found in this round; 0 if it was not */
+	uint32_t silent_routes; /* a bit for each that has used up its patience in this round */
 	uint32_t rounds;
 	uint64_t connect_id; /* by which a stream's server knows a repeated request */
 	uint64_t round_start_ns;

@@ -69,6 +69,32 @@ START_TEST(a_late_neighbour_is_still_reached_by_sm)
 }
 END_TEST
 
+/* Two processes play one server, so that its sock can answer while its sm does not. */
+START_TEST(a_late_neighbour_has_as_long_to_answer_as_an_early_one)
+{
+	struct peer by_sock = peer_prepare(&(struct peer_spec){
+		.device = {"sock", near.addresses[IPV4], NULL}, .netns = &near.netns});
+	char service[NODE_URI_BYTES];
+
+	peer = peer_prepare(
+		&(struct peer_spec){.device = {"sm", NULL, NULL}, .netns = &near.netns});
+	library_start(&(struct device_spec){"auto", near.addresses[IPV4], NULL}, NULL);
+	client = node_open();
+	snprintf(service, sizeof(service), "%.16s-192.0.2.1-7000",
+		 strstr(client.uri, "host=") + strlen("host="));
+	connect_start(&client, "cci://192.0.2.1:7000", CCI_CONN_ATTR_RO, 1, 0);
+	peer_launch(&peer, service);
+	child_pause(&peer.process);
+	sleep_ms(5);
+	peer_launch(&by_sock, "7000");
+	sleep_ms(500);
+	child_resume(&peer.process);
+	EXPECT_CARRIED_BY(expect_connect(&client, 1, CCI_SUCCESS), "sm");
+	peer_stop(&peer);
+	peer_stop(&by_sock);
+}
+END_TEST
+
 START_TEST(a_server_that_is_slow_to_decide_sees_one_request)
 {
 	library_start(&(struct device_spec){"auto", near.addresses[IPV4], NULL}, NULL);
@@ -194,6 +220,7 @@ void add_choice_tests(Suite *suite)
 	tcase_add_loop_test(topic, another_network_namespace_is_another_host, 0, 2 * FAMILIES);
 	tcase_add_loop_test(topic, tcp_carries_on_where_udp_gets_no_answer, 0, 3);
 	tcase_add_loop_test(topic, a_late_neighbour_is_still_reached_by_sm, 0, 5);
+	tcase_add_test(topic, a_late_neighbour_has_as_long_to_answer_as_an_early_one);
 	tcase_add_test(topic, a_server_that_is_slow_to_decide_sees_one_request);
 	tcase_add_loop_test(topic, a_rejection_is_final, 0, 2);
 	tcase_add_loop_test(topic, with_no_way_through_the_connect_times_out_once, 0, 2);
