@@ -1,4 +1,8 @@
 /* Calls that move bytes past the shim, which must first give the socket back to the kernel. */
+
+/* With it, the headers would rename each call to its 64-bit twin. */
+#undef _FILE_OFFSET_BITS
+
 #include "fixtures.h"
 
 #include <aio.h>
@@ -34,12 +38,29 @@ static ssize_t list_one(int fd, int opcode, struct iovec part)
 		       : -1;
 }
 
+static ssize_t request_64(int fd, int opcode, bool is_listed, struct iovec part)
+{
+	struct aiocb64 request = {.aio_fildes = fd,
+				  .aio_lio_opcode = opcode,
+				  .aio_buf = part.iov_base,
+				  .aio_nbytes = part.iov_len};
+
+	if (is_listed)
+		EXPECT_SYSCALL(lio_listio64(LIO_NOWAIT, (struct aiocb64 *[]){&request}, 1, NULL));
+	else
+		EXPECT_SYSCALL(opcode == LIO_READ ? aio_read64(&request) : aio_write64(&request));
+	WAIT_UNTIL(aio_error64(&request) != EINPROGRESS);
+	return aio_return64(&request);
+}
+
 enum reading {
 	BY_PREADV2,
 	BY_PREADV64V2,
 	BY_RECVMMSG,
 	BY_AIO_READ,
 	BY_LISTED_READ,
+	BY_AIO_READ64,
+	BY_LISTED_READ64,
 	BY_SYSCALL_READ,
 	BY_SYSCALL_SPLICE,
 	READINGS
@@ -63,6 +84,9 @@ static ssize_t read_by(enum reading way, int fd, struct iovec part)
 		return aio_read(&request) == 0 ? await_request(&request) : -1;
 	case BY_LISTED_READ:
 		return list_one(fd, LIO_READ, part);
+	case BY_AIO_READ64:
+	case BY_LISTED_READ64:
+		return request_64(fd, LIO_READ, way == BY_LISTED_READ64, part);
 	case BY_SYSCALL_READ:
 		return syscall(SYS_read, fd, part.iov_base, part.iov_len);
 	default:
@@ -138,6 +162,8 @@ enum writing {
 	BY_PWRITEV64V2,
 	BY_AIO_WRITE,
 	BY_LISTED_WRITE,
+	BY_AIO_WRITE64,
+	BY_LISTED_WRITE64,
 	BY_SYSCALL_WRITE,
 	BY_SYSCALL_SENDFILE,
 	BY_SENDFILE,
@@ -165,6 +191,9 @@ static ssize_t write_by(enum writing way, int fd, const char *text)
 		return aio_write(&request) == 0 ? await_request(&request) : -1;
 	case BY_LISTED_WRITE:
 		return list_one(fd, LIO_WRITE, part);
+	case BY_AIO_WRITE64:
+	case BY_LISTED_WRITE64:
+		return request_64(fd, LIO_WRITE, way == BY_LISTED_WRITE64, part);
 	case BY_SYSCALL_WRITE:
 		return syscall(SYS_write, fd, text, part.iov_len);
 	case BY_SYSCALL_SENDFILE:
