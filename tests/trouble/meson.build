@@ -1,6 +1,7 @@
 trouble_subject = executable('subject', 'subject.c', dependencies: cci_dep)
 
-foreach name : ['ping', 'top']
+# Only cci-top has the library's threads do anything new.
+foreach name : under_tsan ? ['top'] : ['ping', 'top']
   test('trouble-' + name, find_program('python3'),
     args: ['-B', files(name + '.py')],
     env: {

@@ -214,6 +214,34 @@ def ping_may_only_send_messages() -> None:
     expect_equal(subject.do("events"), 0, "the program's events")
 
 
+def crc32c(data: bytes) -> int:
+    crc = 0xffffffff
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ 0x82f63b78 * (crc & 1)
+    return crc ^ 0xffffffff
+
+
+def ping_gets_little_reassembly_memory() -> None:
+    def ask(kind: int, flags: int, identity: int, body: bytes, answer_kind: int) -> bytes:
+        datagram = struct.pack("!BBBBQH", 1, kind, flags, 0, identity, 18 + len(body)) + body
+        client.send(datagram + struct.pack("!I", crc32c(datagram)))
+        while (answer := client.recv(2048))[1] != answer_kind:
+            pass
+        return answer[14:-4]
+
+    hello, cookie, request, accept, packet, data_and_ack_now = 1, 3, 4, 5, 6, 2 | 4
+    subject = Subject(device("sock"))
+    client = cleanup.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+    client.connect(("127.0.0.1", port_of(subject.uri)))
+    terms = ask(hello, 0, 7, b"", cookie)[:16] + struct.pack("!IHBH", 1024, 1400, 0, len(PING))
+    (server_id,) = struct.unpack_from("!Q", ask(request, 0, 7, terms + PING, accept))
+    for number, offset in (1, (128 << 10) - 1), (2, 128 << 10):
+        ack = ask(packet, data_and_ack_now, server_id, struct.pack("!QQx", number, offset), packet)
+        expect_equal(struct.unpack_from("!Q", ack, 8)[0], 2, "the end of what is acked")
+
+
 def refuses_bad_input() -> None:
     sock = device("sock")
     for uri in "", "127.0.0.1:1", "sock://127.0.0.1", "sock://127.0.0.1:70000", "ftp://127.0.0.1:1":
@@ -232,7 +260,7 @@ harness.run_cases_in_isolation(
         writes_text, finds_the_mtu_of_a_black_hole, names_a_black_hole_on_tcp,
         names_the_other_transport, names_a_filter, names_what_cannot_be_found, names_another_user,
         names_a_stranger, pings_have_a_limit_of_their_own, ping_may_only_send_messages,
-        refuses_bad_input)} |
+        ping_gets_little_reassembly_memory, refuses_bad_input)} |
     {f"{case.__name__} {word}": partial(case, word) for case, words in (
         (reaches_unnoticed, ["sock", "tcp", "sm", "auto", "sock ipv6", "sock keyed", "tcp keyed"]),
         (names_a_closed_port, ["sock", "tcp", "sm", "auto"]),
