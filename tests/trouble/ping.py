@@ -8,7 +8,7 @@ import struct
 import threading
 from functools import partial
 
-from stage import NOBODY, Json, Subject, device, need_isolation, run
+from stage import NOBODY, Json, Subject, device, look, need_isolation, run
 
 import harness
 from harness import Skip, cleanup, expect_equal, require, testbed, write
@@ -208,9 +208,10 @@ def ping_may_only_send_messages() -> None:
         record, consumed = struct.unpack("!IQ", pipe.recv(12, socket.MSG_WAITALL))
         expect_equal((record >> 28, consumed), (2, len(message)), "the report")
         pipe.sendall(struct.pack("!I", 1 << 28 | 1 << 24 | len(frame)) + frame)
-        pipe.settimeout(20)  # Less than a ping's life.
         while pipe.recv(4096):
             pass
+    # Any ping ends in time, so the end alone shows nothing.
+    expect_equal(look(subject)["totals"]["dropped_malformed"], 2, "the frames refused")
     expect_equal(subject.do("events"), 0, "the program's events")
 
 

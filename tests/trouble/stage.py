@@ -1,5 +1,6 @@
 """Starts the programs that the tools look at. SUBJECT names the one that is built here."""
 
+import json
 import os
 import signal
 import subprocess
@@ -12,6 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "cci-run"))
 from harness import Skip, cleanup, expect_equal, require, testbed, write  # noqa: E402
 
 Json = dict[str, Any]
+CCI_TOP = os.environ["CCI_TOP"]
 NOBODY = 65534
 
 
@@ -75,3 +77,17 @@ class Subject:
 
 def run(*words: object, **options: Any) -> subprocess.CompletedProcess[str]:
     return subprocess.run([str(word) for word in words], capture_output=True, text=True, **options)
+
+
+def snapshot(pid: int, *options: object) -> list[Json]:
+    result = run(CCI_TOP, "--json", "--pid", pid, *options)
+    expect_equal((result.returncode, result.stderr), (0, ""), "how cci-top ended")
+    return json.loads(result.stdout)["endpoints"]
+
+
+def look(subject: Subject, *options: object) -> Json:
+    """On a loaded machine it may miss cci-top's patience."""
+    while True:
+        (endpoint,) = snapshot(subject.pid, *options)
+        if endpoint["state"] != "not answering":
+            return endpoint

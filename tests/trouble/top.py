@@ -14,29 +14,14 @@ import time
 from functools import partial
 from pathlib import Path
 
-from stage import NOBODY, Json, Subject, device, need_isolation, run
+from stage import CCI_TOP, NOBODY, Subject, device, look, need_isolation, run, snapshot
 
 import harness
 from harness import Skip, cleanup, expect_equal, require, wait_until
 
-CCI_TOP = os.environ["CCI_TOP"]
 PAGE_ROWS = 64
 MAX_VIEWERS = 16
 MESSAGE_BYTES = 1000
-
-
-def snapshot(pid: int, *options: object) -> list[Json]:
-    result = run(CCI_TOP, "--json", "--pid", pid, *options)
-    expect_equal((result.returncode, result.stderr), (0, ""), "how cci-top ended")
-    return json.loads(result.stdout)["endpoints"]
-
-
-def look(subject: Subject, *options: object) -> Json:
-    """On a loaded machine it may miss cci-top's patience."""
-    while True:
-        (endpoint,) = snapshot(subject.pid, *options)
-        if endpoint["state"] != "not answering":
-            return endpoint
 
 
 def pair(transport: str, count: int = 1, **server_options: bool) -> tuple[Subject, Subject]:
