@@ -124,6 +124,7 @@
     <elf-symbol name='struct_cci_ctp_binding' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_connection' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_core' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='struct_cci_ctp_counts' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_crypto' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_endpoint' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='struct_cci_ctp_facts' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -717,7 +718,7 @@
         <var-decl name='values' type-id='ec290141' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='cci_ctp_connection' size-in-bits='1856' is-struct='yes' visibility='default' id='e2f7b8c5'>
+    <class-decl name='cci_ctp_connection' size-in-bits='1472' is-struct='yes' visibility='default' id='e2f7b8c5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
@@ -734,27 +735,27 @@
         <var-decl name='heard_ns' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='stats' type-id='edb5abba' visibility='default'/>
+        <var-decl name='stats' type-id='8a2f1c59' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1664'>
+      <data-member access='public' layout-offset-in-bits='1280'>
         <var-decl name='peer_name' type-id='80f4b756' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1728'>
+      <data-member access='public' layout-offset-in-bits='1344'>
         <var-decl name='attempts' type-id='8f92235e' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1760'>
+      <data-member access='public' layout-offset-in-bits='1376'>
         <var-decl name='is_answered' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1768'>
+      <data-member access='public' layout-offset-in-bits='1384'>
         <var-decl name='has_requested' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1776'>
+      <data-member access='public' layout-offset-in-bits='1392'>
         <var-decl name='own_datagrams' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1792'>
+      <data-member access='public' layout-offset-in-bits='1408'>
         <var-decl name='fetch_bytes' type-id='8f92235e' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1824'>
+      <data-member access='public' layout-offset-in-bits='1440'>
         <var-decl name='fetch_epoch' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
@@ -839,6 +840,50 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1664'>
         <var-decl name='rma_done' type-id='c15838d8' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='cci_ctp_counts' size-in-bits='896' is-struct='yes' visibility='default' id='8a2f1c59'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='packets_sent' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='packets_received' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='bytes_sent' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bytes_received' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='packets_resent' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='spurious_losses' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='congestion_marks' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='rnr_sent' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='rnr_received' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='dropped_malformed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='dropped_duplicate' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='dropped_no_room' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='dropped_forged' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='dropped_replayed' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='cci_ctp_crypto' size-in-bits='640' is-struct='yes' visibility='default' id='14ee72f4'>
@@ -1648,6 +1693,7 @@
     <pointer-type-def type-id='6abae291' size-in-bits='64' id='91c76345'/>
     <pointer-type-def type-id='15449d05' size-in-bits='64' id='aa0370fd'/>
     <pointer-type-def type-id='10fce272' size-in-bits='64' id='d804f5e0'/>
+    <pointer-type-def type-id='8a2f1c59' size-in-bits='64' id='22abcf51'/>
     <pointer-type-def type-id='14ee72f4' size-in-bits='64' id='b98beb02'/>
     <pointer-type-def type-id='9fca9f2c' size-in-bits='64' id='683f07c9'/>
     <pointer-type-def type-id='f91926c0' size-in-bits='64' id='e22ec1c6'/>
@@ -1940,6 +1986,7 @@
     <var-decl name='struct_cci_ctp_binding' type-id='a9057d14' mangled-name='struct_cci_ctp_binding' visibility='default' elf-symbol-id='struct_cci_ctp_binding'/>
     <var-decl name='struct_cci_ctp_connection' type-id='15449d05' mangled-name='struct_cci_ctp_connection' visibility='default' elf-symbol-id='struct_cci_ctp_connection'/>
     <var-decl name='struct_cci_ctp_core' type-id='d804f5e0' mangled-name='struct_cci_ctp_core' visibility='default' elf-symbol-id='struct_cci_ctp_core'/>
+    <var-decl name='struct_cci_ctp_counts' type-id='22abcf51' mangled-name='struct_cci_ctp_counts' visibility='default' elf-symbol-id='struct_cci_ctp_counts'/>
     <var-decl name='struct_cci_ctp_crypto' type-id='b98beb02' mangled-name='struct_cci_ctp_crypto' visibility='default' elf-symbol-id='struct_cci_ctp_crypto'/>
     <var-decl name='struct_cci_ctp_endpoint' type-id='e22ec1c6' mangled-name='struct_cci_ctp_endpoint' visibility='default' elf-symbol-id='struct_cci_ctp_endpoint'/>
     <var-decl name='struct_cci_ctp_facts' type-id='26225236' mangled-name='struct_cci_ctp_facts' visibility='default' elf-symbol-id='struct_cci_ctp_facts'/>

@@ -7,7 +7,7 @@ fabric_packages=(libfabric-bin openmpi-bin netpipe-openmpi)
 test_packages=(check libssl-dev libibverbs-dev librdmacm-dev libfabric-dev "${fabric_packages[@]}" libopenmpi-dev)
 # For the tests of cci-run, with the libraries of what unpack_servers fetches.
 run_packages=(python3 curl libevent-dev libiperf0 libsasl2-2 libjemalloc2 liblzf1 libatomic1)
-test_packages+=("${run_packages[@]}")
+test_packages+=("${run_packages[@]}" binutils man-db mandoc)
 ((EUID != 0)) || test_packages+=(iproute2 nftables ethtool)
 # shellcheck disable=SC2034 # The scripts use it.
 guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
