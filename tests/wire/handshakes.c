@@ -101,6 +101,20 @@ START_TEST(address_vector_accepts_its_connect_data)
 }
 END_TEST
 
+START_TEST(ping_is_served_without_an_event)
+{
+	old_peer_start(carriers[_i], NULL, 0);
+	old_peer.carrier->approach();
+	play("request-of-ping");
+	expect("accept");
+	play("ping");
+	play("data-head");
+	play("data-tail");
+	expect(is_sock() ? "ack-of-data" : "report-of-data");
+	expect_no_event(&library);
+}
+END_TEST
+
 static void let_library_call(const struct carrier *carrier)
 {
 	old_peer_start(carrier, NULL, 0);
@@ -169,6 +183,7 @@ void add_handshake_tests(Suite *suite)
 	tcase_add_loop_test(topic, limit_rejects, 0, CARRIERS);
 	tcase_add_loop_test(topic, another_version_is_rejected_in_this_one, 0, CARRIERS);
 	tcase_add_loop_test(topic, address_vector_accepts_its_connect_data, 0, CARRIERS);
+	tcase_add_loop_test(topic, ping_is_served_without_an_event, 0, CARRIERS);
 	tcase_add_loop_test(topic, library_calls_and_is_accepted, 0, CARRIERS);
 	tcase_add_loop_test(topic, library_calls_and_is_rejected, 0, CARRIERS);
 	tcase_add_loop_test(topic, old_peer_closes, 0, CARRIERS);
