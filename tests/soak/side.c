@@ -42,6 +42,7 @@ static cci_endpoint_t *endpoint_open(void)
 
 	EXPECT_OK(cci_create_endpoint(NULL, flags, &endpoint, NULL));
 	option_set(endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+	option_set(endpoint, CCI_OPT_ENDPT_SEND_TIMEOUT, SEND_TIMEOUT_MS * 1000);
 	option_set(endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, RECEIVE_BUFFERS);
 	if (group)
 		EXPECT_OK(cci_set_group(endpoint, group));

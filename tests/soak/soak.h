@@ -12,12 +12,15 @@
 enum {
 	LAPS = 10,
 	WARM_UP_LAPS = 3,
-	/* Above the send timeout, so that the library gives its own verdict first. */
-	STALL_MS = 100000,
 
 	CHANNEL_OF_VISITS = 1,
 	CHANNEL_OF_POSTCARDS = 2
 };
+
+/* A guest on a loaded host runs hundreds of times more slowly. */
+#define SEND_TIMEOUT_MS scaled(64000, 256000)
+/* Longer, so that the library gives its own verdict first. */
+#define STALL_MS (SEND_TIMEOUT_MS * 3 / 2)
 
 /* The first member of whatever a connection has as its context. */
 enum role {
