@@ -200,14 +200,27 @@ static void turn_until_quiet(struct endpoint *endpoint, bool arrived, enum cci_c
 	}
 }
 
+static void take_lease(struct endpoint *endpoint)
+{
+	endpoint->engine.lease_end_ns = engine_clock(endpoint) + LEASE_NS;
+	set_listening(&endpoint->engine, false);
+}
+
+APART void engine_take_over(struct endpoint *endpoint)
+{
+	if (waiters_handle_is_live(&endpoint->waiters))
+		return;
+	take_lease(endpoint);
+	schedule(endpoint);
+}
+
 APART bool engine_poll(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
 	bool arrived = true;
 
-	engine->lease_end_ns = engine_clock(endpoint) + LEASE_NS;
+	take_lease(endpoint);
 	engine->run = 0;
-	set_listening(engine, false);
 	/* Completions that came with the last message may be what its reply is waiting for. */
 	if (catch_up(endpoint) && endpoint->events.queue.head) {
 		flush_links(endpoint, false);

@@ -57,6 +57,11 @@ uint64_t engine_deadline_ns(const struct endpoint *endpoint);
 
 /* A turn for a caller that wants events: takes the lease. Returns whether anything arrived. */
 bool engine_poll(struct endpoint *endpoint);
+/*
+ * Takes the lease for a caller that has had the last of the receive thread's events. Otherwise a
+ * thread that preempts it at every arrival would keep it from ever polling an empty queue.
+ */
+void engine_take_over(struct endpoint *endpoint);
 /* A turn for any other caller. */
 void engine_help(struct endpoint *endpoint);
 /* A turn for a caller that will now sleep: deadlines go back to the progress thread. */

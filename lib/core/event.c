@@ -152,6 +152,8 @@ struct event *event_take(struct endpoint *endpoint)
 		events->receives_taken += event->public.type == CCI_EVENT_RECV;
 	}
 	endpoint->engine.events_remain = events->queue.head != NULL;
+	if (!events->queue.head && endpoint->engine.listening)
+		engine_take_over(endpoint);
 	return event;
 }
 

@@ -1,4 +1,4 @@
-/* An ack that comes with a reply is taken after the program has had it. All times are virtual. */
+/* What a poller gets ahead of acks and of the receive thread. All times are virtual. */
 #include "flow.h"
 #include "support/runner.h"
 
@@ -103,6 +103,26 @@ START_TEST(a_postponed_ack_still_counts_when_the_device_fails)
 }
 END_TEST
 
+START_TEST(a_program_that_always_finds_an_event_still_takes_over_from_the_receive_thread)
+{
+	cci_event_t *event = NULL;
+
+	send_request(request);
+	send_request(later_request);
+	world_run_for(SECOND);
+	for (int taken = 0; taken < 2; taken++) {
+		ck_assert(server->listening);
+		ck_assert_int_eq(_i ? cci_wait_event(server->endpoint, &event, NULL)
+				    : cci_get_event(server->endpoint, &event),
+				 CCI_SUCCESS);
+		ck_assert_int_eq(cci_return_event(event), CCI_SUCCESS);
+	}
+	ck_assert(!server->listening);
+	world_run_for(2 * MILLISECOND);
+	ck_assert(server->listening);
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("postponed acks");
@@ -111,5 +131,9 @@ int main(void)
 	tcase_add_loop_test(topic, the_round_trip_leaves_out_the_time_that_an_ack_was_postponed, 0,
 			    2);
 	tcase_add_loop_test(topic, a_postponed_ack_still_counts_when_the_device_fails, 0, 2);
+	tcase_add_loop_test(
+		topic,
+		a_program_that_always_finds_an_event_still_takes_over_from_the_receive_thread, 0,
+		2);
 	return runner_run(suite);
 }
