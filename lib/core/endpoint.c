@@ -136,7 +136,8 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	endpoint->stash_budget =
 		(struct stash_budget){&endpoint->pool, plan->device->limits.reassembly_bytes,
 				      plan->device->limits.reassembly_bytes / 2};
-	lock_init(&endpoint->engine.lock, plan->is_single_threaded);
+	lock_init(&endpoint->engine.lock,
+		  plan->is_single_threaded ? BIAS_AGAIN_AND_AGAIN : BIAS_UNTIL_SHARED);
 	waiters_init(&endpoint->waiters);
 	list_init(&endpoint->connections);
 	list_init(&endpoint->starved);

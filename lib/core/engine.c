@@ -387,7 +387,7 @@ static void on_alarm(void *context)
 {
 	struct endpoint *endpoint = context;
 
-	endpoint_lock(endpoint);
+	lock_take_in_passing(&endpoint->engine.lock);
 	/* The timer has been spent, whatever it was last set to. */
 	endpoint->engine.alarm_ns = NEVER;
 	background_turn(endpoint);
@@ -398,7 +398,7 @@ static void on_readable(void *context)
 {
 	struct endpoint *endpoint = context;
 
-	endpoint_lock(endpoint);
+	lock_take_in_passing(&endpoint->engine.lock);
 	if (endpoint->engine.listening)
 		background_turn(endpoint);
 	endpoint_unlock_politely(endpoint);

@@ -29,7 +29,7 @@ cci_status_t group_open(bool with_handle, struct cci_group **made)
 		return status;
 	}
 	group->is_watched = with_handle;
-	lock_init(&group->lock, false);
+	lock_init(&group->lock, BIAS_NEVER);
 	list_init(&group->endpoints);
 	list_append(&groups, &group->member);
 	*made = group;

@@ -36,7 +36,7 @@ static void before_fork(void)
 {
 	pthread_mutex_lock(&lock);
 	LIST_FOR_EACH (node, &endpoints)
-		endpoint_lock(endpoint_at(node));
+		lock_take_in_passing(&endpoint_at(node)->engine.lock);
 	log_before_fork();
 }
 

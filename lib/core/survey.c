@@ -123,7 +123,7 @@ void survey_fill_page(void *context, uint32_t place, struct survey_page *page)
 	copy_text(heading->program, sizeof(heading->program), program_invocation_short_name);
 	copy_text(heading->device, sizeof(heading->device), endpoint->device->public.name);
 	copy_text(heading->uri, sizeof(heading->uri), endpoint->uri);
-	endpoint_lock(endpoint);
+	lock_take_in_passing(&endpoint->engine.lock);
 
 	struct bookmark *mark = seek(endpoint, place);
 

@@ -70,7 +70,7 @@ int port_open(struct domain *domain, const union name *source, struct port **mad
 	}
 	port->domain = domain;
 	port->users = 1;
-	lock_init(&port->lock, true);
+	lock_init(&port->lock, BIAS_AGAIN_AND_AGAIN);
 	list_init(&port->tallies);
 	list_init(&port->exposures);
 	list_init(&port->spare_requests);

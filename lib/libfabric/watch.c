@@ -41,8 +41,8 @@ int watch_open(struct watch *watch, enum fi_wait_obj wait_obj)
 				.bell_fd = -1,
 				.has_handles = wait_obj == FI_WAIT_FD};
 	list_init(&watch->feeds);
-	lock_init(&watch->lock, true);
-	lock_init(&watch->news_lock, true);
+	lock_init(&watch->lock, BIAS_AGAIN_AND_AGAIN);
+	lock_init(&watch->news_lock, BIAS_AGAIN_AND_AGAIN);
 	if (wait_obj == FI_WAIT_NONE)
 		return 0;
 	watch->epoll_fd = epoll_create1(EPOLL_CLOEXEC);

@@ -12,6 +12,8 @@
 
 /* If a bias is revoked sooner, threads share the lock, and the next is harder to earn. */
 #define SHORTEST_USEFUL_BIAS_NS MILLISECOND
+/* A revocation interrupts every core of the process, which may have a lock for each. */
+#define UNASKED_BIAS_INTERVAL_NS (100 * MILLISECOND)
 
 enum {
 	/* By then the mutex has cost about as much as a revocation, so sharing is never ruinous. */
@@ -24,11 +26,11 @@ static bool membarrier(int command)
 	return syscall(SYS_membarrier, command, 0, 0) == 0;
 }
 
-void lock_init(struct lock *lock, bool may_bias)
+void lock_init(struct lock *lock, enum lock_bias bias)
 {
-	*lock = (struct lock){.may_bias = may_bias &&
-					  membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED),
-			      .streak_for_bias = STREAK_FOR_BIAS};
+	*lock = (struct lock){.streak_for_bias = STREAK_FOR_BIAS};
+	if (bias != BIAS_NEVER && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED))
+		lock->bias = bias;
 	pthread_mutex_init(&lock->mutex, NULL);
 }
 
@@ -65,16 +67,28 @@ static void revoke_bias(struct lock *lock)
 	while (atomic_load_explicit(&lock->is_inside, memory_order_acquire))
 		(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAIT_PRIVATE, true, NULL, NULL, 0);
 	if (!has_barrier)
-		lock->may_bias = false;
+		lock->bias = BIAS_NEVER;
 	lock->streak_for_bias =
 		was_brief ? min_u32(2 * lock->streak_for_bias, LONGEST_STREAK_FOR_BIAS)
 			  : STREAK_FOR_BIAS;
 }
 
-APART void lock_review_bias(struct lock *lock)
+void lock_take_in_passing(struct lock *lock)
 {
+	if (pthread_mutex_trylock(&lock->mutex) != 0)
+		lock_take_contended(lock);
 	if (atomic_load_explicit(&lock->is_biased, memory_order_relaxed))
 		revoke_bias(lock);
+	lock->streak = 0;
+}
+
+APART void lock_review_bias(struct lock *lock)
+{
+	if (atomic_load_explicit(&lock->is_biased, memory_order_relaxed)) {
+		revoke_bias(lock);
+		if (lock->bias == BIAS_UNTIL_SHARED)
+			lock->bias = BIAS_NEVER;
+	}
 	lock->streak = lock->last_holder == lock_this_thread() ? lock->streak + 1 : 0;
 	lock->last_holder = lock_this_thread();
 }
@@ -83,9 +97,16 @@ APART void lock_grant_bias(struct lock *lock)
 {
 	const void *owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
 
-	if (!lock->may_bias || (owner && owner != lock_this_thread()))
+	lock->streak = 0;
+	if (lock->bias == BIAS_NEVER || (owner && owner != lock_this_thread()))
 		return;
-	lock->biased_ns = clock_now_ns();
+
+	uint64_t now_ns = clock_now_ns();
+
+	if (owner && lock->bias == BIAS_UNTIL_SHARED &&
+	    now_ns - lock->biased_ns < UNASKED_BIAS_INTERVAL_NS)
+		return;
+	lock->biased_ns = now_ns;
 	atomic_store_explicit(&lock->owner, lock_this_thread(), memory_order_relaxed);
 	atomic_store_explicit(&lock->is_biased, true, memory_order_release);
 }

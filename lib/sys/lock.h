@@ -10,12 +10,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum __attribute__((packed)) lock_bias {
+	BIAS_NEVER,
+	BIAS_UNTIL_SHARED, /* and seldom, since nobody has asked for what a revocation costs */
+	BIAS_AGAIN_AND_AGAIN
+};
+
 struct lock {
 	_Atomic(const void *) owner; /* set once, so that only one thread ever writes is_inside */
 	_Atomic uint32_t is_inside;  /* the owner holds it by the bias, or is trying to */
 	atomic_bool is_biased;	     /* changes only under the mutex */
 	bool is_held_by_bias;
-	bool may_bias;
+	enum lock_bias bias;
 	atomic_uint contenders; /* threads that are waiting for it */
 	uint32_t streak;	/* of the last holder's */
 	uint32_t streak_for_bias;
@@ -25,8 +31,11 @@ struct lock {
 };
 
 /* It stays a plain mutex if the kernel lacks the barrier. */
-void lock_init(struct lock *lock, bool may_bias);
+void lock_init(struct lock *lock, enum lock_bias bias);
 void lock_destroy(struct lock *lock);
+
+/* Takes it by the mutex, for work of the library's own, which is no sign that it is shared. */
+void lock_take_in_passing(struct lock *lock);
 
 /* The slow halves of what follows. */
 void lock_take_contended(struct lock *lock);
@@ -65,7 +74,7 @@ static inline void lock_take(struct lock *lock)
 	}
 	if (pthread_mutex_trylock(&lock->mutex) != 0)
 		lock_take_contended(lock);
-	if (lock->may_bias)
+	if (lock->bias != BIAS_NEVER)
 		lock_review_bias(lock);
 }
 

@@ -36,6 +36,7 @@ static inline uint64_t chance_u64(void)
 
 void add_cookies_tests(TCase *topic);
 void add_crc32c_tests(TCase *topic);
+void add_lock_tests(TCase *topic);
 void add_mtu_tests(TCase *topic);
 void add_pool_tests(TCase *topic);
 void add_ranges_tests(TCase *topic);
