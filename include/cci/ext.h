@@ -18,7 +18,7 @@ extern "C" {
  * For cci_create_endpoint: one thread makes nearly all the calls, and so need not pay for a lock.
  * It is the first to poll for a while. Other threads are still safe, but a call of theirs can cost
  * some microseconds, and interrupts the cores on which the process is running. Without this flag,
- * that thread pays for the lock for up to 100 ms after a pause, and for good once another calls.
+ * the first such call makes every later one pay for the lock instead.
  */
 #define CCI_ENDPOINT_SINGLE_THREAD (1 << 8)
 

@@ -343,6 +343,20 @@ void engine_keep_up(struct endpoint *endpoint)
 	schedule(endpoint);
 }
 
+void engine_keep_alarm_away(struct endpoint *endpoint)
+{
+	const struct engine *engine = &endpoint->engine;
+	uint64_t now_ns = engine_clock(endpoint);
+
+	if (now_ns + LEASE_NS / 2 > engine->lease_end_ns) {
+		(void)engine_poll(endpoint);
+		return;
+	}
+	if (now_ns + HOLD_NS / 4 > engine->flush_due_ns)
+		flush_links(endpoint, false);
+	schedule(endpoint);
+}
+
 bool engine_has_held_lately(const struct engine *engine)
 {
 	return engine->now_ns < engine->held_ns + HOLD_NS;

@@ -78,6 +78,8 @@ void engine_submit(const struct connection *connection, int flags, uint64_t byte
 		   bool follows_others);
 /* For a poller that is busy with events that it has: flushes, and polls if the lease is low. */
 void engine_keep_up(struct endpoint *endpoint);
+/* The same where a flush costs a system call: only what the alarm would soon ring for. */
+void engine_keep_alarm_away(struct endpoint *endpoint);
 /* If so, the alarm is near already, and holding a send back needs no system call. */
 bool engine_has_held_lately(const struct engine *engine);
 /* Gives free receive buffers to the connections that wait for them. */

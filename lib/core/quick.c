@@ -100,6 +100,8 @@ APART static void keep_up(struct endpoint *endpoint)
 	endpoint->engine.quick_takes = 0;
 	if (link_in_memory(endpoint))
 		engine_keep_up(endpoint);
+	else if (!endpoint->engine.listening)
+		engine_keep_alarm_away(endpoint);
 }
 
 void quick_note_taken(struct endpoint *endpoint, uint32_t count)

@@ -13,13 +13,15 @@
 /* If a bias is revoked sooner, threads share the lock, and the next is harder to earn. */
 #define SHORTEST_USEFUL_BIAS_NS MILLISECOND
 /* A revocation interrupts every core of the process, which may have a lock for each. */
-#define UNASKED_BIAS_INTERVAL_NS (100 * MILLISECOND)
+#define UNASKED_BIAS_INTERVAL_NS MILLISECOND
 
 enum {
 	/* By then the mutex has cost about as much as a revocation, so sharing is never ruinous. */
 	STREAK_FOR_BIAS = 512,
 	LONGEST_STREAK_FOR_BIAS = 65536
 };
+
+static _Atomic uint64_t next_unasked_bias_ns;
 
 static bool membarrier(int command)
 {
@@ -93,6 +95,15 @@ APART void lock_review_bias(struct lock *lock)
 	lock->last_holder = lock_this_thread();
 }
 
+static bool claim_unasked_bias(uint64_t now_ns)
+{
+	uint64_t next_ns = atomic_load_explicit(&next_unasked_bias_ns, memory_order_relaxed);
+
+	return now_ns >= next_ns &&
+	       atomic_compare_exchange_strong(&next_unasked_bias_ns, &next_ns,
+					      now_ns + UNASKED_BIAS_INTERVAL_NS);
+}
+
 APART void lock_grant_bias(struct lock *lock)
 {
 	const void *owner = atomic_load_explicit(&lock->owner, memory_order_relaxed);
@@ -103,8 +114,7 @@ APART void lock_grant_bias(struct lock *lock)
 
 	uint64_t now_ns = clock_now_ns();
 
-	if (owner && lock->bias == BIAS_UNTIL_SHARED &&
-	    now_ns - lock->biased_ns < UNASKED_BIAS_INTERVAL_NS)
+	if (lock->bias == BIAS_UNTIL_SHARED && !claim_unasked_bias(now_ns))
 		return;
 	lock->biased_ns = now_ns;
 	atomic_store_explicit(&lock->owner, lock_this_thread(), memory_order_relaxed);

@@ -58,6 +58,7 @@ static void call_from_other_thread(bool is_in_passing)
 
 START_TEST(only_an_asked_bias_comes_back_after_the_program_has_shared_the_lock)
 {
+	present_ns += SECOND;
 	lock_init(&lock, _i ? BIAS_AGAIN_AND_AGAIN : BIAS_UNTIL_SHARED);
 	ck_assert(earns_bias());
 	call_from_other_thread(false);
@@ -68,12 +69,13 @@ END_TEST
 
 START_TEST(an_unasked_bias_comes_back_after_background_work_but_not_at_once)
 {
+	present_ns += SECOND;
 	lock_init(&lock, _i ? BIAS_AGAIN_AND_AGAIN : BIAS_UNTIL_SHARED);
 	ck_assert(earns_bias());
-	present_ns += 99 * MILLISECOND;
+	present_ns += MILLISECOND - 1;
 	call_from_other_thread(true);
 	ck_assert_int_eq(earns_bias(), _i);
-	present_ns += MILLISECOND;
+	present_ns++;
 	ck_assert(earns_bias());
 }
 END_TEST
