@@ -4,7 +4,8 @@
 #include "support/runner.h"
 
 #define GREETING_NS (10 * SECOND)
-#define MOMENT_NS MILLISECOND
+/* Longer than the lease of a program that has just taken an event. */
+#define MOMENT_NS (2 * MILLISECOND)
 
 enum {
 	MAX_GREETERS = 1024,

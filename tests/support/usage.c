@@ -3,6 +3,7 @@
 #include "support/expect.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
@@ -118,6 +119,8 @@ size_t usage_memory_bytes(void)
 {
 	if (__sanitizer_get_current_allocated_bytes)
 		return __sanitizer_get_current_allocated_bytes();
+	/* What is free in each thread's arena depends on which of them happened to do the work. */
+	malloc_trim(0);
 	return KIB(read_status_number(getpid(), "VmRSS", 10));
 }
 
