@@ -174,8 +174,12 @@ static size_t read_queue(struct socket *socket, struct span *span, int flags)
 	if (stream->in == IN_CCI && stream->link &&
 	    stream->consumed - stream->reported >= stream->in_window / CREDITS_PER_WINDOW)
 		link_send(stream, MESSAGE_CREDIT, NULL, 0);
-	if (stream->is_broken || stream->in == IN_ECHOED ||
-	    ((stream->in != IN_CCI || stream->is_lying_unread) && !stream->unread.bytes))
+
+	const bool has_caught_up = stream->is_lying_unread && !stream->unread.bytes;
+
+	stream->is_lying_unread &= !has_caught_up;
+	if (stream->is_broken || stream->in == IN_ECHOED || has_caught_up ||
+	    (stream->in != IN_CCI && !stream->unread.bytes))
 		stream_review(socket);
 	return count;
 }

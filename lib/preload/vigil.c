@@ -89,7 +89,10 @@ static void watch_neglect(struct socket *socket, uint64_t time_ns)
 		stream->neglect_ns = time_ns + NEGLECT_NS;
 	else if (time_ns >= stream->neglect_ns)
 		link_stop(socket);
-	stream->is_lying_unread = stream->neglect_ns && !stream->is_touched;
+	/* Neither a look at the bytes nor their start back to TCP makes them read. */
+	stream->is_lying_unread = stream->is_lying_unread
+					  ? stream->unread.bytes > 0
+					  : stream->neglect_ns && !stream->is_touched;
 	stream->is_touched = false;
 }
 

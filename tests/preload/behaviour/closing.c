@@ -261,6 +261,9 @@ END_TEST
 
 static void ignore_what_comes(int fd, int channel)
 {
+	/* Its own last write must not be the reason for the reset. */
+	WAIT_UNTIL(!would_reset(fd));
+	cue(channel);
 	await_unread(fd, 100);
 	WAIT_UNTIL(!path || would_reset(fd) || totals_now().returned == 2);
 	await_unread(fd, 100);
@@ -272,11 +275,29 @@ START_TEST(a_peer_that_is_killed_with_bytes_unread_resets_the_connection)
 {
 	struct remote remote = remote_start(ignore_what_comes);
 
+	await_cue(remote.child.channel);
 	put_bytes(remote.fd, 0, 100);
 	await_cue(remote.child.channel);
 	child_kill(&remote.child);
 	ck_assert_uint_eq(take_rest(remote.fd, 0), 0);
 	ck_assert_int_eq(errno, ECONNRESET);
+}
+END_TEST
+
+START_TEST(a_death_would_reset_while_neglected_bytes_are_going_back)
+{
+	struct remote remote = remote_start(write_and_rest);
+
+	await_cue(remote.child.channel);
+	child_pause(&remote.child);
+	/* They start back after a second, and the peer cannot take them. */
+	sleep_ms(1600);
+	WAIT_UNTIL(!path || would_reset(remote.fd) || totals_now().returned == 2);
+	child_resume(&remote.child);
+	take_bytes(remote.fd, 0, 1000);
+	WAIT_UNTIL(!would_reset(remote.fd));
+	cue(remote.child.channel);
+	child_join(&remote.child);
 }
 END_TEST
 
@@ -407,6 +428,7 @@ void closing_add(Suite *suite)
 			    a_writer_that_ends_after_its_shutdown_needs_no_answer_from_the_reader,
 			    0, path == PATH_SOCK ? 1 : 2);
 	tcase_add_test(topic, a_peer_that_is_killed_with_bytes_unread_resets_the_connection);
+	tcase_add_test(topic, a_death_would_reset_while_neglected_bytes_are_going_back);
 	tcase_add_test(topic,
 		       a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_answers);
 	tcase_add_test(topic, writing_to_a_peer_that_has_shut_both_directions_soon_fails);
