@@ -8,6 +8,7 @@ from network import Route
 from process import Failure
 from table import Results
 
+LINEAR_SPAN = 20  # Figures that differ by more get a logarithmic axis.
 # One look for each program, in every plot. The colours suit colour-blind readers.
 LOOKS = {
     "CCI sock": "'#0072b2' linewidth 3 pointtype 7",
@@ -21,18 +22,22 @@ LOOKS = {
 
 def _script(chart: Chart, results: dict[Route, Results]) -> str:
     metric, first = chart.metric, chart.curves[0].points
-    ticks = ", ".join(f"'{point.label}' {point.x}" for point in first)
+    values = {point: results[point.route].median(point.runs, metric.key, metric.scale)
+              for curve in chart.curves for point in curve.points}
+    known = [value for value in values.values() if value]
+    is_wide = known and max(known) > LINEAR_SPAN * min(known)
+    # gnuplot takes a tick's label as a format.
+    ticks = ", ".join(f"'{point.label.replace('%', '%%')}' {point.x}" for point in first)
     curves = ", ".join(f"'-' title '{curve.name}' with linespoints linecolor {LOOKS[curve.name]}"
                        for curve in chart.curves)
     lines = ["set terminal svg size 640,360 font 'sans-serif,13' background 'white'",
              f"set title '{chart.title}'", f"set xlabel '{chart.axis}'",
-             f"set ylabel '{metric.unit}'", f"set logscale {'xy' if first[0].x else 'y'}",
+             f"set ylabel '{metric.unit}'", "set logscale x" if first[0].x else "",
+             "set logscale y" if is_wide else "set yrange [0:]",
              f"set xtics nomirror ({ticks})", "set ytics nomirror", "set border 3",
              "set grid ytics", "set key outside right center Left reverse", f"plot {curves}"]
     for curve in chart.curves:
-        for point in curve.points:
-            value = results[point.route].median(point.runs, metric.key, metric.scale)
-            lines.append(f"{point.x} {'NaN' if value is None else value}")
+        lines += [f"{point.x} {values[point] or 'NaN'}" for point in curve.points]
         lines.append("e")
     return "\n".join(lines) + "\n"
 
