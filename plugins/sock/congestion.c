@@ -91,6 +91,12 @@ static uint64_t target_rtt_ns(const struct congestion *congestion)
 	return congestion->base_rtt_ns * 9 / 4 + HOST_SLACK_NS;
 }
 
+/* Until a queue appears, every ack widens the window. */
+static bool is_doubling(const struct congestion *congestion, uint64_t rtt_ns)
+{
+	return congestion->starting && rtt_ns < congestion->base_rtt_ns * 3 / 2 + HOST_SLACK_NS;
+}
+
 /* The window at which the round trip would be the given one. */
 static uint64_t window_for(const struct congestion *congestion, uint64_t rtt_ns)
 {
@@ -123,7 +129,7 @@ static void grow(struct congestion *congestion, uint64_t fitting)
 	uint64_t most = window + window * (1U + congestion->calm_rounds) / 64;
 
 	congestion->crowded_rounds = 0;
-	if (!congestion->round_limited || congestion->starting)
+	if (!congestion->round_limited || is_doubling(congestion, congestion->round_rtt_ns))
 		return;
 	if (congestion->calm_rounds < (congestion->round_lost ? CALM_ROUNDS / 4 : CALM_ROUNDS))
 		congestion->calm_rounds++;
@@ -218,8 +224,8 @@ void congestion_on_ack(struct congestion *congestion, const struct congestion_si
 		congestion->drain_ns =
 			signal->now_ns + FIRST_DRAIN_ROUNDS * (signal->rtt_ns + HOST_SLACK_NS);
 	congestion->base_rtt_ns = min_u64(congestion->base_rtt_ns, signal->rtt_ns);
-	if (congestion->starting && congestion->round_limited && !congestion->drain_rounds &&
-	    signal->rtt_ns < congestion->base_rtt_ns * 3 / 2 + HOST_SLACK_NS)
+	if (congestion->round_limited && !congestion->drain_rounds &&
+	    is_doubling(congestion, signal->rtt_ns))
 		set_window(congestion, congestion->window + signal->acked_bytes);
 	if (signal->highest_number >= congestion->round_end_number)
 		end_round(congestion, signal);

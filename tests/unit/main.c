@@ -8,12 +8,19 @@ int main(void)
 		const char *name;
 		void (*add_tests)(TCase *topic);
 	} topics[] = {
-		{"cookies", add_cookies_tests},	  {"crc32c", add_crc32c_tests},
-		{"lock", add_lock_tests},	  {"mtu", add_mtu_tests},
-		{"pool", add_pool_tests},	  {"ranges", add_ranges_tests},
-		{"receiver", add_receiver_tests}, {"siphash", add_siphash_tests},
-		{"stash", add_stash_tests},	  {"table", add_table_tests},
-		{"timers", add_timers_tests},	  {"wire", add_wire_tests},
+		{"congestion", add_congestion_tests},
+		{"cookies", add_cookies_tests},
+		{"crc32c", add_crc32c_tests},
+		{"lock", add_lock_tests},
+		{"mtu", add_mtu_tests},
+		{"pool", add_pool_tests},
+		{"ranges", add_ranges_tests},
+		{"receiver", add_receiver_tests},
+		{"siphash", add_siphash_tests},
+		{"stash", add_stash_tests},
+		{"table", add_table_tests},
+		{"timers", add_timers_tests},
+		{"wire", add_wire_tests},
 	};
 	Suite *suite = suite_create("unit");
 

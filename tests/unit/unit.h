@@ -34,6 +34,7 @@ static inline uint64_t chance_u64(void)
 	return high ^ (uint64_t)random();
 }
 
+void add_congestion_tests(TCase *topic);
 void add_cookies_tests(TCase *topic);
 void add_crc32c_tests(TCase *topic);
 void add_lock_tests(TCase *topic);
