@@ -10,7 +10,6 @@ from pathlib import Path
 from process import Gate, Process, call, time_limit
 
 INTERFACE = "wire0"
-BOTTLENECK = "rate 500mbit burst 32kb latency 10ms"
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Route:
 
     offload: bool = True
     loss_percent: int = 0  # each way
-    bottleneck: bool = False  # a router in the middle, limiting what goes to the server
+    bottleneck_mbit: int = 0  # a router in the middle, limiting what goes to the server
     round_trip_ms: int = 0  # added behind the bottleneck
     rdma: bool = False  # instead, both ends are in tests/rdma-guest, on its one device
 
@@ -82,13 +81,14 @@ def _join_by_router(stack: contextlib.ExitStack, client: Host, server: Host, rou
         _bring_up(host.namespace, INTERFACE, host.address)
         call(f"ip -n {host.namespace} route add default via {gateway}")
     call(f"ip netns exec {router} tee /proc/sys/net/ipv4/ip_forward", stdin="1")
-    call(f"tc -n {router} qdisc add dev to-server root tbf {BOTTLENECK}")
+    call(f"tc -n {router} qdisc add dev to-server root tbf rate {route.bottleneck_mbit}mbit "
+         "burst 32kb latency 10ms")
 
 
 def _impair(host: Host, route: Route) -> None:
     inside = f"ip netns exec {host.namespace}"
     # veth passes a batch of segments whole, and a drop would take all of it, for TCP as for UDP.
-    if not route.offload or route.loss_percent or route.bottleneck:
+    if not route.offload or route.loss_percent or route.bottleneck_mbit:
         call(f"{inside} ethtool -K {INTERFACE} tso off tx-udp-segmentation off")
     if route.loss_percent:
         call(f"{inside} nft -f -", stdin=f"""
@@ -111,8 +111,8 @@ def connect(route: Route, cores: tuple[int, int], build: Path) -> Iterator[tuple
     with contextlib.ExitStack() as stack:
         client = Host(stack.enter_context(_namespace("client")), "10.0.1.1", cores[0])
         server = Host(stack.enter_context(_namespace("server")),
-                      "10.0.2.1" if route.bottleneck else "10.0.1.2", cores[1])
-        if route.bottleneck:
+                      "10.0.2.1" if route.bottleneck_mbit else "10.0.1.2", cores[1])
+        if route.bottleneck_mbit:
             _join_by_router(stack, client, server, route, build)
         else:
             _join(client.namespace, INTERFACE, server.namespace)

@@ -256,14 +256,15 @@ def bottlenecks() -> Iterator[Row]:
     for percent in 0, 1:
         yield Row(f"far-loss{percent}", f"Bulk over 500 Mbit/s and 10 ms, {percent}% loss", BYTES,
                   WRITE, TCP, at_least(0.9),
-                  Route(bottleneck=True, round_trip_ms=10, loss_percent=percent))
+                  Route(bottleneck_mbit=500, round_trip_ms=10, loss_percent=percent))
 
     both = run(probes.beside_tcp)
     a_quarter_each = Target("1/3 to 3", lambda ratio: 1 / 3 <= ratio <= 3)
-    for name, remark, round_trip_ms in ("near", "", 0), ("far", " and 10 ms", 10):
-        yield Row(f"share-{name}", f"Sharing 500 Mbit/s{remark} with TCP", BYTES, both,
+    for name, mbit, round_trip_ms in ("near", 500, 0), ("far", 500, 10), ("far-slow", 200, 10):
+        remark = f" and {round_trip_ms} ms" if round_trip_ms else ""
+        yield Row(f"share-{name}", f"Sharing {mbit} Mbit/s{remark} with TCP", BYTES, both,
                   Peer("TCP", (both,), "tcp_bytes_per_s"), a_quarter_each,
-                  Route(bottleneck=True, round_trip_ms=round_trip_ms))
+                  Route(bottleneck_mbit=mbit, round_trip_ms=round_trip_ms))
 
 
 def automatic() -> Iterator[Row]:
