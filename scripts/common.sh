@@ -84,9 +84,10 @@ prepare_guest() {
 }
 
 # configure DIRECTORY OPTION...: sets a build directory up, or changes the options of an old one.
+# An old one looks for its optional libraries again, since they may have been installed meanwhile.
 configure() {
 	if [[ -f $1/build.ninja ]]; then
-		meson configure "$@"
+		meson setup --reconfigure "$@"
 	else
 		meson setup "$@"
 	fi
