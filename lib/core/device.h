@@ -31,6 +31,7 @@ struct device {
 	const char *key_path;
 	cci_device_facts_t facts;
 	uint64_t connect_timeout_ns; /* 0 means for ever */
+	uint64_t linger_ns;
 	struct device_limits limits;
 	cci_setting_t *const *settings;
 	bool is_auto;

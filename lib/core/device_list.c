@@ -107,6 +107,7 @@ static void fill_from_config(struct device *device, const struct config *config)
 	device->progress_cpus_origin = config->origins[KEY_PROGRESS_CPUS];
 	device->binding.values = values + CORE_KEY_COUNT;
 	device->connect_timeout_ns = values[KEY_CONNECT_TIMEOUT].number;
+	device->linger_ns = values[KEY_LINGER].number;
 	device->limits.max_connections = (uint32_t)values[KEY_MAX_CONNECTIONS].number;
 	device->limits.max_pending = (uint32_t)values[KEY_MAX_PENDING].number;
 	device->limits.reassembly_bytes = values[KEY_REASSEMBLY_MEMORY].number;
