@@ -48,6 +48,7 @@ APART void lock_take_contended(struct lock *lock)
 	atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
 }
 
+/* The lock may be gone. A private futex is only an address, and its waiters allow for strays. */
 APART void lock_wake_revoker(struct lock *lock)
 {
 	(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
@@ -61,13 +62,16 @@ static void revoke_bias(struct lock *lock)
 	bool was_brief = clock_now_ns() - lock->biased_ns < SHORTEST_USEFUL_BIAS_NS;
 	bool has_barrier = membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 	struct timespec pause = {.tv_nsec = 20 * MILLISECOND};
+	/* An owner that was interrupted on its way out, after its look at the bias, wakes nobody.
+	 */
+	const struct timespec nap = {.tv_nsec = MILLISECOND};
 
 	/* A filter may have come to forbid it. No store stays unseen for this long. */
 	while (!has_barrier && syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, &pause) &&
 	       errno == EINTR)
 		;
 	while (atomic_load_explicit(&lock->is_inside, memory_order_acquire))
-		(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAIT_PRIVATE, true, NULL, NULL, 0);
+		(void)syscall(SYS_futex, &lock->is_inside, FUTEX_WAIT_PRIVATE, true, &nap, NULL, 0);
 	if (!has_barrier)
 		lock->bias = BIAS_NEVER;
 	lock->streak_for_bias =

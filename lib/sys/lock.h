@@ -52,11 +52,13 @@ static inline const void *lock_this_thread(void)
 #endif
 }
 
+/* The store comes last: after it, another thread may take the lock and free it. */
 static inline void lock_step_out(struct lock *lock)
 {
+	bool is_revoked = !atomic_load_explicit(&lock->is_biased, memory_order_relaxed);
+
 	atomic_store_explicit(&lock->is_inside, false, memory_order_release);
-	atomic_signal_fence(memory_order_seq_cst);
-	if (!atomic_load_explicit(&lock->is_biased, memory_order_relaxed))
+	if (is_revoked)
 		lock_wake_revoker(lock);
 }
 

@@ -4,6 +4,11 @@
 #include "unit.h"
 #include "util/numbers.h"
 
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 enum {
 	/* More than the longest streak that a bias can take. */
 	CALLS = 100000,
@@ -102,6 +107,69 @@ START_TEST(no_update_is_lost_when_the_bias_is_revoked_under_its_owner)
 }
 END_TEST
 
+_Noreturn static void release_under_a_tracer(struct lock *shared, bool is_revoked)
+{
+	lock_init(shared, BIAS_AGAIN_AND_AGAIN);
+	lock_grant_bias(shared);
+	lock_take(shared);
+	shared->is_biased = !is_revoked;
+	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0)
+		lock_release(shared);
+	_exit(0);
+}
+
+/* The owner runs an instruction at a time, and the memory goes as soon as it is out. */
+START_TEST(a_lock_may_be_freed_as_soon_as_its_owner_is_out)
+{
+	int memory = memfd_create("lock", MFD_CLOEXEC);
+	int status = 0;
+
+	EXPECT_SYSCALL(ftruncate(memory, sizeof(lock)));
+
+	struct lock *shared =
+		mmap(NULL, sizeof(lock), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+	pid_t owner = fork();
+
+	if (owner == 0)
+		release_under_a_tracer(shared, _i);
+	EXPECT_SYSCALL(waitpid(owner, &status, 0));
+	if (status == 0) {
+		puts("Skipping the freed lock: ptrace is forbidden");
+		return;
+	}
+	ck_assert(shared->is_inside);
+	while (shared->is_inside) {
+		EXPECT_SYSCALL(ptrace(PTRACE_SINGLESTEP, owner, NULL, NULL));
+		EXPECT_SYSCALL(waitpid(owner, &status, 0));
+	}
+	EXPECT_SYSCALL(ftruncate(memory, 0));
+	EXPECT_SYSCALL(ptrace(PTRACE_DETACH, owner, NULL, NULL));
+	EXPECT_SYSCALL(waitpid(owner, &status, 0));
+	ck_assert_int_eq(status, 0);
+}
+END_TEST
+
+START_TEST(a_revoker_gets_the_lock_from_an_owner_that_left_without_seeing_it)
+{
+	bool is_in_passing = true;
+
+	lock_init(&lock, BIAS_AGAIN_AND_AGAIN);
+	ck_assert(earns_bias());
+	lock_take(&lock);
+
+	uint64_t count = guarded_count;
+	pthread_t thread = start_other_thread(&is_in_passing);
+
+	WAIT_UNTIL(!lock.is_biased);
+	sleep_ms(QUIET_MS);
+	ck_assert_uint_eq(guarded_count, count);
+	lock.is_held_by_bias = false;
+	lock.is_inside = false;
+	ck_assert_int_eq(pthread_join(thread, NULL), 0);
+	ck_assert_uint_eq(guarded_count, count + 1);
+}
+END_TEST
+
 void add_lock_tests(TCase *topic)
 {
 	struct lock probe;
@@ -117,4 +185,6 @@ void add_lock_tests(TCase *topic)
 	tcase_add_loop_test(topic, an_unasked_bias_comes_back_after_background_work_but_not_at_once,
 			    0, 2);
 	tcase_add_test(topic, no_update_is_lost_when_the_bias_is_revoked_under_its_owner);
+	tcase_add_loop_test(topic, a_lock_may_be_freed_as_soon_as_its_owner_is_out, 0, 2);
+	tcase_add_test(topic, a_revoker_gets_the_lock_from_an_owner_that_left_without_seeing_it);
 }
