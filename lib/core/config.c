@@ -153,6 +153,19 @@ static cci_status_t check_for_typo(const struct config *config, const struct ini
 	return CCI_SUCCESS;
 }
 
+/* Programs use the name too, so only a time makes it the library's. */
+static bool is_programs_linger(const struct ini_section *section, const struct ini_entry *entry,
+			       const char *text)
+{
+	struct cci_ctp_value value;
+
+	if (value_parse(keys_at(NULL, KEY_LINGER), text, &value) == CCI_SUCCESS)
+		return false;
+	log_write(CCI_CTP_LOG_WARN, "%s:%u: the library does not use linger = %.80s, which %s",
+		  section->path, entry->line, text, error_last());
+	return true;
+}
+
 /* Also gives the entry as key=value. A program's own keys keep their letter case. */
 static cci_status_t apply_entry(struct config *config, const struct ini_section *section,
 				const struct ini_entry *entry, const char **argument)
@@ -162,12 +175,13 @@ static cci_status_t apply_entry(struct config *config, const struct ini_section 
 	const char *origin;
 	const char *text;
 
-	if (index == KEY_UNKNOWN) {
-		*argument = arena_printf(config->arena, "%s=%s", entry->key, entry->value);
+	*argument = arena_printf(config->arena, "%s=%s", entry->key, entry->value);
+	if (index == KEY_UNKNOWN)
 		return check_for_typo(config, section, entry);
-	}
 	key = keys_at(config->transport, index);
 	text = entry_text(config->arena, config->transport, index, entry);
+	if (index == KEY_LINGER && is_programs_linger(section, entry, text))
+		return CCI_SUCCESS;
 	if (!*text && (!entry->quoted || index < CORE_KEY_COUNT))
 		return refuse_empty(section, entry);
 	if (index == KEY_TRANSPORT)
@@ -176,7 +190,8 @@ static cci_status_t apply_entry(struct config *config, const struct ini_section 
 	if (config->origins[index] && strcmp(config->values[index].text, text) != 0)
 		log_write(CCI_CTP_LOG_WARN, "%s: %s is also set at %s; the later value counts",
 			  origin, key->name, config->origins[index]);
-	*argument = arena_printf(config->arena, "%s=%s", key->name, text);
+	if (index != KEY_LINGER)
+		*argument = arena_printf(config->arena, "%s=%s", key->name, text);
 	return set_value(config, index, text, origin);
 }
 

@@ -60,8 +60,18 @@ const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index)
 	return &core_keys[index];
 }
 
+static bool has_own(const struct cci_ctp *transport, const char *name)
+{
+	for (uint32_t i = 0; transport && i < transport->key_count; i++)
+		if (transport->keys[i].name && strcmp(transport->keys[i].name, name) == 0)
+			return true;
+	return false;
+}
+
 bool keys_has(const struct cci_ctp *transport, size_t index)
 {
+	if (index == KEY_LINGER)
+		return !has_own(transport, core_keys[index].name);
 	/* Only auto has no open. */
 	if (index == KEY_CLEAR_VERBS)
 		return !transport || !transport->open;

@@ -38,7 +38,10 @@ enum {
 size_t keys_count(const struct cci_ctp *transport);
 const struct cci_ctp_key *keys_at(const struct cci_ctp *transport, size_t index);
 
-/* A transport that names itself lacks the core's keys for a place on the network. */
+/*
+ * A transport that names itself lacks the core's keys for a place on the network, and one with a
+ * linger of its own lacks the core's.
+ */
 bool keys_has(const struct cci_ctp *transport, size_t index);
 
 /* These ignore letter case, and give an index or KEY_UNKNOWN. */

@@ -7,7 +7,7 @@ stub_targets = [
 absent_library = shared_library('stub_dependency', 'stub_progress.c',
   include_directories: internal_inc, link_args: '-Wl,-soname,libcci_absent.so')
 foreach name, fault : {
-  'sock': 'NONE', 'other': 'NONE', 'old': 'OLD_ABI', 'partial': 'NO_FLUSH', 'picky': 'PROBE_FAILS',
+  'sock': 'NONE', 'other': 'OWN_LINGER', 'old': 'OLD_ABI', 'partial': 'NO_FLUSH', 'picky': 'PROBE_FAILS',
   'clash': 'CORE_KEY', 'sloppy': 'BAD_DEFAULT', 'needy': 'NEEDS_LIBRARY',
 }
   stub_targets += shared_module('stub_' + name, 'stub_transport.c', name_prefix: '',

@@ -9,12 +9,15 @@
 #define PROBE_FAILS 3
 #define CORE_KEY 4
 #define BAD_DEFAULT 5
+#define OWN_LINGER 6
 
 static const struct cci_ctp_key keys[] = {
-	{"linger", CCI_CTP_KEY_TIME, 0, 1000000000, "5ms", "A time"},
+	{"pause", CCI_CTP_KEY_TIME, 0, 1000000000, "5ms", "A time"},
 	{"label", CCI_CTP_KEY_TEXT, 0, 0, NULL, "A text"},
 #if STUB_FAULT == CORE_KEY
 	{"port", CCI_CTP_KEY_NUMBER, 0, 9, NULL, "The core has this one"},
+#elif STUB_FAULT == OWN_LINGER
+	{"linger", CCI_CTP_KEY_NUMBER, 0, 99, NULL, "Its own takes the place of the core's"},
 #elif STUB_FAULT == BAD_DEFAULT
 	{"depth", CCI_CTP_KEY_NUMBER, 1, 9, "10", "Its default is out of its range"},
 #endif

@@ -19,6 +19,7 @@ START_TEST(the_sample_works_as_it_is)
 	ck_assert_uint_eq(tuned->binding.socket_buffer_bytes, 2 << 20);
 	ck_assert_uint_eq(tuned->public.max_send_size, 8192);
 	ck_assert_uint_eq(tuned->connect_timeout_ns, 2500000000);
+	ck_assert_uint_eq(tuned->linger_ns, 10000000000);
 	ck_assert_uint_eq(tuned->limits.max_connections, 10000);
 	ck_assert_uint_eq(tuned->limits.max_pending, 1000);
 	ck_assert_uint_eq(tuned->limits.reassembly_bytes, 16 << 20);
@@ -66,10 +67,37 @@ END_TEST
 
 START_TEST(a_plugin_gets_the_values_of_its_own_keys)
 {
-	const struct device *device = load_quietly(LOOPBACK_DEVICE "Linger = 2us\nlabel = Hi\n");
+	const struct device *device = load_quietly(LOOPBACK_DEVICE "Pause = 2us\nlabel = Hi\n");
 
 	ck_assert_uint_eq(device->binding.values[0].number, 2000);
 	ck_assert_str_eq(device->binding.values[1].text, "Hi");
+}
+END_TEST
+
+START_TEST(a_plugin_keeps_its_own_key_named_linger)
+{
+	install_stub("other", "plugins", "cci_ctp_other.so");
+
+	const struct device *device =
+		load_quietly("[a]\ntransport=other\ninterface=lo\nlinger=30\n");
+
+	ck_assert_uint_eq(device->binding.values[2].number, 30);
+	ck_assert_uint_eq(device->linger_ns, 5000000000);
+}
+END_TEST
+
+static const char *const lines_like_linger[] = {"finger=1", "longer=x", "linger=30", "Linger=yes",
+						"linger="};
+
+START_TEST(a_program_keeps_its_own_key_named_like_linger)
+{
+	char text[128];
+
+	snprintf(text, sizeof(text), LOOPBACK_DEVICE "%s\n", lines_like_linger[_i]);
+	ck_assert_int_eq(load_text(text), CCI_SUCCESS);
+	ck_assert_str_eq(device_at(0)->public.conf_argv[2], lines_like_linger[_i]);
+	ck_assert_uint_eq(device_at(0)->linger_ns, 5000000000);
+	assert_contains(logged, "warning: test.ini:4: ");
 }
 END_TEST
 
@@ -134,7 +162,7 @@ static const char *const errors[][2] = {
 	{LOOPBACK_DEVICE "mss = 0", "test.ini:4: mss = 0 is out of range"},
 	{LOOPBACK_DEVICE "reassembly_memory = 64", "is out of range (1 MiB to 1 TiB)"},
 	{LOOPBACK_DEVICE "connect_timeout = 5", "test.ini:4: connect_timeout = 5 needs a unit"},
-	{LOOPBACK_DEVICE "linger = 2s", "test.ini:4: linger = 2s is out of range (0 to 1s)"},
+	{LOOPBACK_DEVICE "pause = 2s", "test.ini:4: pause = 2s is out of range (0 to 1s)"},
 	{LOOPBACK_DEVICE "port = # later", "test.ini:4: port has no value"},
 	{LOOPBACK_DEVICE "interface = ''", "test.ini:4: interface has no value"},
 	{"[a]\ntransport = sock\nip = 127.1", "test.ini:3: ip = 127.1 does not have a valid IPv4"},
@@ -155,7 +183,7 @@ END_TEST
 static const char *const warnings[][3] = {
 	{LOOPBACK_DEVICE "prot = 1", "local",
 	 "test.ini:4: prot is not a key of sock; did you mean port?"},
-	{LOOPBACK_DEVICE "lingre = 1", "local", "did you mean linger?"},
+	{LOOPBACK_DEVICE "puase = 1", "local", "did you mean pause?"},
 	{LOOPBACK_DEVICE LOOPBACK_DEVICE, "local local",
 	 "test.ini:4: line 1 also has a device local"},
 	{LOOPBACK_DEVICE "default=1\n[b]\ntransport=sock\ninterface=lo\ndefault=1", "local b",
@@ -180,7 +208,7 @@ START_TEST(variables_override_the_file_and_settings_name_each_origin)
 	cci_setting_t *bufsize;
 
 	setenv("CCI_SOCK_BUFSIZE", " 1024k ", 1);
-	setenv("CCI_SOCK_LINGER", "1s", 1);
+	setenv("CCI_SOCK_PAUSE", "1s", 1);
 	setenv("CCI_SOCK_PORT", "", 1);
 	setenv("CCI_OTHER_PORT", "9", 1);
 	device = load_quietly(LOOPBACK_DEVICE "bufsize = 1\nport = 7\n");
@@ -232,6 +260,9 @@ int main(void)
 	tcase_add_test(tests, the_manual_has_a_row_for_every_key_of_the_core);
 	tcase_add_test(tests, unset_keys_have_their_defaults);
 	tcase_add_test(tests, a_plugin_gets_the_values_of_its_own_keys);
+	tcase_add_test(tests, a_plugin_keeps_its_own_key_named_linger);
+	tcase_add_loop_test(tests, a_program_keeps_its_own_key_named_like_linger, 0,
+			    COUNT(lines_like_linger));
 	tcase_add_test(tests, udp_means_sock_and_names_have_any_case);
 	tcase_add_test(tests, ip_wins_over_interface_and_may_be_a_name);
 	tcase_add_test(tests, the_default_comes_first_and_the_rest_by_priority);

@@ -135,7 +135,7 @@ START_TEST(auto_gives_each_transport_its_keys)
 {
 	make_typical_host();
 	setenv("CCI_CTP", "", 1);
-	setenv("CCI_AUTO_LINGER", "7ms", 1);
+	setenv("CCI_AUTO_PAUSE", "7ms", 1);
 	assert_discovered("eth0 eth0 bridge0 bridge0 lo lo");
 	ck_assert_uint_eq(device_at(0)->parts[MEMBER_SOCK].values[0].number, 7000000);
 	ck_assert_uint_eq(device_at(1)->binding.values[0].number, 5000000);

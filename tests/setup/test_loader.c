@@ -29,7 +29,7 @@ START_TEST(a_sound_plugin_is_listed_with_its_keys_and_stays_private)
 	ck_assert_ptr_null(sock->unavailable_reason);
 	ck_assert_int_eq(sock->path[0], '/');
 	ck_assert_str_eq(find_setting(sock->settings, "priority")->value, "50");
-	ck_assert_str_eq(find_setting(sock->settings, "linger")->help, "A time");
+	ck_assert_str_eq(find_setting(sock->settings, "pause")->help, "A time");
 	ck_assert_uint_eq(catalog_progress(catalog)->abi_version, PROGRESS_ABI_VERSION);
 	ck_assert_ptr_null(dlsym(RTLD_DEFAULT, "cci_progress_plugin"));
 	ck_assert_ptr_null(dlsym(RTLD_DEFAULT, "cci_ctp_plugin"));
