@@ -55,6 +55,10 @@ static cci_status_t add_section(struct catalog *catalog, const struct ini_sectio
 				 "unavailable: %s",
 				 section->path, section->line, section->name, name,
 				 plugin->public.unavailable_reason);
+	if (!plugin->transport && config_section_is_default(&catalog->arena, section, name))
+		return device_list_add_missing_default(
+			&catalog->list, section->name, &plugin->public,
+			arena_printf(&catalog->arena, "%s:%u", section->path, section->line));
 	if (!plugin->transport) {
 		log_write(CCI_CTP_LOG_WARN,
 			  "%s:%u: skipping device %.80s, as transport %.80s is unavailable: %s",
@@ -94,6 +98,52 @@ static cci_status_t read_devices(struct catalog *catalog, const char *path,
 	return status;
 }
 
+static bool has_device_of(const struct device_list *list, const char *transport)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (strcmp(list->devices[i]->transport, transport) == 0)
+			return true;
+	return false;
+}
+
+/* A variable that asks for a transport with no device must not leave the traffic to any network. */
+static cci_status_t discover_devices(struct catalog *catalog, const struct interfaces *interfaces)
+{
+	struct device_list *list = &catalog->list;
+	cci_status_t status = discovery_list_devices(&catalog->loader, interfaces, list);
+
+	if (status != CCI_SUCCESS || !list->count || device_list_has_asked_default(list) ||
+	    device_stays_on_host((const struct device *)list->devices[0]))
+		return status;
+	for (const struct plugin *plugin = catalog->loader.plugins; plugin; plugin = plugin->next) {
+		const char *name = plugin->public.name;
+		const char *variable = config_variable_asking_for(&catalog->arena, name);
+
+		if (variable && !has_device_of(list, name))
+			return device_list_add_missing_default(list, name, &plugin->public,
+							       variable);
+	}
+	return CCI_SUCCESS;
+}
+
+/* It follows the choice of the default, which therefore does not move to another network. */
+static cci_status_t take_down_clear_devices(struct catalog *catalog, bool are_discovered)
+{
+	const char *variable = NULL;
+	cci_status_t status = config_find_key_variable(&catalog->arena, &variable);
+
+	for (size_t i = 0; status == CCI_SUCCESS && variable && i < catalog->list.count; i++) {
+		struct device *device = (struct device *)catalog->list.devices[i];
+
+		if (privacy_take_down_if_clear(device, variable, &catalog->arena) &&
+		    are_discovered && i == 0)
+			status = error_set(
+				CCI_EINVAL, "the default device, %s (%s), would be in clear: %s",
+				device->public.name, device->public.transport, device->public.info);
+	}
+	return status;
+}
+
 static cci_status_t find_devices(struct catalog *catalog)
 {
 	const char *path = secure_getenv("CCI_CONFIG");
@@ -105,12 +155,12 @@ static cci_status_t find_devices(struct catalog *catalog)
 	if (path && *path)
 		status = read_devices(catalog, path, &interfaces);
 	else
-		status = discovery_list_devices(&catalog->loader, &interfaces, &catalog->list);
+		status = discover_devices(catalog, &interfaces);
 	interfaces_free(&interfaces);
 	if (status != CCI_SUCCESS)
 		return status;
 	device_list_finish(&catalog->list);
-	return path && *path ? CCI_SUCCESS : privacy_check_discovered(catalog->list.devices);
+	return take_down_clear_devices(catalog, !path || !*path);
 }
 
 static cci_status_t list_transports(struct catalog *catalog)
@@ -136,7 +186,10 @@ static void report_default(const struct catalog *catalog)
 {
 	cci_device_t *device = catalog->list.devices[0];
 
-	if (device)
+	if (device && !device->up)
+		log_write(CCI_CTP_LOG_WARN, "the default device, %.80s, is down: %s", device->name,
+			  device->info);
+	else if (device)
 		log_write(CCI_CTP_LOG_INFO, "the default device is %s (%s): %s", device->name,
 			  device->transport, device->info);
 	else

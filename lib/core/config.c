@@ -211,32 +211,59 @@ cci_status_t config_apply_section(struct config *config, const struct ini_sectio
 	return status;
 }
 
-static void variable_name(char name[VARIABLE_BYTES], const struct cci_ctp *transport,
-			  const char *key)
+static void variable_name(char name[VARIABLE_BYTES], const char *transport, const char *key)
 {
-	(void)snprintf(name, VARIABLE_BYTES, "CCI_%s_%s", transport->name, key);
+	(void)snprintf(name, VARIABLE_BYTES, "CCI_%s_%s", transport, key);
 	for (char *letter = name; *letter; letter++)
 		*letter = ascii_upper(*letter);
 }
 
+/* The text is NULL if it is unset or empty. */
+struct variable {
+	const char *name;
+	const char *text;
+};
+
+static struct variable read_variable(struct arena *arena, const char *name)
+{
+	const char *text = secure_getenv(name);
+
+	if (!text || !*text)
+		return (struct variable){0};
+	return (struct variable){arena_printf(arena, "%s", name),
+				 copy_trimmed(arena, text, strlen(text))};
+}
+
+static struct variable find_override(struct arena *arena, const char *transport, const char *key)
+{
+	char name[VARIABLE_BYTES];
+
+	variable_name(name, transport, key);
+
+	struct variable variable = read_variable(arena, name);
+
+	if (variable.text || strcmp(transport, "sock") != 0)
+		return variable;
+	variable_name(name, "udp", key);
+	return read_variable(arena, name);
+}
+
 cci_status_t config_apply_environment(struct config *config)
 {
+	const struct cci_ctp *transport = config->transport;
 	bool ip_overridden = false;
 
-	for (size_t i = KEY_TRANSPORT + 1; i < keys_count(config->transport); i++) {
-		char name[VARIABLE_BYTES];
-		cci_status_t status;
-		const char *text;
+	for (size_t i = KEY_TRANSPORT + 1; i < keys_count(transport); i++) {
+		struct variable variable =
+			find_override(config->arena, transport->name, keys_at(transport, i)->name);
 
-		variable_name(name, config->transport, keys_at(config->transport, i)->name);
-		text = secure_getenv(name);
-		if (text && !*text && i == KEY_KEY_FILE)
-			return error_set(CCI_EINVAL, "%s is empty; give it a path or unset it",
-					 name);
-		if (!text || !*text || !keys_has(config->transport, i))
+		if (!variable.text && i == KEY_KEY_FILE && transport->takes_key)
+			variable = read_variable(config->arena, CONFIG_KEY_VARIABLE);
+		if (!variable.text || !keys_has(transport, i))
 			continue;
-		status = set_value(config, i, copy_trimmed(config->arena, text, strlen(text)),
-				   arena_printf(config->arena, "%s", name));
+
+		cci_status_t status = set_value(config, i, variable.text, variable.name);
+
 		if (status != CCI_SUCCESS)
 			return status;
 		ip_overridden |= i == KEY_IP;
@@ -245,6 +272,64 @@ cci_status_t config_apply_environment(struct config *config)
 			config->values[KEY_IP].text = NULL;
 			config->origins[KEY_IP] = NULL;
 		}
+	}
+	return CCI_SUCCESS;
+}
+
+static bool says_yes(const char *text)
+{
+	struct cci_ctp_value value;
+
+	return text && value_parse(keys_at(NULL, KEY_DEFAULT), text, &value) == CCI_SUCCESS &&
+	       value.number;
+}
+
+bool config_section_is_default(struct arena *arena, const struct ini_section *section,
+			       const char *transport)
+{
+	const char *override = find_override(arena, transport, "default").text;
+	const char *text = NULL;
+
+	for (const struct ini_entry *entry = section->entries; entry; entry = entry->next)
+		if (keys_find(NULL, entry->key) == KEY_DEFAULT)
+			text = entry_text(arena, NULL, KEY_DEFAULT, entry);
+	return says_yes(override ? override : text);
+}
+
+const char *config_variable_asking_for(struct arena *arena, const char *transport)
+{
+	struct variable mark = find_override(arena, transport, "default");
+	struct variable ip = find_override(arena, transport, "ip");
+
+	if (says_yes(mark.text))
+		return mark.name;
+	return ip.text ? ip.name : find_override(arena, transport, "interface").name;
+}
+
+static bool ends_in_key_file(const char *name)
+{
+	for (const char *bar = strchr(name, '_'); bar; bar = strchr(bar + 1, '_'))
+		if (means_key_file(keys_find_similar(NULL, bar + 1), bar + 1))
+			return true;
+	return false;
+}
+
+cci_status_t config_find_key_variable(struct arena *arena, const char **found)
+{
+	*found = NULL;
+	for (char **variable = environ; variable && *variable; variable++) {
+		if (strncmp(*variable, "CCI_", strlen("CCI_")) != 0)
+			continue;
+
+		const char *name =
+			arena_printf(arena, "%.*s", (int)strcspn(*variable, "="), *variable);
+		const char *text = ends_in_key_file(name) ? secure_getenv(name) : NULL;
+
+		if (text && !*text)
+			return error_set(CCI_EINVAL, "%s is empty; give it a path or unset it",
+					 name);
+		if (text)
+			*found = name;
 	}
 	return CCI_SUCCESS;
 }
@@ -261,7 +346,7 @@ static cci_status_t check_variable(const struct cci_ctp *transport, const char *
 		log_write(CCI_CTP_LOG_WARN, "%s overrides nothing; cci-info lists the keys", name);
 		return CCI_SUCCESS;
 	}
-	variable_name(meant, transport, keys_at(transport, index)->name);
+	variable_name(meant, transport->name, keys_at(transport, index)->name);
 	if (strcmp(meant, name) == 0)
 		return CCI_SUCCESS;
 	if (means_key_file(index, key))
@@ -274,7 +359,7 @@ cci_status_t config_check_environment(const struct cci_ctp *transport)
 {
 	char prefix[VARIABLE_BYTES];
 
-	variable_name(prefix, transport, "");
+	variable_name(prefix, transport->name, "");
 	for (char **variable = environ; variable && *variable; variable++) {
 		char name[VARIABLE_BYTES];
 

@@ -10,6 +10,8 @@
 
 /* The origin of what was found on this host. */
 #define CONFIG_DISCOVERED "discovered"
+/* The key_file of every transport that takes a key. */
+#define CONFIG_KEY_VARIABLE "CCI_KEY_FILE"
 
 struct config {
 	struct arena *arena;
@@ -30,10 +32,19 @@ cci_status_t config_section_transport(struct arena *arena, const struct ini_sect
 				      const char **name);
 
 cci_status_t config_apply_section(struct config *config, const struct ini_section *section);
-/* Applies CCI_<TRANSPORT>_<KEY>. */
+/* Applies CCI_<TRANSPORT>_<KEY> and CCI_KEY_FILE. */
 cci_status_t config_apply_environment(struct config *config);
 /* Warns of each CCI_<TRANSPORT>_ variable that names no key. */
 cci_status_t config_check_environment(const struct cci_ctp *transport);
+
+/* Gives the name of a variable that is meant as a key_file, even mistyped, or NULL. */
+cci_status_t config_find_key_variable(struct arena *arena, const char **found);
+
+/* These two work for a transport that is unavailable. */
+bool config_section_is_default(struct arena *arena, const struct ini_section *section,
+			       const char *transport);
+/* The name of a variable that would put its discovered device first, or NULL. */
+const char *config_variable_asking_for(struct arena *arena, const char *transport);
 
 /* Records what was found on this host. The text is copied. */
 void config_set_discovered(struct config *config, enum core_key key, const char *text,

@@ -19,10 +19,12 @@ struct device_part {
 };
 
 struct device {
-	struct cci_device public; /* first, so that a cci_device_t * converts */
-	const struct cci_ctp *transport;
+	struct cci_device public;	 /* first, so that a cci_device_t * converts */
+	const struct cci_ctp *transport; /* NULL if it is unavailable, and the device is down */
 	struct cci_ctp_binding binding;
 	union cci_ctp_address advertised; /* the host in its URIs; never a wildcard */
+	bool is_placed_by_variable; /* discovered, but with an ip or interface from the environment
+				     */
 	bool mtu_is_configured;
 	bool bufsize_is_configured;
 	const char *progress_cpus; /* a valid list, or NULL */
@@ -37,5 +39,12 @@ struct device {
 	bool is_auto;
 	struct device_part parts[MEMBER_COUNT];
 };
+
+/* Not so for a loopback address, in whose place an endpoint's service may name any other. */
+static inline bool device_stays_on_host(const struct device *device)
+{
+	return device->facts.capabilities & CCI_DEVICE_SAME_HOST_ONLY &&
+	       device->transport->names_itself;
+}
 
 #endif

@@ -11,10 +11,6 @@
 
 #include <string.h>
 
-enum {
-	RANK_OF_DEFAULT = 1000 /* above every priority */
-};
-
 cci_status_t device_list_start(struct loader *loader, size_t capacity, struct device_list *list)
 {
 	struct arena *arena = loader->arena;
@@ -22,9 +18,9 @@ cci_status_t device_list_start(struct loader *loader, size_t capacity, struct de
 	*list = (struct device_list){
 		.loader = loader,
 		.devices = arena_alloc(arena, capacity + 1, sizeof(cci_device_t *)),
-		.ranks = arena_alloc(arena, capacity + 1, sizeof(*list->ranks)),
+		.priorities = arena_alloc(arena, capacity + 1, sizeof(*list->priorities)),
 	};
-	return list->devices && list->ranks ? CCI_SUCCESS : CCI_ENOMEM;
+	return list->devices && list->priorities ? CCI_SUCCESS : CCI_ENOMEM;
 }
 
 static cci_status_t find_place(const struct config *config, const struct interfaces *interfaces,
@@ -173,33 +169,41 @@ static cci_status_t build(struct device *device, struct config *config, struct l
 	return status == CCI_SUCCESS ? facts_gather(device, config->arena, &hardware) : status;
 }
 
-/* The first device that asks is the default; any other keeps its place by priority. */
-static bool claims_default(struct device_list *list, const struct config *config)
+/* One with no key never stands in for one with a key. */
+static bool can_stand_in(cci_device_t *device, cci_device_t *wanted)
 {
-	const char *origin = config->origins[KEY_DEFAULT];
+	return device->up && privacy_is_on(device) >= privacy_is_on(wanted);
+}
 
-	if (!config->values[KEY_DEFAULT].number)
-		return false;
-	if (!list->default_origin) {
-		list->default_origin = origin;
-		return true;
+static void insert(struct device_list *list, cci_device_t *device, uint32_t priority,
+		   bool is_marked)
+{
+	size_t at = list->count++;
+
+	for (; at > 0 && list->priorities[at - 1] < priority; at--) {
+		list->devices[at] = list->devices[at - 1];
+		list->priorities[at] = list->priorities[at - 1];
 	}
-	/* One variable asks for every device of its transport, which is no conflict. */
-	if (strcmp(origin, list->default_origin) != 0)
-		log_write(CCI_CTP_LOG_WARN,
-			  "%s: device %.80s cannot be the default, as %.80s already is", origin,
-			  config->name, list->devices[0]->name);
-	return false;
+	list->devices[at] = device;
+	list->priorities[at] = priority;
+	if (is_marked &&
+	    (!list->marked || (!list->marked->up && can_stand_in(device, list->marked))))
+		list->marked = device;
+}
+
+static void warn_that_it_is_down(cci_device_t *device, const char *origin)
+{
+	log_write(CCI_CTP_LOG_WARN, "%s: device %.80s is down: %s", origin, device->name,
+		  device->info);
 }
 
 cci_status_t device_list_add(struct device_list *list, struct config *config,
 			     const struct interfaces *interfaces)
 {
 	struct device *device = arena_alloc(config->arena, 1, sizeof(*device));
-	uint32_t rank = (uint32_t)config->values[KEY_PRIORITY].number;
 	const char *origin = place_origin(config);
 	bool was_asked_for = strcmp(origin, CONFIG_DISCOVERED) != 0;
-	size_t at = list->count;
+	bool is_discovered = !config->conf_argv;
 	cci_status_t status = device ? build(device, config, list->loader, interfaces) : CCI_ENOMEM;
 
 	if (status != CCI_SUCCESS)
@@ -207,18 +211,54 @@ cci_status_t device_list_add(struct device_list *list, struct config *config,
 	if (!device->public.up && !was_asked_for)
 		return CCI_SUCCESS;
 	if (!device->public.up)
-		log_write(CCI_CTP_LOG_WARN, "%s: device %.80s is down: %s", origin, config->name,
-			  device->public.info);
-	if (device->public.up && claims_default(list, config))
-		rank = RANK_OF_DEFAULT;
-	for (; at > 0 && list->ranks[at - 1] < rank; at--) {
-		list->devices[at] = list->devices[at - 1];
-		list->ranks[at] = list->ranks[at - 1];
-	}
-	list->devices[at] = &device->public;
-	list->ranks[at] = rank;
-	list->count++;
+		warn_that_it_is_down(&device->public, origin);
+	device->is_placed_by_variable = is_discovered && was_asked_for;
+	insert(list, &device->public, (uint32_t)config->values[KEY_PRIORITY].number,
+	       config->values[KEY_DEFAULT].number);
 	return CCI_SUCCESS;
+}
+
+cci_status_t device_list_add_missing_default(struct device_list *list, const char *name,
+					     cci_transport_t *transport, const char *origin)
+{
+	static const char *const no_arguments[] = {NULL};
+	static cci_setting_t *const no_settings[] = {NULL};
+	struct arena *arena = list->loader->arena;
+	struct device *device = arena_alloc(arena, 1, sizeof(*device));
+
+	if (!device)
+		return CCI_ENOMEM;
+	device->public.name = name;
+	device->public.transport = transport->name;
+	device->public.conf_argv = no_arguments;
+	device->public.info =
+		arena_printf(arena, "transport %.80s is unavailable: %s", transport->name,
+			     transport->unavailable_reason ? transport->unavailable_reason
+							   : "it works on no interface");
+	memset(&device->public.pci, UINT8_MAX, sizeof(device->public.pci));
+	device->facts.transports = "";
+	device->settings = no_settings;
+	warn_that_it_is_down(&device->public, origin);
+	insert(list, &device->public, 0, true);
+	return CCI_SUCCESS;
+}
+
+static bool is_placed(cci_device_t *device)
+{
+	return ((const struct device *)device)->is_placed_by_variable;
+}
+
+bool device_list_has_asked_default(const struct device_list *list)
+{
+	return list->marked || (list->count && is_placed(list->devices[0]));
+}
+
+static bool is_default(const struct device_list *list, cci_device_t *device)
+{
+	if (list->marked)
+		return device == list->marked;
+	return can_stand_in(device, list->devices[0]) &&
+	       is_placed(device) >= is_placed(list->devices[0]);
 }
 
 void device_list_finish(struct device_list *list)
@@ -226,8 +266,7 @@ void device_list_finish(struct device_list *list)
 	for (size_t i = 0; i < list->count; i++) {
 		cci_device_t *device = list->devices[i];
 
-		/* One with no key never stands in for one with a key. */
-		if (device->up && privacy_is_on(device) >= privacy_is_on(list->devices[0])) {
+		if (is_default(list, device)) {
 			memmove(list->devices + 1, list->devices, i * sizeof(cci_device_t *));
 			list->devices[0] = device;
 			return;

@@ -10,9 +10,10 @@
 struct device_list {
 	struct loader *loader;
 	cci_device_t **devices; /* ends in NULL */
-	uint32_t *ranks;
+	uint32_t *priorities;
 	size_t count;
-	const char *default_origin; /* what asked for the first device to be the default */
+	cci_device_t
+		*marked; /* of those with default = yes: the first that is up, else the first */
 };
 
 cci_status_t device_list_start(struct loader *loader, size_t capacity, struct device_list *list);
@@ -22,7 +23,14 @@ cci_status_t device_list_start(struct loader *loader, size_t capacity, struct de
 cci_status_t device_list_add(struct device_list *list, struct config *config,
 			     const struct interfaces *interfaces);
 
-/* Moves the first device that is up to the front, where the default stands. */
+/* Adds a marked device that is down, in the place of one that its transport could not make. */
+cci_status_t device_list_add_missing_default(struct device_list *list, const char *name,
+					     cci_transport_t *transport, const char *origin);
+
+/* Whether a setting has said which device is the default. */
+bool device_list_has_asked_default(const struct device_list *list);
+
+/* Moves the default to the front. It is one that is down if no other may stand in for that. */
 void device_list_finish(struct device_list *list);
 
 #endif

@@ -160,13 +160,17 @@ static cci_status_t read_value(const struct reader *reader, char *text, struct i
 	return CCI_SUCCESS;
 }
 
-/* The first =, or for want of one the first colon; NULL if a comment comes before either. */
+/*
+ * The first =, unless there is none or a colon with a blank after it comes first. NULL if a comment
+ * comes before either.
+ */
 static char *find_separator(char *text)
 {
 	size_t length = (size_t)(find_end(text) - text);
 	char *equals = memchr(text, '=', length);
+	char *colon = memchr(text, ':', equals ? (size_t)(equals - text) : length);
 
-	return equals ? equals : memchr(text, ':', length);
+	return !equals || (colon && blank_length(colon + 1)) ? colon : equals;
 }
 
 static cci_status_t read_entry(struct reader *reader, char *text)

@@ -34,21 +34,11 @@ static cci_status_t keep_sm_to_one_user(struct device_part *sm, struct arena *ar
 	return CCI_SUCCESS;
 }
 
-static bool takes_key(const struct device *device)
-{
-	if (!device->is_auto)
-		return device->transport->takes_key;
-	for (enum member member = MEMBER_SOCK; member <= MEMBER_TCP; member++)
-		if (device->parts[member].transport && !device->parts[member].transport->takes_key)
-			return false;
-	return true;
-}
-
 static cci_status_t check_key(struct device *device, struct loader *loader)
 {
 	struct cci_ctp_keyring *keyring = NULL;
 
-	if (!takes_key(device))
+	if (!device->transport->takes_key)
 		return error_set(CCI_EINVAL,
 				 "%s cannot encrypt; key_file is for sock, tcp and auto",
 				 device->transport->name);
@@ -94,14 +84,20 @@ cci_status_t privacy_apply(struct device *device, const struct config *config,
 	return keep_sm_to_one_user(&device->parts[MEMBER_SM], config->arena);
 }
 
-cci_status_t privacy_check_discovered(cci_device_t *const *devices)
+bool privacy_take_down_if_clear(struct device *device, const char *key_variable,
+				struct arena *arena)
 {
-	for (cci_device_t *const *device = devices; *device && !privacy_is_on(*devices); device++)
-		if (privacy_is_on(*device))
-			return error_set(
-				CCI_EINVAL,
-				"a variable gives %s a key, but the default device is %s and has "
-				"none; give that one too, as with CCI_AUTO_KEY_FILE",
-				(*device)->transport, (*devices)->transport);
-	return CCI_SUCCESS;
+	if (!device->public.up || device->crypto || device_stays_on_host(device))
+		return false;
+	device->public.up = false;
+	device->facts = (cci_device_facts_t){.transports = ""};
+	device->public.info =
+		device->transport->takes_key
+			? arena_printf(arena,
+				       "%.80s is set, but gives it no key; " CONFIG_KEY_VARIABLE
+				       " keys every device",
+				       key_variable)
+			: arena_printf(arena, "%.80s is set, but %s cannot encrypt", key_variable,
+				       device->transport->name);
+	return true;
 }

@@ -15,7 +15,8 @@ static inline bool privacy_is_on(cci_device_t *device)
 cci_status_t privacy_apply(struct device *device, const struct config *config,
 			   struct loader *loader);
 
-/* A variable that gives some discovered device a key must not leave the default without. */
-cci_status_t privacy_check_discovered(cci_device_t *const *devices);
+/* For when a variable asks for a key: no endpoint may then reach a network without one. */
+bool privacy_take_down_if_clear(struct device *device, const char *key_variable,
+				struct arena *arena);
 
 #endif

@@ -15,6 +15,7 @@ struct inquiry {
 struct candidate {
 	struct naming naming;
 	union name source, destination;
+	bool has_source; /* the inquiry names an address of this host */
 	bool has_destination;
 };
 
@@ -62,6 +63,7 @@ static bool find_addresses(const struct inquiry *inquiry, struct candidate *cand
 	bool gives_source = is_given && inquiry->flags & FI_SOURCE;
 
 	candidate->source = naming->own;
+	candidate->has_source = gives_source ? inquiry->node != NULL : hints->src_addr != NULL;
 	candidate->has_destination = (is_given && !gives_source) || hints->dest_addr;
 	if (is_given && !name_resolve(naming, inquiry->node, inquiry->service, inquiry->flags,
 				      gives_source ? &candidate->source : &candidate->destination))
@@ -97,6 +99,25 @@ static bool consider(const struct inquiry *inquiry, cci_device_t *device,
 	    (format != FI_SOCKADDR || candidate->naming.format == TEXT_FORMAT))
 		return false;
 	return find_addresses(inquiry, candidate) && can_serve(candidate);
+}
+
+/* If not, it is only offered as a stand-in for the default. */
+static bool is_asked_for(const struct fi_info *hints, const struct candidate *candidate)
+{
+	const struct fi_fabric_attr *fabric = hints->fabric_attr;
+	const struct fi_domain_attr *domain = hints->domain_attr;
+
+	return (fabric && (fabric->name || fabric->fabric)) ||
+	       (domain && (domain->name || domain->domain)) ||
+	       (candidate->has_source && !name_is_wildcard(&candidate->source));
+}
+
+static bool is_keyed(cci_device_t *device)
+{
+	cci_device_facts_t facts;
+
+	return cci_get_device_facts(device, &facts, sizeof(facts)) == CCI_SUCCESS &&
+	       facts.capabilities & CCI_DEVICE_KEYED;
 }
 
 /* Connecting a datagram socket sends nothing, and has the kernel choose a source. */
@@ -186,11 +207,13 @@ int info_get(uint32_t version, const char *node, const char *service, uint64_t f
 	if (flags & ~(FI_SOURCE | FI_NUMERICHOST) || !provider_start() ||
 	    cci_get_devices(&devices) != CCI_SUCCESS)
 		return -FI_ENODATA;
-	for (; *devices && ends[0] && ends[1]; devices++) {
+	for (size_t i = 0; devices[i] && ends[0] && ends[1]; i++) {
 		struct candidate candidate;
 
-		if (consider(&inquiry, *devices, &candidate)) {
-			bool is_first = is_on_the_route(&candidate);
+		if (consider(&inquiry, devices[i], &candidate) &&
+		    (devices[0]->up || is_asked_for(inquiry.hints, &candidate))) {
+			bool is_first = is_on_the_route(&candidate) &&
+					is_keyed(devices[i]) >= is_keyed(devices[0]);
 
 			ends[is_first] = add_entries(&inquiry, &candidate, ends[is_first]);
 		}

@@ -63,6 +63,7 @@ static const struct bad_setting {
 	{"key_file = /", "not a regular file"},
 	{"key_file = " FIRST_KEY, "the path of a file, and not the key"},
 	{"key_file = 0x" FIRST_KEY "#note", "the path of a file, and not the key"},
+	{"key_file: /proc/self/site=a/key", "No such file"},
 	{"keyfile = /etc/key", "did you mean key_file?"},
 };
 
@@ -82,15 +83,83 @@ START_TEST(a_variable_that_is_empty_or_mistyped_fails)
 }
 END_TEST
 
+static bool is_keyed(cci_device_t *device)
+{
+	cci_device_facts_t facts;
+
+	EXPECT_OK(cci_get_device_facts(device, &facts, sizeof(facts)));
+	return facts.capabilities & CCI_DEVICE_KEYED;
+}
+
+START_TEST(one_variable_keys_every_device_that_takes_a_key)
+{
+	EXPECT_SYSCALL(setenv("CCI_KEY_FILE", key_file_create(FIRST_KEY).path, 1));
+	device_add("plain", _i, NULL);
+	device_add("overridden", _i, SECOND_KEY);
+	config_add("local", &(struct device_spec){.transport = "sm"}, NULL);
+	library_init();
+	struct node client = node_open_on("plain");
+	struct node server = node_open_on("overridden");
+
+	ck_assert(is_keyed(client.endpoint->device));
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
+	ck_assert(!is_keyed(node_open_on("local").endpoint->device));
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
+START_TEST(a_transports_key_variable_wins_over_the_general_one)
+{
+	EXPECT_SYSCALL(setenv("CCI_KEY_FILE", key_file_create(FIRST_KEY).path, 1));
+	EXPECT_SYSCALL(setenv("CCI_SOCK_KEY_FILE", key_file_create(SECOND_KEY).path, 1));
+	device_add("client", SOCK, NULL);
+	device_add("server", AUTO, NULL);
+	library_init();
+	struct node client = node_open_on("client");
+
+	connect_start(&client, node_open_on("server").uri, CCI_CONN_ATTR_RO, 1, 0);
+	expect_connect(&client, 1, CCI_ECONNREFUSED);
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
+static const char *const variables_that_miss[] = {"CCI_AUTO_KEY_FILE", "CCI_TCP_KEY_FILE",
+						  "CCI_SOKC_KEY_FILE", "CCI_KEYFILE"};
+
+START_TEST(no_endpoint_opens_in_clear_while_a_key_variable_is_set)
+{
+	cci_endpoint_t *endpoint = NULL;
+
+	EXPECT_SYSCALL(unsetenv("CCI_DEBUG"));
+	EXPECT_SYSCALL(setenv(variables_that_miss[_i], key_file_create(FIRST_KEY).path, 1));
+	device_add("clear", SOCK, NULL);
+	device_add("keyed", SOCK, FIRST_KEY);
+	library_init();
+	EXPECT_STATUS(cci_create_endpoint(NULL, 0, &endpoint, NULL), CCI_ENETDOWN);
+	EXPECT_TEXT(cci_last_error(), variables_that_miss[_i]);
+	EXPECT_TEXT(log_text(), variables_that_miss[_i]);
+	ck_assert(is_keyed(node_open_on("keyed").endpoint->device));
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
+START_TEST(an_empty_general_variable_fails)
+{
+	device_add("test", SOCK, NULL);
+	EXPECT_SYSCALL(setenv("CCI_KEY_FILE", "", 1));
+	expect_init_to_fail("CCI_KEY_FILE is empty");
+}
+END_TEST
+
 START_TEST(no_clear_device_stands_in_for_a_keyed_one_that_is_down)
 {
 	char lines[128];
 	cci_endpoint_t *endpoint = NULL;
 
-	snprintf(lines, sizeof(lines), "%s\ninterface = absent0",
-		 key_file_create(FIRST_KEY).setting);
+	snprintf(lines, sizeof(lines), "%s\ninterface = absent0\ndefault = %d",
+		 key_file_create(FIRST_KEY).setting, _i);
 	config_add("down", &(struct device_spec){.transport = "sock"}, lines);
-	device_add("clear", SOCK, NULL);
+	config_add("clear", &devices[SOCK], _i ? "default = yes" : NULL);
 	library_init();
 	ck_assert_int_ne(cci_create_endpoint(NULL, 0, &endpoint, NULL), CCI_SUCCESS);
 	EXPECT_OK(cci_finalize());
@@ -220,7 +289,12 @@ void add_setting_tests(Suite *suite)
 	tcase_add_loop_test(topic, bad_file_fails_with_the_cause, 0, COUNT_OF(bad_files));
 	tcase_add_loop_test(topic, path_of_no_file_fails_with_the_cause, 0, COUNT_OF(bad_settings));
 	tcase_add_loop_test(topic, a_variable_that_is_empty_or_mistyped_fails, 0, 2);
-	tcase_add_test(topic, no_clear_device_stands_in_for_a_keyed_one_that_is_down);
+	tcase_add_loop_test(topic, one_variable_keys_every_device_that_takes_a_key, 0, TRANSPORTS);
+	tcase_add_test(topic, a_transports_key_variable_wins_over_the_general_one);
+	tcase_add_loop_test(topic, no_endpoint_opens_in_clear_while_a_key_variable_is_set, 0,
+			    COUNT_OF(variables_that_miss));
+	tcase_add_test(topic, an_empty_general_variable_fails);
+	tcase_add_loop_test(topic, no_clear_device_stands_in_for_a_keyed_one_that_is_down, 0, 2);
 	tcase_add_loop_test(topic, a_key_keeps_sm_to_one_user, 0, 2);
 	tcase_add_test(topic, sm_refuses_a_key);
 	tcase_add_test(topic, cci_info_shows_the_path_and_not_the_key);

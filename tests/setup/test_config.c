@@ -131,9 +131,9 @@ START_TEST(the_default_comes_first_and_the_rest_by_priority)
 }
 END_TEST
 
-START_TEST(a_device_that_this_host_lacks_is_down_and_not_the_default)
+START_TEST(a_device_that_this_host_lacks_is_down_and_its_priority_passes_on)
 {
-	ck_assert_int_eq(load_text("[fast]\ntransport=sock\ninterface=absent0\ndefault=1\n"
+	ck_assert_int_eq(load_text("[fast]\ntransport=sock\ninterface=absent0\n"
 				   "priority=90\n" LOOPBACK_DEVICE),
 			 CCI_SUCCESS);
 	ck_assert_str_eq(device_names(), "local fast");
@@ -141,6 +141,45 @@ START_TEST(a_device_that_this_host_lacks_is_down_and_not_the_default)
 	ck_assert_str_eq(device_at(1)->public.info, "this host has no interface absent0");
 	assert_contains(logged, "warning: test.ini:3: device fast is down: this host has no");
 	ck_assert_str_eq(error_last(), "");
+}
+END_TEST
+
+static const char *const lost_defaults[][2] = {
+	{"[fast]\ntransport=sock\ninterface=absent0\ndefault=yes\n", "no interface absent0"},
+	{"[fast]\ntransport=gni\ndefault=yes\n", "there is no cci_ctp_gni.so"},
+};
+
+START_TEST(only_a_marked_device_stands_in_for_the_default)
+{
+	char text[256];
+
+	snprintf(text, sizeof(text), LOOPBACK_DEVICE "%s", lost_defaults[_i][0]);
+	ck_assert_int_eq(load_text(text), CCI_SUCCESS);
+	ck_assert_str_eq(device_names(), "fast local");
+	ck_assert(!device_at(0)->public.up);
+	assert_contains(device_at(0)->public.info, lost_defaults[_i][1]);
+	assert_contains(logged, "warning: the default device, fast, is down");
+
+	snprintf(text, sizeof(text),
+		 "%s" LOOPBACK_DEVICE "[spare]\ntransport=sock\ninterface=lo\ndefault=yes\n",
+		 lost_defaults[_i][0]);
+	ck_assert_int_eq(load_text(text), CCI_SUCCESS);
+	ck_assert_str_eq(device_at(0)->public.name, "spare");
+}
+END_TEST
+
+START_TEST(the_first_marked_device_that_is_up_is_the_default)
+{
+	load_quietly(LOOPBACK_DEVICE
+		     "default=1\n[b]\ntransport=sock\ninterface=lo\ndefault=1\npriority=90");
+	ck_assert_str_eq(device_names(), "local b");
+}
+END_TEST
+
+START_TEST(variables_may_spell_sock_as_udp)
+{
+	setenv("CCI_UDP_IP", "127.0.0.5", 1);
+	ck_assert_str_eq(load_quietly(LOOPBACK_DEVICE)->public.info, "127.0.0.5 on lo");
 }
 END_TEST
 
@@ -186,8 +225,6 @@ static const char *const warnings[][3] = {
 	{LOOPBACK_DEVICE "puase = 1", "local", "did you mean pause?"},
 	{LOOPBACK_DEVICE LOOPBACK_DEVICE, "local local",
 	 "test.ini:4: line 1 also has a device local"},
-	{LOOPBACK_DEVICE "default=1\n[b]\ntransport=sock\ninterface=lo\ndefault=1", "local b",
-	 "test.ini:8: device b cannot be the default, as local already is"},
 	{"[cray]\ntransport = gni\nmtu = 128\n" LOOPBACK_DEVICE, "local",
 	 "test.ini:1: skipping device cray, as transport gni is unavailable: there is no "
 	 "cci_ctp_gni.so"},
@@ -266,7 +303,11 @@ int main(void)
 	tcase_add_test(tests, udp_means_sock_and_names_have_any_case);
 	tcase_add_test(tests, ip_wins_over_interface_and_may_be_a_name);
 	tcase_add_test(tests, the_default_comes_first_and_the_rest_by_priority);
-	tcase_add_test(tests, a_device_that_this_host_lacks_is_down_and_not_the_default);
+	tcase_add_test(tests, a_device_that_this_host_lacks_is_down_and_its_priority_passes_on);
+	tcase_add_loop_test(tests, only_a_marked_device_stands_in_for_the_default, 0,
+			    COUNT(lost_defaults));
+	tcase_add_test(tests, the_first_marked_device_that_is_up_is_the_default);
+	tcase_add_test(tests, variables_may_spell_sock_as_udp);
 	tcase_add_test(tests, every_line_reaches_conf_argv_and_the_last_value_counts);
 	tcase_add_loop_test(tests, a_wrong_value_fails_with_file_line_and_cause, 0, COUNT(errors));
 	tcase_add_loop_test(tests, a_likely_mistake_gets_a_warning, 0, COUNT(warnings));

@@ -131,6 +131,40 @@ START_TEST(auto_is_the_default_unless_a_variable_places_another_transport)
 }
 END_TEST
 
+START_TEST(no_other_network_stands_in_for_the_one_that_a_variable_asks_for)
+{
+	static const char *const variables[][3] = {
+		{"CCI_AUTO_INTERFACE", "absent0", "auto"},
+		{"CCI_SOCK_IP", "192.0.2.99", "sock"},
+		{"CCI_PICKY_INTERFACE", "bridge0", "picky"},
+		{"CCI_PICKY_DEFAULT", "yes", "picky"},
+	};
+
+	make_typical_host();
+	install_stub("picky", "plugins", "cci_ctp_picky.so");
+	for (int i = 0; i < COUNT(variables); i++) {
+		setenv(variables[i][0], variables[i][1], 1);
+		ck_assert_int_eq(load(), CCI_SUCCESS);
+		ck_assert_str_eq(device_at(0)->public.transport, variables[i][2]);
+		ck_assert(!device_at(0)->public.up);
+		assert_contains(logged, variables[i][0]);
+		unsetenv(variables[i][0]);
+	}
+}
+END_TEST
+
+START_TEST(a_key_variable_keeps_a_plugin_that_cannot_encrypt_off_the_network)
+{
+	make_typical_host();
+	setenv("CCI_KEY_FILE", "key", 1);
+	ck_assert_int_eq(load(), CCI_EINVAL);
+	assert_contains(logged, "CCI_KEY_FILE is set, but auto cannot encrypt");
+	ck_assert_int_eq(load_text(LOOPBACK_DEVICE), CCI_SUCCESS);
+	ck_assert(!device_at(0)->public.up);
+	assert_contains(logged, "CCI_KEY_FILE is set, but sock cannot encrypt");
+}
+END_TEST
+
 START_TEST(auto_gives_each_transport_its_keys)
 {
 	make_typical_host();
@@ -154,6 +188,8 @@ int main(void)
 		variables_apply_to_discovered_devices,
 		a_variable_that_places_the_transport_leaves_one_device,
 		auto_is_the_default_unless_a_variable_places_another_transport,
+		no_other_network_stands_in_for_the_one_that_a_variable_asks_for,
+		a_key_variable_keeps_a_plugin_that_cannot_encrypt_off_the_network,
 		auto_gives_each_transport_its_keys,
 	};
 

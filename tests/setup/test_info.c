@@ -100,6 +100,21 @@ START_TEST(the_json_has_the_same_facts)
 }
 END_TEST
 
+START_TEST(the_keys_that_the_library_does_not_use_are_shown)
+{
+	const char *config =
+		LOOPBACK_DEVICE "MSS = 1k\nkey = a\nnodelay = no\nkey = b\nlinger = 30\n"
+				"[b]\ntransport = sm\nport = 1\nLinger = 1s\n[c]\ntransport = sm\n"
+				"[cray]\ntransport = gni\ndefault = yes\n";
+
+	check_json(config, "assert [d['unused_keys'] for d in info['devices']] == "
+			   "[[], ['key', 'nodelay', 'linger'], ['port'], []]\n");
+	ck_assert_int_eq(run_info(config, NULL), 0);
+	assert_contains(read_text("stdout"), "  key                 (not used by the library)\n"
+					     "  nodelay             (not used by the library)\n");
+}
+END_TEST
+
 START_TEST(any_bytes_give_valid_json_and_harmless_text)
 {
 	char config[1024] = "[a\"\\\x1b\xc3\xa9\xf0\x9f\x98\x80\xff\xc0\xaf\xed\xa0\x80\xe2\x82]\n"
@@ -170,6 +185,7 @@ int main(void)
 	tcase_add_test(tests, the_text_says_why_something_cannot_be_used);
 	tcase_add_test(tests, an_installation_without_the_verbs_plugin_says_so);
 	tcase_add_test(tests, the_json_has_the_same_facts);
+	tcase_add_test(tests, the_keys_that_the_library_does_not_use_are_shown);
 	tcase_add_test(tests, any_bytes_give_valid_json_and_harmless_text);
 	tcase_add_test(tests, it_works_while_a_server_has_the_port);
 	tcase_add_test(tests, a_wrong_config_fails_with_nothing_on_stdout);

@@ -1,6 +1,7 @@
 #include "endpoint_limits.h"
 #include "output/json_writer.h"
 #include "report.h"
+#include "unused_keys.h"
 
 static void put_settings(struct json *json, cci_setting_t *const *settings)
 {
@@ -50,6 +51,11 @@ static void put_facts(struct json *json, cci_device_t *device)
 	json_optional(json, "estimated_bytes_per_second", facts.bytes_per_second, 0);
 }
 
+static void put_unused_key(const char *key, void *json)
+{
+	json_string(json, NULL, key);
+}
+
 static void put_device(struct json *json, cci_device_t *device, bool is_default)
 {
 	cci_setting_t *const *settings = NULL;
@@ -69,6 +75,9 @@ static void put_device(struct json *json, cci_device_t *device, bool is_default)
 	json_open(json, "conf_argv", '[');
 	for (const char *const *argument = device->conf_argv; *argument; argument++)
 		json_string(json, NULL, *argument);
+	json_close(json, ']');
+	json_open(json, "unused_keys", '[');
+	unused_keys_visit(device, put_unused_key, json);
 	json_close(json, ']');
 	cci_get_settings(device, &settings);
 	put_settings(json, settings);

@@ -37,6 +37,7 @@ static const char usage[] =
 	"Environment:\n"
 	"  CCI_CONFIG             the config file; without it, devices are discovered\n"
 	"  CCI_<TRANSPORT>_<KEY>  overrides a key, as in CCI_SOCK_MTU=1400\n"
+	"  CCI_KEY_FILE           the key file of every device that takes a key\n"
 	"  CCI_CTP                the transports to load, or after ^ those to skip\n"
 	"  CCI_PLUGIN_PATH        directories to search for plugins first\n"
 	"  CCI_DEBUG              what else to log, such as info or all\n"

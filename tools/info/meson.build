@@ -1,5 +1,5 @@
 cci_info = executable('cci-info',
-  files('endpoint_limits.c', 'json.c', 'main.c', 'text.c',
+  files('endpoint_limits.c', 'json.c', 'main.c', 'text.c', 'unused_keys.c',
     'ping/finding.c', 'ping/knock.c', 'ping/measure.c', 'ping/ping.c', 'ping/refusal.c',
     'ping/silence.c', 'ping/target.c',
     'system/host.c', 'system/json.c', 'system/offloads.c', 'system/text.c', 'system/warnings.c'),

@@ -1,6 +1,7 @@
 #include "endpoint_limits.h"
 #include "output/text_writer.h"
 #include "report.h"
+#include "unused_keys.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
@@ -51,11 +52,17 @@ static void put_endpoint_limits(cci_device_t *device)
 	put_timeout("keepalive timeout", limits.keepalive_timeout_us);
 }
 
+static void put_unused_key(const char *key, void *context)
+{
+	(void)context;
+	put_row(key, "(not used by the library)");
+}
+
 static void put_values(cci_device_t *device)
 {
 	cci_setting_t *const *settings;
 
-	if (cci_get_settings(device, &settings) != CCI_SUCCESS)
+	if (cci_get_settings(device, &settings) != CCI_SUCCESS || !*settings)
 		return;
 	putchar('\n');
 	put_label("KEY");
@@ -67,6 +74,7 @@ static void put_values(cci_device_t *device)
 		put_escaped((*settings)->origin);
 		putchar('\n');
 	}
+	unused_keys_visit(device, put_unused_key, NULL);
 }
 
 static void put_facts(cci_device_t *device)

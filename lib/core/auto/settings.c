@@ -46,7 +46,10 @@ cci_status_t auto_make_transport(const struct loader *loader, const struct cci_c
 
 	if (!keys)
 		return CCI_ENOMEM;
-	all->public = (struct cci_ctp){.name = AUTO_NAME, .keys = keys};
+	all->public = (struct cci_ctp){.name = AUTO_NAME, .keys = keys, .takes_key = true};
+	for (enum member member = MEMBER_SOCK; member <= MEMBER_TCP; member++)
+		if (all->members[member] && !all->members[member]->takes_key)
+			all->public.takes_key = false;
 	for (size_t i = 0; i < MEMBER_COUNT; i++) {
 		const struct cci_ctp *member = all->members[listed[i]];
 

@@ -1,4 +1,5 @@
 /* fi_getinfo. */
+#include "support/key.h"
 #include "topics.h"
 
 static void expect_no_match(const struct fi_info *hints, const char *reason)
@@ -174,6 +175,40 @@ START_TEST(cci_lists_a_domain_for_each_device_in_order)
 }
 END_TEST
 
+START_TEST(cci_offers_no_other_device_unasked_while_the_default_is_down)
+{
+	struct fi_info *hints = hints_new(FI_EP_RDM);
+	struct fi_info *info = NULL;
+
+	config_add("down", &(struct device_spec){"sock", NULL, NULL},
+		   "interface = absent0\ndefault = yes");
+	EXPECT_RESULT(fi_getinfo(API_VERSION, NULL, NULL, 0, hints, &info), -FI_ENODATA);
+	EXPECT_RESULT(fi_getinfo(API_VERSION, LOOPBACK, "7", 0, hints, &info), -FI_ENODATA);
+	ck_assert_str_eq(info_get(hints)->domain_attr->name, "first");
+	hints->domain_attr->name = strdup("first");
+	SUCCEEDS(fi_getinfo(API_VERSION, NULL, NULL, 0, hints, &info));
+	keep_info(info);
+}
+END_TEST
+
+START_TEST(cci_offers_no_clear_device_while_a_key_variable_is_set)
+{
+	EXPECT_SYSCALL(setenv("CCI_TCP_KEY_FILE", "/absent", 1));
+	expect_no_match(hints_new(FI_EP_RDM), "a key for another transport");
+}
+END_TEST
+
+START_TEST(cci_puts_no_clear_device_ahead_of_a_keyed_default)
+{
+	struct fi_info *info = NULL;
+
+	config_add("keyed", &(struct device_spec){"sock", "127.0.0.2", "default = yes"},
+		   key_file_create(FIRST_KEY).setting);
+	SUCCEEDS(fi_getinfo(API_VERSION, LOOPBACK, "7", 0, hints_new(FI_EP_RDM), &info));
+	ck_assert_str_eq(keep_info(info)->domain_attr->name, "keyed");
+}
+END_TEST
+
 void add_discovery(TCase *topic)
 {
 	tcase_add_loop_test(topic, every_result_meets_the_hints, 0, ALL_TYPES);
@@ -187,5 +222,9 @@ void add_discovery(TCase *topic)
 	if (on_cci()) {
 		tcase_add_test(topic, cci_does_not_advertise_what_it_lacks);
 		tcase_add_test(topic, cci_lists_a_domain_for_each_device_in_order);
+		tcase_add_test(topic, cci_offers_no_other_device_unasked_while_the_default_is_down);
+		tcase_add_test(topic, cci_offers_no_clear_device_while_a_key_variable_is_set);
+		if (HAS_OPENSSL)
+			tcase_add_test(topic, cci_puts_no_clear_device_ahead_of_a_keyed_default);
 	}
 }
