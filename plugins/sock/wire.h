@@ -8,7 +8,7 @@
 #include <cci/ctp.h>
 
 enum {
-	WIRE_VERSION = 1,
+	WIRE_VERSION = 2,
 	/* What an MTU of 576 leaves under IPv6. Every path must carry this much. */
 	WIRE_SMALLEST_DATAGRAM = 528,
 	WIRE_LARGEST_DATAGRAM = 65507,

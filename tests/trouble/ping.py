@@ -169,7 +169,7 @@ def names_a_stranger() -> None:
                 while pipe.recv(4096):
                     pass
 
-    for reply, cause in (b"220 mail is ready\r\n", "other-protocol"), (b"CCI\2", "other-version"):
+    for reply, cause in (b"220 mail is ready\r\n", "other-protocol"), (b"CCI\1", "other-version"):
         listener = socket.create_server(("127.0.0.1", 0))
         threading.Thread(target=answer, args=(listener, reply), daemon=True).start()
         expect_cause(ping(f"tcp://127.0.0.1:{listener.getsockname()[1]}", device("tcp")), cause)
@@ -178,7 +178,7 @@ def names_a_stranger() -> None:
 def open_raw_ping(uri: str, verdict: int = ACCEPTED) -> socket.socket:
     """As docs/protocol.md has it."""
     pipe = cleanup.enter_context(socket.create_connection(("127.0.0.1", port_of(uri))))
-    pipe.sendall(struct.pack("!4sBBHII8s", b"CCI\1", 0, 0, len(PING), 1024, 0, os.urandom(8)) + PING)
+    pipe.sendall(struct.pack("!4sBBHII8s", b"CCI\2", 0, 0, len(PING), 1024, 0, os.urandom(8)) + PING)
     expect_equal(pipe.recv(24, socket.MSG_WAITALL)[4], verdict, "the verdict")
     return pipe
 
@@ -226,7 +226,7 @@ def crc32c(data: bytes) -> int:
 
 def ping_gets_little_reassembly_memory() -> None:
     def ask(kind: int, flags: int, identity: int, body: bytes, answer_kind: int) -> bytes:
-        datagram = struct.pack("!BBBBQH", 1, kind, flags, 0, identity, 18 + len(body)) + body
+        datagram = struct.pack("!BBBBQH", 2, kind, flags, 0, identity, 18 + len(body)) + body
         client.send(datagram + struct.pack("!I", crc32c(datagram)))
         while (answer := client.recv(2048))[1] != answer_kind:
             pass

@@ -2,6 +2,8 @@
 #include "old_peer.h"
 
 enum {
+	VERSION = 2,
+
 	KIND_AT = 1,
 	FLAGS_AT = 2,
 	DETAIL_AT = 3,
@@ -125,7 +127,7 @@ static void receive_datagram(void)
 static struct bytes packet_begin(uint8_t flags, uint8_t lane)
 {
 	const struct bytes *id = recording_recall("id");
-	struct bytes packet = {4, {1, KIND_PACKET, flags, lane}};
+	struct bytes packet = {4, {VERSION, KIND_PACKET, flags, lane}};
 
 	bytes_append(&packet, id->at, id->length);
 	bytes_append_number(&packet, 0, sizeof(uint16_t));

@@ -1,4 +1,4 @@
-/* Replays the packets in v1/ against the library. CK_RUN_CASE chooses one topic. */
+/* Replays the packets in v2/ against the library. CK_RUN_CASE chooses one topic. */
 #include "suite.h"
 #include "support/netns.h"
 
@@ -42,6 +42,7 @@ int main(void)
 	add_datagram_tests(suite);
 	add_record_tests(suite);
 	add_frame_tests(suite);
+	add_version_1_tests(suite);
 #if HAS_OPENSSL
 	add_keyed_tests(suite);
 #endif

@@ -5,9 +5,9 @@ endif
 
 replay = executable('replay',
   'datagram_carrier.c', 'datagrams.c', 'frames.c', 'handshakes.c', 'main.c', 'old_peer.c',
-  'pipe_carrier.c', 'recording.c', 'records.c',
+  'pipe_carrier.c', 'recording.c', 'records.c', 'version_1.c',
   has_openssl ? ['keyed.c', 'session.c'] : [],
-  c_args: ['-DRECORDINGS="@0@"'.format(meson.current_source_dir() / 'v1'),
+  c_args: ['-DRECORDINGS="@0@"'.format(meson.current_source_dir() / 'v2'),
     '-DHAS_OPENSSL=@0@'.format(has_openssl.to_int())],
   dependencies: [support_dep, openssl_dep],
 )

@@ -1,5 +1,5 @@
 /*
- * A peer of wire version 1, on a real socket. It uses no header or source of the library's, so a
+ * A peer of wire version 2, on a real socket. It uses no header or source of the library's, so a
  * change that both of the library's ends agree on still shows here.
  */
 #ifndef WIRE_OLD_PEER_H

@@ -1,4 +1,4 @@
-/* The checked-in packets. v1/README.md has their notation. */
+/* The checked-in packets. v2/README.md has their notation. */
 #ifndef WIRE_RECORDING_H
 #define WIRE_RECORDING_H
 

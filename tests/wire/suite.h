@@ -23,6 +23,7 @@ void add_handshake_tests(Suite *suite);
 void add_datagram_tests(Suite *suite);
 void add_record_tests(Suite *suite);
 void add_frame_tests(Suite *suite);
+void add_version_1_tests(Suite *suite);
 void add_keyed_tests(Suite *suite);
 
 /* Whether the program has a network namespace of its own. */

@@ -1,4 +1,4 @@
--- A Wireshark dissector for CCI's sock transport, version 1. docs/protocol.md has the formats.
+-- A Wireshark dissector for CCI's sock transport, version 2. docs/protocol.md has the formats.
 --
 --   tshark -X lua_script:cci.lua -r FILE -Y cci
 --
@@ -6,7 +6,7 @@
 
 local cci = Proto("cci", "CCI sock transport")
 
-local VERSION = 1
+local VERSION = 2
 local HEADER_BYTES, LENGTH_AT, CHECKSUM_BYTES = 14, 12, 4
 local INNER_BYTES, SEAL_BYTES = 3, 24
 local FRAME_PREFIX_BYTES = 4

@@ -152,8 +152,9 @@ static bool preamble_is_ours(struct stream *stream, uint32_t preamble)
 			  "a peer has a key, and this device has no key_file");
 	else
 		log_write(stream->is_greeter ? CCI_CTP_LOG_PEER : CCI_CTP_LOG_WARN,
-			  "a peer speaks version %u of %s, and this is version %d", preamble & 0xff,
-			  stream->connection->link->transport->name, STREAM_VERSION);
+			  "a peer speaks version %u of %s, and this is version %d",
+			  preamble % STREAM_KEYED, stream->connection->link->transport->name,
+			  STREAM_VERSION);
 	stream->connection->endpoint->stats.dropped_malformed++;
 	if (stream->is_greeter)
 		turn_away(stream, VERDICT_REJECTED);

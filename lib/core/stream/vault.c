@@ -237,7 +237,7 @@ static void take_unit(struct stream *stream, const uint8_t *unit, size_t length)
 		if (preamble >> 8 != STREAM_MAGIC)
 			stream_refuse_input(stream, "bytes that are not this protocol");
 		else if (!vault->has_preamble)
-			refuse(stream, preamble & STREAM_KEYED
+			refuse(stream, (preamble | STREAM_KEYED) != PREAMBLE
 					       ? "speaks another version"
 					       : "has no key, and this device has a key_file");
 	}

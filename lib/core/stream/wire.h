@@ -6,7 +6,7 @@
 
 enum {
 	STREAM_MAGIC = 'C' << 16 | 'C' << 8 | 'I',
-	STREAM_VERSION = 1,
+	STREAM_VERSION = 2,
 	/* Added to the version by an end that has a key. */
 	STREAM_KEYED = 0x80,
 	/* The magic and the version, which keep their place in every version. */

@@ -1,7 +1,7 @@
 """usage: check.py DISSECTOR                  tests it on capture.pcap, and on damaged copies
        check.py DISSECTOR TRAFFIC [SAVE]   tests it on a capture of that program, made now
 
-capture.pcap is one that the second form saved.
+capture.pcap is one that the second form saved, as `ninja renew-capture` does.
 """
 
 import os
@@ -22,6 +22,7 @@ RECORD = struct.Struct("=IIII")
 # Ethernet, IPv4 and UDP.
 UDP_AT = 14 + 20
 PAYLOAD_AT = UDP_AT + 8
+VERSION = b"\x02"
 SEALED = 10
 KEY = "0x1122334455667788"
 
@@ -172,7 +173,7 @@ def check_real(capture, has_keys):
 def split_trains(frames):
     for frame in frames:
         rest = frame[PAYLOAD_AT:]
-        while frame[23] == socket.IPPROTO_UDP and rest[:1] == b"\x01":
+        while frame[23] == socket.IPPROTO_UDP and rest[:1] == VERSION:
             length = int.from_bytes(rest[12:14], "big")
             yield with_payload(frame, rest[:length])
             rest = rest[length:]

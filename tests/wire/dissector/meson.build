@@ -11,3 +11,9 @@ foreach name, arguments : {'saved': [], 'live': [traffic]}
     timeout: 300,
   )
 endforeach
+
+run_target('renew-capture',
+  command: [find_program('python3'), '-B', files('check.py'), dissector, traffic,
+    files('capture.pcap')],
+  depends: plugin_targets,
+)
