@@ -86,12 +86,13 @@ engine_sources = files(
   'sys/lock.c',
 )
 
+# A program may dlclose it while its threads run.
 libcci = shared_library('cci',
   engine_sources, host_sources, address_sources, catalog_sources, util_sources,
   include_directories: internal_inc,
   c_args: strict_args + whole_program_args,
   link_args: whole_program_args + bind_now_args
-    + ['-Wl,--version-script=' + meson.current_source_dir() / 'libcci.map'],
+    + ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'libcci.map'],
   link_depends: 'libcci.map',
   dependencies: [threads_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
