@@ -3,8 +3,8 @@
 #include "core/quick.h"
 #include "sys/clock.h"
 #include "sys/error.h"
+#include "util/readiness.h"
 
-#include <poll.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
@@ -47,14 +47,15 @@ static void unwatch(const struct cci_group *group, const struct endpoint *endpoi
 static cci_status_t watch(const struct cci_group *group, struct endpoint *endpoint)
 {
 	endpoint_lock(endpoint);
-
-	cci_status_t status = waiters_add_handle(endpoint);
-
+	waiters_use_group_handle(endpoint);
 	endpoint_unlock(endpoint);
-	if (status == CCI_SUCCESS && !waiters_watch(endpoint, group->epoll_fd)) {
-		status = error_set_resource(errno, CCI_CTP_WATCHES, "cannot watch an endpoint");
-		unwatch(group, endpoint);
-	}
+	if (waiters_watch(endpoint, group->epoll_fd))
+		return CCI_SUCCESS;
+
+	cci_status_t status =
+		error_set_resource(errno, CCI_CTP_WATCHES, "cannot watch an endpoint");
+
+	unwatch(group, endpoint);
 	return status;
 }
 
@@ -76,10 +77,14 @@ cci_status_t group_assign(struct endpoint *endpoint, struct cci_group *group)
 		leave(endpoint);
 	if (!group || endpoint->group)
 		return CCI_SUCCESS;
+	endpoint_lock(endpoint);
+
+	cci_status_t status = waiters_prepare_for_group(&endpoint->waiters);
+
+	endpoint_unlock(endpoint);
 	lock_take(&group->lock);
-
-	cci_status_t status = group->is_watched ? watch(group, endpoint) : CCI_SUCCESS;
-
+	if (status == CCI_SUCCESS && group->is_watched)
+		status = watch(group, endpoint);
 	if (status == CCI_SUCCESS) {
 		list_append(&group->endpoints, &endpoint->in_group);
 		endpoint->group = group;
@@ -203,7 +208,7 @@ static void nap(struct cci_group *group, uint64_t duration_ns, int cancel_state)
 
 	pthread_cleanup_push(step_out, group);
 	pthread_setcancelstate(cancel_state, NULL);
-	(void)ppoll(&set, 1, &timeout, NULL);
+	(void)wait_readable(&set, 1, &timeout);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
 	pthread_cleanup_pop(0);
 }

@@ -3,8 +3,8 @@
 #include "core/endpoint.h"
 #include "sys/clock.h"
 #include "sys/error.h"
+#include "util/readiness.h"
 
-#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -35,13 +35,20 @@ bool waiters_watch(const struct endpoint *endpoint, int epoll_fd)
 	return watch(epoll_fd, endpoint->waiters.queue_fd);
 }
 
+static bool open_queue_fd(struct waiters *waiters)
+{
+	if (waiters->queue_fd < 0)
+		waiters->queue_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	return waiters->queue_fd >= 0;
+}
+
 static bool open_handle(struct endpoint *endpoint)
 {
 	struct waiters *waiters = &endpoint->waiters;
 
-	waiters->queue_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (waiters->queue_fd < 0)
+	if (!open_queue_fd(waiters))
 		return false;
+	waiters->has_handle = true;
 	waiters->handle_fd = epoll_create1(EPOLL_CLOEXEC);
 	return waiters->handle_fd >= 0 && waiters_watch(endpoint, waiters->handle_fd);
 }
@@ -53,23 +60,21 @@ static void close_if_open(int *fd)
 	*fd = -1;
 }
 
-cci_status_t waiters_add_handle(struct endpoint *endpoint)
+cci_status_t waiters_prepare_for_group(struct waiters *waiters)
 {
-	if (endpoint->waiters.handle_fd >= 0)
-		return CCI_SUCCESS;
+	return open_queue_fd(waiters)
+		       ? CCI_SUCCESS
+		       : error_set_errno(errno, "cannot make a descriptor for a group's member");
+}
+
+void waiters_use_group_handle(struct endpoint *endpoint)
+{
+	if (endpoint->waiters.has_handle)
+		return;
+	endpoint->waiters.has_handle = true;
 	(void)engine_clock(endpoint);
-	if (open_handle(endpoint)) {
-		engine_arm(endpoint);
-		engine_help(endpoint);
-		return CCI_SUCCESS;
-	}
-
-	cci_status_t status =
-		error_set_resource(errno, CCI_CTP_WATCHES, "cannot make an OS handle");
-
-	close_if_open(&endpoint->waiters.handle_fd);
-	close_if_open(&endpoint->waiters.queue_fd);
-	return status;
+	engine_arm(endpoint);
+	engine_help(endpoint);
 }
 
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle)
@@ -170,7 +175,8 @@ static void sleep_as_leader(const struct nap *nap)
 		fds[i + 1] = (struct pollfd){endpoint->descriptors[i], POLLIN, 0};
 	endpoint_unlock(endpoint);
 	pthread_setcancelstate(nap->cancel_state, NULL);
-	(void)ppoll(fds, endpoint->descriptor_count + 1, wake_ns == NEVER ? NULL : &timeout, NULL);
+	(void)wait_readable(fds, endpoint->descriptor_count + 1,
+			    wake_ns == NEVER ? NULL : &timeout);
 }
 
 static void sleep_as_follower(const struct nap *nap)

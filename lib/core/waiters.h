@@ -16,6 +16,7 @@ struct waiters {
 	bool news; /* something that a waiter may want has happened */
 	bool leader_asleep;
 	bool leader_woken;
+	bool has_handle; /* its own, or its group's */
 	bool handle_raised;
 	uint32_t handle_paused; /* the option */
 	uint32_t followers;
@@ -36,15 +37,17 @@ struct wait {
 /* Whether the program may be asleep on the OS handle. */
 static inline bool waiters_handle_is_live(const struct waiters *waiters)
 {
-	return waiters->handle_fd >= 0 && !waiters->handle_paused;
+	return waiters->has_handle && !waiters->handle_paused;
 }
 
 void waiters_init(struct waiters *waiters);
 cci_status_t waiters_open(struct endpoint *endpoint, bool with_handle);
 void waiters_close(struct waiters *waiters);
 
-/* Gives a running endpoint an OS handle if it has none. Lock held. */
-cci_status_t waiters_add_handle(struct endpoint *endpoint);
+/* Makes queue_fd now, since a later wait may find that no descriptor can be had. Lock held. */
+cci_status_t waiters_prepare_for_group(struct waiters *waiters);
+/* From now on the program may sleep on the handle of the endpoint's group. Lock held. */
+void waiters_use_group_handle(struct endpoint *endpoint);
 /* Adds what an endpoint's OS handle watches to an epoll set. Sets errno if it fails. */
 bool waiters_watch(const struct endpoint *endpoint, int epoll_fd);
 

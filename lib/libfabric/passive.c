@@ -3,6 +3,7 @@
 #include "libfabric/ep.h"
 #include "libfabric/eq.h"
 #include "libfabric/info.h"
+#include "util/readiness.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -170,7 +171,7 @@ static void *listen_until_stopped(void *argument)
 	struct pollfd fds[] = {{passive->stop_fd, POLLIN, 0}, {passive->handle, POLLIN, 0}};
 	cci_event_t *event = NULL;
 
-	while (poll(fds, count_of(fds), -1) < 0 || !fds[0].revents) {
+	while (wait_readable(fds, count_of(fds), NULL) < 0 || !fds[0].revents) {
 		if (cci_get_event(passive->endpoint, &event) != CCI_SUCCESS)
 			continue;
 		pthread_mutex_lock(&lock);

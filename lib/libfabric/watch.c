@@ -1,13 +1,14 @@
 #include "libfabric/watch.h"
 
 #include "libfabric/port.h"
+#include "util/readiness.h"
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #define SPIN_NS (50 * MICROSECOND)
-#define LONGEST_RARE_NAP_NS (100 * MILLISECOND)
+#define LONGEST_BLIND_NAP_NS (100 * MILLISECOND)
 
 struct feed {
 	struct list member;
@@ -170,7 +171,8 @@ void watch_hush(struct watch *watch)
 	(void)eventfd_read(watch->bell_fd, &count);
 }
 
-static int take_handles(struct watch *watch)
+/* It fails if the process can have no more descriptors. */
+static bool take_handles(struct watch *watch)
 {
 	int result = 0;
 
@@ -181,7 +183,7 @@ static int take_handles(struct watch *watch)
 		watch->has_handles = !result;
 	}
 	lock_release(&watch->lock);
-	return result;
+	return !result;
 }
 
 /* Gives 1 if the wait is over, 0 if it is worth another look, or an error. */
@@ -189,17 +191,16 @@ static int nap(struct watch *watch, const struct wait *wait, uint64_t duration_n
 {
 	struct timespec timeout = {(time_t)(duration_ns / SECOND), (long)(duration_ns % SECOND)};
 	struct pollfd set = {watch->epoll_fd, POLLIN, 0};
-	int result = wait->is_rare ? 0 : take_handles(watch);
 
-	if (result)
-		return result;
 	lock_take(&watch->news_lock);
 	watch_hush(watch);
 	watch->sleepers++;
 	lock_release(&watch->news_lock);
 	watch_progress_for_sleep(watch);
-	result = wait->is_over(wait->subject, true);
-	if (!result && ppoll(&set, 1, &timeout, NULL) < 0)
+
+	int result = wait->is_over(wait->subject, true);
+
+	if (!result && wait_readable(&set, 1, &timeout) < 0)
 		result = -errno;
 	lock_take(&watch->news_lock);
 	watch->sleepers--;
@@ -228,10 +229,11 @@ int watch_wait(struct watch *watch, const struct wait *wait)
 		if (time_ns < spin_end_ns)
 			continue;
 
-		uint64_t longest_ns =
-			wait->is_rare && watch->wait_obj != FI_WAIT_FD
-				? clamp_u64(time_ns - start_ns, MILLISECOND, LONGEST_RARE_NAP_NS)
-				: NEVER;
+		bool ports_wake_it =
+			watch->wait_obj == FI_WAIT_FD || (!wait->is_rare && take_handles(watch));
+		uint64_t longest_ns = ports_wake_it ? NEVER
+						    : clamp_u64(time_ns - start_ns, MILLISECOND,
+								LONGEST_BLIND_NAP_NS);
 		int result = nap(watch, wait, min_u64(deadline_ns - time_ns, longest_ns));
 
 		if (result)

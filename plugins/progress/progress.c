@@ -100,13 +100,16 @@ static void allow_endless_sleep(struct ev_loop *loop)
 	ev_periodic_stop(loop, &periodic);
 }
 
-/* The poll backend leaves nothing registered on a socket while its watcher is stopped. */
+/*
+ * Unlike epoll, select leaves nothing registered on a socket while its watcher is stopped. Unlike
+ * poll, it works whatever RLIMIT_NOFILE is. libev sizes its sets to fit any descriptor.
+ */
 static int worker_open(struct worker *worker, struct progress *progress)
 {
 	worker->bell_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (worker->bell_fd < 0)
 		return errno;
-	worker->loop = ev_loop_new(EVBACKEND_POLL | EVFLAG_NOENV | EVFLAG_NOSIGMASK);
+	worker->loop = ev_loop_new(EVBACKEND_SELECT | EVFLAG_NOENV | EVFLAG_NOSIGMASK);
 	if (!worker->loop)
 		return ENOMEM;
 	ev_set_userdata(worker->loop, progress);

@@ -69,6 +69,7 @@ void add_posted_tests(Suite *suite);
 void add_process_tests(Suite *suite);
 void add_rma_handle_tests(Suite *suite);
 void add_rma_tests(Suite *suite);
+void add_sandbox_tests(Suite *suite);
 void add_stats_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
 

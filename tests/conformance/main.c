@@ -35,6 +35,7 @@ static Suite *make_suite(void)
 	add_stats_tests(suite);
 	add_thread_tests(suite);
 	add_process_tests(suite);
+	add_sandbox_tests(suite);
 	add_conversation_tests(suite);
 	add_crowd_tests(suite);
 	add_posted_tests(suite);

@@ -59,16 +59,17 @@ void library_start(const struct device_spec *device, const char *lines)
 	library_init();
 }
 
-static struct node node_create(cci_device_t *device, const char *service, int flags)
+static struct node node_create(cci_device_t *device, const char *service, int flags,
+			       bool with_handle)
 {
-	struct node node = {0};
+	struct node node = {.handle = -1};
+	cci_os_handle_t *handle = with_handle ? &node.handle : NULL;
 	char *uri = NULL;
 
 	if (service)
-		EXPECT_OK(cci_create_endpoint_at(device, service, flags, &node.endpoint,
-						 &node.handle));
+		EXPECT_OK(cci_create_endpoint_at(device, service, flags, &node.endpoint, handle));
 	else
-		EXPECT_OK(cci_create_endpoint(device, flags, &node.endpoint, &node.handle));
+		EXPECT_OK(cci_create_endpoint(device, flags, &node.endpoint, handle));
 	EXPECT_OK(cci_get_opt(node.endpoint, CCI_OPT_ENDPT_URI, &uri));
 	snprintf(node.uri, sizeof(node.uri), "%s", uri);
 	free(uri);
@@ -77,12 +78,17 @@ static struct node node_create(cci_device_t *device, const char *service, int fl
 
 struct node node_open_at(cci_device_t *device, const char *service)
 {
-	return node_create(device, service, 0);
+	return node_create(device, service, 0, true);
 }
 
 struct node node_open_addressed(const char *service)
 {
-	return node_create(NULL, service, CCI_ENDPOINT_ADDRESSES);
+	return node_create(NULL, service, CCI_ENDPOINT_ADDRESSES, true);
+}
+
+struct node node_open_without_handle(void)
+{
+	return node_create(NULL, NULL, 0, false);
 }
 
 struct node node_open(void)

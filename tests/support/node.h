@@ -43,6 +43,7 @@ void library_start(const struct device_spec *device, const char *lines);
 /* A NULL device is the default, and a NULL service is any. */
 struct node node_open_at(cci_device_t *device, const char *service);
 struct node node_open(void);
+struct node node_open_without_handle(void);
 /* With an address vector. */
 struct node node_open_addressed(const char *service);
 void node_close(const struct node *node);

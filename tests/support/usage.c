@@ -166,3 +166,12 @@ void expect_no_cpu_use(uint32_t period_ms)
 {
 	WAIT_UNTIL(sleeps_cheaply(period_ms));
 }
+
+rlim_t usage_set_limit(int resource, rlim_t value)
+{
+	struct rlimit limit;
+
+	EXPECT_SYSCALL(getrlimit(resource, &limit));
+	EXPECT_SYSCALL(setrlimit(resource, &(struct rlimit){value, limit.rlim_max}));
+	return limit.rlim_cur;
+}

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 enum {
 	USAGE_MAX_IDS = 1024,
@@ -30,6 +31,9 @@ uint64_t usage_blocked_signals(int thread);
 
 /* Resident bytes or, under a sanitizer, which holds on to freed memory, allocated bytes. */
 size_t usage_memory_bytes(void);
+
+/* Sets a soft limit, and gives the old one. */
+rlim_t usage_set_limit(int resource, rlim_t value);
 
 /* Waits until the threads and descriptors are those of usage_mark. */
 void expect_nothing_left_open(void);

@@ -15,16 +15,6 @@ static const struct device_spec devices[] = {
 	{"sm", NULL, NULL},
 };
 
-/* Gives the old one. */
-static rlim_t set_limit(int resource, rlim_t value)
-{
-	struct rlimit limit;
-
-	EXPECT_SYSCALL(getrlimit(resource, &limit));
-	EXPECT_SYSCALL(setrlimit(resource, &(struct rlimit){value, limit.rlim_max}));
-	return limit.rlim_cur;
-}
-
 static int try_to_open(void)
 {
 	cci_endpoint_t *endpoint = NULL;
@@ -48,11 +38,11 @@ START_TEST(running_out_of_descriptors_at_any_step_names_the_limit)
 	unsetenv("CCI_LOG_FILE");
 	config_add("test", &devices[_i], NULL);
 	for (;; limit++) {
-		rlim_t before = set_limit(RLIMIT_NOFILE, (rlim_t)limit);
+		rlim_t before = usage_set_limit(RLIMIT_NOFILE, (rlim_t)limit);
 		int status = try_to_open();
 		char sentence[80];
 
-		set_limit(RLIMIT_NOFILE, before);
+		usage_set_limit(RLIMIT_NOFILE, before);
 		if (status == CCI_SUCCESS)
 			break;
 		snprintf(sentence, sizeof(sentence),
@@ -71,7 +61,7 @@ START_TEST(running_out_of_threads_names_the_limit)
 
 	library_start(&sock_device, NULL);
 
-	rlim_t before = set_limit(RLIMIT_NPROC, 1);
+	rlim_t before = usage_set_limit(RLIMIT_NPROC, 1);
 
 	if (is_root)
 		EXPECT_SYSCALL(setresuid(NOBODY, NOBODY, 0));
@@ -80,7 +70,7 @@ START_TEST(running_out_of_threads_names_the_limit)
 
 	if (is_root)
 		EXPECT_SYSCALL(setresuid(0, 0, 0));
-	set_limit(RLIMIT_NPROC, before);
+	usage_set_limit(RLIMIT_NPROC, before);
 	EXPECT_STATUS(status, CCI_ENOMEM);
 	EXPECT_TEXT(cci_last_error(), "the user's thread limit is 1; raise it with ulimit -u");
 	EXPECT_OK(cci_finalize());
@@ -93,10 +83,10 @@ START_TEST(running_out_of_shared_memory_names_the_limit)
 
 	library_start(&(struct device_spec){"sm", NULL, NULL}, NULL);
 
-	rlim_t before = set_limit(RLIMIT_FSIZE, 16);
+	rlim_t before = usage_set_limit(RLIMIT_FSIZE, 16);
 	int status = cci_create_endpoint(NULL, 0, &endpoint, NULL);
 
-	set_limit(RLIMIT_FSIZE, before);
+	usage_set_limit(RLIMIT_FSIZE, before);
 	EXPECT_STATUS(status, CCI_ENOMEM);
 	EXPECT_TEXT(cci_last_error(), "shared-memory) limit is 16 bytes; raise it with ulimit -f");
 	EXPECT_OK(cci_finalize());

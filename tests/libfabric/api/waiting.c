@@ -1,4 +1,5 @@
 /* Blocking reads and wait descriptors, of completion queues and event queues. */
+#include "support/usage.h"
 #include "topics.h"
 
 #include <poll.h>
@@ -78,6 +79,43 @@ START_TEST(a_blocking_read_ends_at_its_timeout_or_a_completion)
 	EXPECT_EQUAL(entry.op_context, CONTEXT(1));
 	EXPECT_EQUAL(source, sender.address);
 	SUCCEEDS(pthread_join(thread, NULL));
+}
+END_TEST
+
+START_TEST(a_blocking_read_works_with_a_descriptor_limit_of_zero)
+{
+	struct fi_cq_tagged_entry entry;
+
+	pair_open_with(FI_EP_RDM, (struct side_spec){.wait = wait_objects[_i]});
+	exchange(&sender, &receiver);
+	post_receive(receiver.ep, 1);
+
+	rlim_t limit = usage_set_limit(RLIMIT_NOFILE, 0);
+	pthread_t thread = later(inject);
+
+	EXPECT_RESULT(fi_cq_sread(receiver.rx_cq, &entry, 1, NULL, -1), 1);
+	SUCCEEDS(pthread_join(thread, NULL));
+	EXPECT_RESULT(fi_cq_sread(receiver.rx_cq, &entry, 1, NULL, BRIEF_MS), -FI_EAGAIN);
+	usage_set_limit(RLIMIT_NOFILE, limit);
+}
+END_TEST
+
+START_TEST(a_listener_sleeps_and_closes_with_a_descriptor_limit_of_zero)
+{
+	struct fid_pep *listener = NULL;
+
+	site_open(FI_EP_MSG);
+	eq = eq_open(FI_WAIT_UNSPEC);
+	SUCCEEDS(fi_passive_ep(site.fabric, site.info, &listener, NULL));
+	SUCCEEDS(fi_pep_bind(listener, &eq->fid, 0));
+	(void)name_of(&listener->fid);
+
+	rlim_t limit = usage_set_limit(RLIMIT_NOFILE, 0);
+
+	SUCCEEDS(fi_listen(listener));
+	expect_no_cpu_use(10 * BRIEF_MS);
+	SUCCEEDS(fi_close(&listener->fid));
+	usage_set_limit(RLIMIT_NOFILE, limit);
 }
 END_TEST
 
@@ -258,6 +296,11 @@ void add_waiting(TCase *topic)
 
 	tcase_add_loop_test(topic, a_blocking_read_ends_at_its_timeout_or_a_completion, 0, kinds);
 	tcase_add_loop_test(topic, a_signal_ends_a_blocking_read, 0, kinds);
+	if (on_cci()) {
+		tcase_add_loop_test(topic, a_blocking_read_works_with_a_descriptor_limit_of_zero, 0,
+				    kinds);
+		tcase_add_test(topic, a_listener_sleeps_and_closes_with_a_descriptor_limit_of_zero);
+	}
 	if (on_cci()) /* sockets sleeps on, against fi_cq(3) */
 		tcase_add_test(topic, an_error_ends_a_blocking_read);
 	tcase_add_loop_test(topic, a_completion_wakes_the_descriptor, 0, ALL_TYPES);

@@ -1,0 +1,98 @@
+/* The library in a process that gives up what it can: descriptors, stdio and address families. */
+#include "conformance.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+enum {
+	NAP_MS = 100
+};
+
+/* Whatever is opened next is beyond an fd_set, if the hard limit allows that. */
+static void use_up_low_descriptors(void)
+{
+	struct rlimit limit;
+
+	EXPECT_SYSCALL(getrlimit(RLIMIT_NOFILE, &limit));
+	usage_set_limit(RLIMIT_NOFILE, limit.rlim_max);
+	for (int fd = 0; fd < FD_SETSIZE && limit.rlim_max >= (rlim_t)2 * FD_SETSIZE;)
+		EXPECT_SYSCALL(fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+}
+
+static cci_group_t *group;
+
+static int wait_briefly(void)
+{
+	struct timeval timeout = timeval_from_ms(NAP_MS);
+	cci_event_t *event = NULL;
+
+	return group ? cci_group_wait(group, &event, &timeout)
+		     : cci_wait_event(server.endpoint, &event, &timeout);
+}
+
+static bool waits_cheaply(void)
+{
+	clock_t before = clock();
+
+	EXPECT_STATUS(wait_briefly(), CCI_ETIMEDOUT);
+	return (clock() - before) * 1000 / CLOCKS_PER_SEC < NAP_MS / 4;
+}
+
+static void *send_after_a_pause(void *unused)
+{
+	sleep_ms(QUIET_MS);
+	EXPECT_OK(send_numbered(pair.client, 1, 64, CCI_FLAG_BLOCKING));
+	return unused;
+}
+
+static void expect_wake_up(void)
+{
+	struct timeval timeout = timeval_from_ms(PATIENCE_MS);
+	uint64_t start_ms = now_ms();
+	cci_event_t *event = NULL;
+	pthread_t sender;
+
+	ck_assert_int_eq(pthread_create(&sender, NULL, send_after_a_pause, NULL), 0);
+	EXPECT_OK(group ? cci_group_wait(group, &event, &timeout)
+			: cci_wait_event(server.endpoint, &event, &timeout));
+	REQUIRE(now_ms() - start_ms < PATIENCE_MS, "only the timeout ended the wait");
+	check_message(event, 1, 64);
+	EXPECT_OK(cci_return_event(event));
+	ck_assert_int_eq(pthread_join(sender, NULL), 0);
+}
+
+START_TEST(connections_and_waits_outlive_a_descriptor_limit_of_zero)
+{
+	if (_i)
+		use_up_low_descriptors();
+	library_init();
+	client = node_open();
+	server = node_open_without_handle();
+	pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
+	if (_i) {
+		EXPECT_OK(cci_group_open(&group, NULL));
+		EXPECT_OK(cci_set_group(server.endpoint, group));
+	}
+
+	rlim_t limit = usage_set_limit(RLIMIT_NOFILE, 0);
+
+	/* Only the server's own threads can complete these. */
+	send_series(pair.client, 10, 64, CCI_FLAG_BLOCKING);
+	expect_messages(&server, 10, 64);
+	WAIT_UNTIL(waits_cheaply());
+	expect_wake_up();
+	node_close(&server);
+	expect_disconnected(pair.client);
+	usage_set_limit(RLIMIT_NOFILE, limit);
+}
+END_TEST
+
+void add_sandbox_tests(Suite *suite)
+{
+	TCase *topic = runner_add_topic(suite, "sandbox", setup_config, teardown_library);
+
+	tcase_add_loop_test(topic, connections_and_waits_outlive_a_descriptor_limit_of_zero, 0, 2);
+}
