@@ -56,9 +56,10 @@ endif
 
 openssl_dep = dependency('openssl', version: '>=3.0', required: get_option('openssl'))
 has_openssl = openssl_dep.found()
-crypto_sources = files('crypto/handshake.c', 'crypto/key_file.c', 'crypto/keyring.c', 'crypto/sealing.c')
+crypto_sources = files('crypto/handshake.c', 'crypto/key_file.c', 'crypto/key_reader.c',
+  'crypto/keyring.c', 'crypto/sealing.c')
 if has_openssl
-  # OpenSSL leaves state in the threads that have used it.
-  plugin_targets += shared_module('cci_crypto', crypto_sources, dependencies: openssl_dep,
+  # OpenSSL leaves state in the threads that have used it, and a key reader may outlive its endpoint.
+  plugin_targets += shared_module('cci_crypto', crypto_sources, dependencies: [openssl_dep, threads_dep],
     kwargs: plugin_options + {'link_args': plugin_options['link_args'] + ['-Wl,-z,nodelete']})
 endif

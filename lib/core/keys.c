@@ -31,7 +31,7 @@ static const struct cci_ctp_key core_keys[CORE_KEY_COUNT] = {
 		     "The largest message; a connection takes the smaller end's"},
 	[KEY_CONNECT_TIMEOUT] = {"connect_timeout", CCI_CTP_KEY_TIME, 0, 7 * DAY, "0",
 				 "How long a connect with no timeout of its own tries; 0 for ever"},
-	[KEY_LINGER] = {"linger", CCI_CTP_KEY_TIME, 0, 7 * DAY, "5s",
+	[KEY_LINGER] = {"linger", CCI_CTP_KEY_TIME, 0, 3600 * SECOND, "5s",
 			"How long a closing endpoint waits for a peer that takes nothing"},
 	[KEY_MAX_CONNECTIONS] = {"max_connections", CCI_CTP_KEY_NUMBER, 1, 1 << 24, "1048576",
 				 "The most connections of one endpoint"},

@@ -2,7 +2,7 @@
 #ifndef CRYPTO_CRYPTO_H
 #define CRYPTO_CRYPTO_H
 
-#include "crypto/key_file.h"
+#include "crypto/key_reader.h"
 
 #include <cci/ctp.h>
 #include <openssl/ssl.h>
@@ -24,6 +24,7 @@ struct key {
 struct cci_ctp_keyring {
 	const struct cci_ctp_core *core;
 	char *path;
+	struct key_reader *reader;
 	uint64_t reread_ns;
 	bool has_complained;
 	uint32_t count;
@@ -61,7 +62,7 @@ struct cci_ctp_session {
 cci_status_t keyring_open(const struct cci_ctp_core *core, const char *path,
 			  struct cci_ctp_keyring **opened);
 void keyring_close(struct cci_ctp_keyring *keyring);
-/* Reads the file again, at most once a second. A bad file leaves the keys as they are. */
+/* Reads the file again, at most once a second. A bad or hung file leaves the keys as they are. */
 void keyring_refresh(struct cci_ctp_keyring *keyring, uint64_t now_ns);
 /* HKDF-Expand with SHA-256. */
 bool keyring_derive(const struct cci_ctp_keyring *keyring, const uint8_t secret[SECRET_BYTES],

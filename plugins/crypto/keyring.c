@@ -32,45 +32,43 @@ static bool derive_for(const struct cci_ctp_keyring *keyring, const uint8_t *sec
 	return keyring_derive(keyring, secret, purpose, strlen(purpose), out, length);
 }
 
-static int load(struct cci_ctp_keyring *keyring, char problem[KEY_FILE_PROBLEM_BYTES])
+/* Wipes the reading's keys. A failure leaves the earlier ones, and its cause in the reading. */
+static void adopt(struct cci_ctp_keyring *keyring, struct key_reading *reading)
 {
-	struct key_list list;
+	struct key_list *list = &reading->list;
 	struct key keys[KEY_FILE_MAX_KEYS] = {0};
-	int error = key_file_read(keyring->path, &list, problem);
 
-	for (uint32_t i = 0; !error && i < list.count; i++) {
-		if (derive_for(keyring, list.keys[i], "cci 1 identity", keys[i].identity,
+	for (uint32_t i = 0; !reading->error && i < list->count; i++) {
+		if (derive_for(keyring, list->keys[i], "cci 1 identity", keys[i].identity,
 			       IDENTITY_BYTES) &&
-		    derive_for(keyring, list.keys[i], "cci 1 tls", keys[i].for_tls, SECRET_BYTES) &&
-		    derive_for(keyring, list.keys[i], "cci 1 tokens", keys[i].for_tokens,
+		    derive_for(keyring, list->keys[i], "cci 1 tls", keys[i].for_tls,
+			       SECRET_BYTES) &&
+		    derive_for(keyring, list->keys[i], "cci 1 tokens", keys[i].for_tokens,
 			       SECRET_BYTES))
 			continue;
-		snprintf(problem, KEY_FILE_PROBLEM_BYTES, "out of memory");
-		error = ENOMEM;
+		snprintf(reading->problem, sizeof(reading->problem), "out of memory");
+		reading->error = ENOMEM;
 	}
-	if (!error) {
-		keyring->count = list.count;
+	if (!reading->error) {
+		keyring->count = list->count;
 		memcpy(keyring->keys, keys, sizeof(keys));
 	}
-	OPENSSL_cleanse(&list, sizeof(list));
+	OPENSSL_cleanse(list, sizeof(*list));
 	OPENSSL_cleanse(keys, sizeof(keys));
-	return error;
 }
 
 void keyring_refresh(struct cci_ctp_keyring *keyring, uint64_t now_ns)
 {
-	char problem[KEY_FILE_PROBLEM_BYTES];
+	struct key_reading reading;
 
-	if (now_ns < keyring->reread_ns)
+	if (now_ns < keyring->reread_ns || !key_reader_take(keyring->reader, &reading))
 		return;
 	keyring->reread_ns = now_ns + SECOND;
-
-	bool has_failed = load(keyring, problem) != 0;
-
-	if (has_failed && !keyring->has_complained)
+	adopt(keyring, &reading);
+	if (reading.error && !keyring->has_complained)
 		keyring->core->log(CCI_CTP_LOG_WARN, "keeping the earlier keys of %.200s: %s",
-				   keyring->path, problem);
-	keyring->has_complained = has_failed;
+				   keyring->path, reading.problem);
+	keyring->has_complained = reading.error != 0;
 }
 
 void keyring_close(struct cci_ctp_keyring *keyring)
@@ -78,6 +76,7 @@ void keyring_close(struct cci_ctp_keyring *keyring)
 	SSL_CTX_free(keyring->tls);
 	EVP_CIPHER_free(keyring->cipher);
 	EVP_KDF_free(keyring->hkdf);
+	key_reader_free(keyring->reader);
 	free(keyring->path);
 	OPENSSL_cleanse(keyring, sizeof(*keyring));
 	free(keyring);
@@ -86,7 +85,7 @@ void keyring_close(struct cci_ctp_keyring *keyring)
 static cci_status_t fill(struct cci_ctp_keyring *keyring)
 {
 	const struct cci_ctp_core *core = keyring->core;
-	char problem[KEY_FILE_PROBLEM_BYTES];
+	struct key_reading reading;
 
 	/* The library's threads may still be sealing when a program exits without a finalize. */
 	(void)OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL);
@@ -99,13 +98,16 @@ static cci_status_t fill(struct cci_ctp_keyring *keyring)
 				  "OpenSSL does not give TLS 1.3 with X25519 and AES-128-GCM");
 	}
 
-	int error = load(keyring, problem);
+	reading.error = key_file_read(keyring->path, &reading.list, reading.problem);
+	adopt(keyring, &reading);
+
+	const int error = reading.error;
 
 	if (!error)
 		return CCI_SUCCESS;
 	return core->fail(error == ENOMEM || error == EMFILE || error == ENFILE ? CCI_ENOMEM
 										: CCI_EINVAL,
-			  "cannot use the key file %.200s: %s", keyring->path, problem);
+			  "cannot use the key file %.200s: %s", keyring->path, reading.problem);
 }
 
 cci_status_t keyring_open(const struct cci_ctp_core *core, const char *path,
@@ -117,9 +119,11 @@ cci_status_t keyring_open(const struct cci_ctp_core *core, const char *path,
 		return core->fail(CCI_ENOMEM, "out of memory for the keys");
 	keyring->core = core;
 	keyring->path = strdup(path);
+	keyring->reader = key_reader_new(path);
 
-	cci_status_t status = keyring->path ? fill(keyring)
-					    : core->fail(CCI_ENOMEM, "out of memory for the keys");
+	cci_status_t status = keyring->path && keyring->reader
+				      ? fill(keyring)
+				      : core->fail(CCI_ENOMEM, "out of memory for the keys");
 
 	if (status == CCI_SUCCESS)
 		*opened = keyring;

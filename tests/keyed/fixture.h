@@ -33,5 +33,6 @@ void teardown_library(void);
 void add_admission_tests(Suite *suite);
 void add_guard_tests(Suite *suite);
 void add_setting_tests(Suite *suite);
+void add_slow_file_tests(Suite *suite);
 
 #endif

@@ -12,5 +12,6 @@ int main(void)
 		printf("Skipped the guards, which need a network namespace: %s\n", strerror(errno));
 	add_setting_tests(suite);
 	add_admission_tests(suite);
+	add_slow_file_tests(suite);
 	return runner_run(suite);
 }

@@ -1,5 +1,6 @@
 test('keyed',
   executable('keyed', 'admission.c', 'fixture.c', 'guards.c', 'main.c', 'relay.c', 'settings.c',
+    'slow_file.c',
     '../../lib/util/crc32c.c', '../../plugins/sock/wire.c',
     c_args: [
       '-DCCI_INFO="@0@"'.format(cci_info.full_path()),

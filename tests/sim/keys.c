@@ -24,6 +24,17 @@ char *sim_strdup(const char *text)
 	return copy ? memcpy(copy, text, size) : NULL;
 }
 
+/* Reading the file again would start a thread, and the file never changes. */
+static cci_status_t open_keyring(const struct cci_ctp_core *core, const char *path,
+				 struct cci_ctp_keyring **keyring)
+{
+	cci_status_t status = keyring_open(core, path, keyring);
+
+	if (status == CCI_SUCCESS)
+		(*keyring)->reread_ns = UINT64_MAX;
+	return status;
+}
+
 static enum cci_ctp_step advance(struct cci_ctp_session *session, const uint8_t *flight,
 				 size_t length, uint8_t answer[CCI_CTP_MAX_FLIGHT],
 				 uint16_t *answer_length)
@@ -76,6 +87,7 @@ __attribute__((constructor)) static void give_key(void)
 			write(fd, key, strlen(key)) == (ssize_t)strlen(key),
 		"cannot make a key file");
 	counting = cci_crypto_plugin;
+	counting.open = open_keyring;
 	counting.advance = advance;
 	counting.seal = seal;
 	counting.unseal = unseal;
