@@ -58,6 +58,8 @@ engine_sources = files(
   'proto/arithmetic.c',
   'proto/atomic.c',
   'proto/calls.c',
+  'proto/grant.c',
+  'proto/lease.c',
   'proto/message.c',
   'proto/native.c',
   'proto/posted/addresses.c',

@@ -200,6 +200,7 @@ struct cci_ctp_connection {
 	bool own_datagrams;
 	uint32_t fetch_bytes; /* the peer can fetch loans from this size up; 0 if it cannot */
 	uint32_t fetch_epoch; /* given to the peer's fetch with each of them */
+	bool admits_rma;      /* the core's: release must shut the peer's hardware out at once */
 };
 
 /* Lane bytes that follow some output on the pipe, for the transport to send from where they lie. */

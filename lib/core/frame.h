@@ -11,6 +11,7 @@
 struct connection;
 struct endpoint;
 struct event;
+struct region;
 
 enum lane {
 	LANE_ORDERED, /* messages, and RMA that must keep its place among them */
@@ -65,6 +66,8 @@ struct protocol {
 	/* The upcalls next_rma and rma_done. */
 	bool (*next_native)(struct connection *connection, struct cci_ctp_rma *rma);
 	void (*native_done)(struct connection *connection, bool granted);
+	/* Asks peers to return its grants, and gives the time after which waiting is no use. */
+	uint64_t (*revoke)(struct region *region);
 	/* A request: may make the connection managed. False without memory. */
 	bool (*claim)(struct connection *connection, const struct cci_ctp_request *request);
 	/* For a managed one. Whether to accept it, which is asked outside any upcall. */

@@ -40,7 +40,7 @@ cci_status_t link_open(struct endpoint *endpoint, const struct cci_ctp *transpor
 		return status;
 	endpoint->link_count++;
 	if (transport->pin)
-		endpoint->regions.pinning_link = link;
+		regions_pin_with(&endpoint->regions, link);
 	for (uint32_t i = 0; i < link->ctp.descriptor_count; i++)
 		endpoint->descriptors[endpoint->descriptor_count++] = link->ctp.descriptors[i];
 	return CCI_SUCCESS;

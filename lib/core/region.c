@@ -38,6 +38,35 @@ static bool add_slot(struct regions *regions)
 	return true;
 }
 
+static void free_slot(struct regions *regions, struct region *region)
+{
+	region->next_free = NULL;
+	if (regions->first_free)
+		regions->last_free->next_free = region;
+	else
+		regions->first_free = region;
+	regions->last_free = region;
+}
+
+void regions_pin_with(struct regions *regions, struct link *link)
+{
+	regions->pinning_link = link;
+	list_init(&regions->pinning);
+	list_init(&regions->retired);
+}
+
+static bool overlaps_any(const struct region *region, const struct list *others)
+{
+	LIST_FOR_EACH (node, others) {
+		const struct region *other = CONTAINER_OF(node, struct region, member);
+
+		if ((uintptr_t)region->start < (uintptr_t)other->start + other->length &&
+		    (uintptr_t)other->start < (uintptr_t)region->start + region->length)
+			return true;
+	}
+	return false;
+}
+
 static void unpin(const struct region *region)
 {
 	if (region->pinned_by)
@@ -72,6 +101,27 @@ static cci_status_t pin_if_possible(struct link *link, struct region *wanted)
 	return CCI_SUCCESS;
 }
 
+/* Drops the lock meanwhile. A pin could get the key of a retired region, with the same address. */
+static cci_status_t pin_if_safe(struct endpoint *endpoint, struct region *wanted)
+{
+	struct regions *regions = &endpoint->regions;
+
+	if (overlaps_any(wanted, &regions->retired)) {
+		log_write(CCI_CTP_LOG_MEM, "RMA on a region will go by message: a peer has yet to "
+					   "give up an earlier handle of that memory");
+		return CCI_SUCCESS;
+	}
+	list_append(&regions->pinning, &wanted->member);
+	endpoint_unlock(endpoint);
+
+	cci_status_t status = pin_if_possible(regions->pinning_link, wanted);
+
+	endpoint_lock(endpoint);
+	list_remove(&wanted->member);
+	endpoint->waiters.news |= !list_is_empty(&regions->retired);
+	return status;
+}
+
 static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted,
 			  cci_rma_handle_t **handle)
 {
@@ -103,6 +153,7 @@ static cci_status_t enter(struct endpoint *endpoint, const struct region *wanted
 	region->pin = wanted->pin;
 	list_init(&region->loans);
 	list_init(&region->uses);
+	list_init(&region->grants);
 	handle_write(
 		&region->handle,
 		&(struct handle_fields){.key = region->alias.key ? region->alias.key : region->key,
@@ -121,18 +172,17 @@ cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t le
 			     cci_rma_handle_t **handle)
 {
 	struct region wanted = {.start = start, .length = length, .rights = rights};
-	struct link *link = endpoint->regions.pinning_link;
 	int cancel_state = 0;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	endpoint_lock(endpoint);
 
-	cci_status_t status = link ? pin_if_possible(link, &wanted) : CCI_SUCCESS;
+	cci_status_t status =
+		endpoint->regions.pinning_link ? pin_if_safe(endpoint, &wanted) : CCI_SUCCESS;
 
-	if (status == CCI_SUCCESS) {
-		endpoint_lock(endpoint);
+	if (status == CCI_SUCCESS)
 		status = enter(endpoint, &wanted, handle);
-		endpoint_unlock(endpoint);
-	}
+	endpoint_unlock(endpoint);
 	if (status != CCI_SUCCESS)
 		unpin(&wanted);
 	pthread_setcancelstate(cancel_state, NULL);
@@ -162,21 +212,58 @@ static bool is_unused(const void *region)
 	return list_is_empty(&((const struct region *)region)->uses);
 }
 
+static bool is_ungranted(const void *region)
+{
+	return list_is_empty(&((const struct region *)region)->grants);
+}
+
+/* A registration that began before the region was retired must not get its key either. */
+static bool may_lose_its_key(const void *subject)
+{
+	const struct region *region = subject;
+
+	return is_ungranted(region) ||
+	       !overlaps_any(region, &region->pinned_by->endpoint->regions.pinning);
+}
+
+static bool await(struct endpoint *endpoint, bool (*is_over)(const void *region),
+		  const struct region *region, uint64_t deadline_ns)
+{
+	return is_over(region) ||
+	       waiters_wait(endpoint, (struct wait){is_over, region, deadline_ns, false});
+}
+
 /* Taking a region from under the hardware would break the connections that use it. */
 static void take_from_hardware(struct endpoint *endpoint, struct region *region)
 {
-	uint64_t deadline_ns = engine_clock(endpoint) + DRAIN_NS;
+	uint64_t drained_ns = engine_clock(endpoint) + DRAIN_NS;
 
-	if (!is_unused(region) &&
-	    !waiters_wait(endpoint, (struct wait){is_unused, region, deadline_ns, false})) {
+	if (!await(endpoint, is_ungranted, region, endpoint->protocol->revoke(region)))
+		list_append(&endpoint->regions.retired, &region->member);
+	if (!await(endpoint, is_unused, region, drained_ns)) {
 		while (!is_unused(region))
 			connection_break(CONTAINER_OF(region->uses.next, struct region_use, member)
 						 ->connection,
 					 CCI_ETIMEDOUT);
 		engine_flush(endpoint);
 	}
+	(void)await(endpoint, may_lose_its_key, region, NEVER);
 	unpin(region);
 	region->pinned_by = NULL;
+}
+
+static void free_if_returned(struct regions *regions, struct region *region)
+{
+	if (region->pinned_by || !is_ungranted(region))
+		return;
+	list_remove(&region->member);
+	free_slot(regions, region);
+}
+
+void region_note_return(struct endpoint *endpoint, struct region *region)
+{
+	endpoint->waiters.news = true;
+	free_if_returned(&endpoint->regions, region);
 }
 
 cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *handle)
@@ -196,12 +283,7 @@ cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *hand
 	outbox_recall(&region->loans);
 	if (region->pinned_by)
 		take_from_hardware(endpoint, region);
-	region->next_free = NULL;
-	if (regions->first_free)
-		regions->last_free->next_free = region;
-	else
-		regions->first_free = region;
-	regions->last_free = region;
+	free_if_returned(regions, region);
 	return CCI_SUCCESS;
 }
 

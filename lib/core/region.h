@@ -26,6 +26,8 @@ struct region {
 	int rights;	   /* CCI_FLAG_READ and CCI_FLAG_WRITE */
 	struct list loans; /* outbox segments that read it in place */
 	struct list uses;
+	struct list grants; /* the protocol's: one for each peer whose hardware may be using it */
+	struct list member; /* of those that are being pinned, or of the retired */
 	struct link *pinned_by; /* or NULL */
 	struct cci_ctp_pin pin;
 	struct region *next_free;
@@ -40,16 +42,22 @@ struct regions {
 	struct region *first_free, *last_free;
 	struct table aliases;	   /* made for the first */
 	struct link *pinning_link; /* NULL if no transport pins memory */
+	struct list pinning;
+	struct list retired; /* deregistered, with grants that have not come back */
 	uint32_t owner;
 };
+
+void regions_pin_with(struct regions *regions, struct link *link);
 
 /* Takes the lock itself, since pinning is slow. */
 cci_status_t region_register(struct endpoint *endpoint, void *start, uint64_t length, int rights,
 			     cci_rma_handle_t **handle);
 cci_status_t region_expose(struct endpoint *endpoint, const cci_region_t *request,
 			   cci_rma_handle_t **handle);
-/* Drops the lock while hardware finishes with the region. */
+/* Drops the lock while hardware, its own or a peer's, finishes with the region. */
 cci_status_t region_deregister(struct endpoint *endpoint, cci_rma_handle_t *handle);
+/* One of its grants has left the list. */
+void region_note_return(struct endpoint *endpoint, struct region *region);
 void regions_destroy(struct regions *regions);
 
 struct region *region_find(const struct regions *regions, uint64_t key);

@@ -1,9 +1,10 @@
 #include "proto/native.h"
 
+#include "proto/lease.h"
 #include "proto/transfer.h"
 #include "sys/log.h"
 
-void native_plan(const struct connection *connection, const struct region *local,
+void native_plan(struct connection *connection, const struct region *local,
 		 const struct handle_fields *remote, struct transfer *plan)
 {
 	int right = plan->kind == TRANSFER_READ ? CCI_FLAG_READ : CCI_FLAG_WRITE;
@@ -12,10 +13,11 @@ void native_plan(const struct connection *connection, const struct region *local
 	    (plan->kind == TRANSFER_READ && local->pin.is_read_only) ||
 	    plan->remote_offset > remote->length ||
 	    plan->length > remote->length - plan->remote_offset ||
-	    remote->owner != stream_peer_owner(connection))
+	    remote->owner != stream_peer_owner(connection) ||
+	    !lease_request(connection, remote->key))
 		return;
 	plan->is_native = true;
-	plan->remote_key = remote->remote_key;
+	plan->hardware_key = remote->remote_key;
 	plan->remote_offset += remote->address;
 }
 
@@ -47,19 +49,21 @@ bool native_next(struct connection *connection, struct cci_ctp_rma *rma)
 
 	struct region *local = region_find(&connection->endpoint->regions, transfer->local_key);
 
-	if (!local) {
+	if (!local || transfer_has_failed(transfer)) {
 		transfer_fail(transfer);
 		stop_waiting(connection, transfer);
 		operations_complete(connection);
 		return false;
 	}
+	if (!lease_begin_chunk(connection, transfer->remote_key))
+		return false;
 	*rma = (struct cci_ctp_rma){.is_read = transfer->kind == TRANSFER_READ,
 				    .length = transfer_chunk_at(transfer, transfer->issued),
 				    .local = local->start + transfer->local_offset +
 					     transfer->issued,
 				    .local_pin = local->pin.state,
 				    .remote_address = transfer->remote_offset + transfer->issued,
-				    .remote_key = (uint32_t)transfer->remote_key};
+				    .remote_key = transfer->hardware_key};
 	if (!transfer->is_active)
 		activate(connection, transfer, local);
 	transfer->issued += rma->length;
@@ -90,6 +94,7 @@ void native_done(struct connection *connection, bool granted)
 		connection_condemn(connection, CCI_ERR_DISCONNECTED);
 		return;
 	}
+	lease_end_chunk(connection, transfer->remote_key);
 	transfer->answered += length;
 	state->native_bytes -= length;
 	connection->ctp.heard_ns = connection->endpoint->engine.now_ns;

@@ -6,7 +6,7 @@
 #include "proto/queue.h"
 
 /* Makes the plan native if hardware can do it. Any other goes by message, to be refused there. */
-void native_plan(const struct connection *connection, const struct region *local,
+void native_plan(struct connection *connection, const struct region *local,
 		 const struct handle_fields *remote, struct transfer *plan);
 
 bool native_next(struct connection *connection, struct cci_ctp_rma *rma);

@@ -1,6 +1,8 @@
 #include "proto/protocol.h"
 
 #include "proto/atomic.h"
+#include "proto/grant.h"
+#include "proto/lease.h"
 #include "proto/message.h"
 #include "proto/native.h"
 #include "proto/posted/exchange.h"
@@ -43,6 +45,9 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 	[FRAME_PULL] = {PULL_HEADER_BYTES, ON_REPLY, offer_pull_begin, NULL, end_nothing},
 	[FRAME_PULLED] = {FRAME_PREFIX_BYTES, ON_RMA, tagged_pulled_begin, tagged_pulled_place,
 			  tagged_pulled_end},
+	[FRAME_LEASE] = {LEASE_HEADER_BYTES, ON_RMA, grant_request_begin, NULL, end_nothing},
+	[FRAME_GRANT] = {LEASE_HEADER_BYTES, ON_RMA | ON_REPLY, lease_answer_begin, NULL,
+			 end_nothing},
 };
 
 static size_t take_messages(struct connection *connection, const uint8_t *bytes, size_t length)
@@ -71,6 +76,8 @@ static bool abort_all(struct connection *connection, cci_status_t status)
 {
 	message_abort(connection);
 	transfers_abort(connection);
+	leases_abort(connection);
+	grants_abort(connection);
 	return exchange_abort(connection, status);
 }
 
@@ -83,6 +90,7 @@ const struct protocol protocol_table = {
 	.advance = advance,
 	.next_native = native_next,
 	.native_done = native_done,
+	.revoke = grants_revoke,
 	.claim = peer_claim,
 	.admit = peer_admit,
 	.opened = peer_opened,

@@ -16,6 +16,8 @@ enum frame_type {
 	FRAME_OFFER, /* a tagged message whose data waits to be pulled */
 	FRAME_PULL,
 	FRAME_PULLED,
+	FRAME_LEASE, /* of a region, for the sender's hardware */
+	FRAME_GRANT,
 	FRAME_TYPE_COUNT
 };
 
@@ -28,6 +30,7 @@ enum {
 	TAGGED_HEADER_BYTES = FRAME_PREFIX_BYTES + 23,
 	OFFER_HEADER_BYTES = TAGGED_HEADER_BYTES + 16,
 	PULL_HEADER_BYTES = FRAME_PREFIX_BYTES + 17,
+	LEASE_HEADER_BYTES = FRAME_PREFIX_BYTES + 9, /* and a grant's */
 	REQUEST_LANES = LANE_REPLY,
 	/* The most that one frame writes or asks for. */
 	RMA_CHUNK_BYTES = 1 << 20
@@ -43,6 +46,17 @@ enum verdict {
 	VERDICT_REFUSED,
 	VERDICT_GRANTED,
 	VERDICT_MISALIGNED
+};
+
+enum lease_step {
+	LEASE_ASKED,
+	LEASE_RETURNED
+};
+
+enum grant_step {
+	GRANT_REFUSED,
+	GRANT_GIVEN,
+	GRANT_REVOKED
 };
 
 struct transfer_list {
@@ -71,7 +85,10 @@ struct protocol_state {
 	uint32_t active_reads;
 	uint64_t read_bytes; /* asked for and not yet answered */
 
-	struct exchange *exchange; /* NULL until it is needed */
+	/* NULL until they are needed. */
+	struct exchange *exchange;
+	struct leases *leases;
+	struct grants *grants;
 };
 
 extern const struct protocol protocol_table;

@@ -25,7 +25,7 @@ struct transfer {
 	enum transfer_kind kind;
 	enum lane lane;
 	bool fenced, has_message, is_waiting, is_active;
-	bool is_native;	 /* the remote key and offset are the hardware's key and address */
+	bool is_native;	 /* the remote offset is an address */
 	bool is_keyed;	 /* its storage is a struct keyed, which stands for the local region */
 	bool is_carrier; /* its operation only carries a frame for the program's */
 	uint64_t local_key, local_offset;
@@ -33,6 +33,7 @@ struct transfer {
 	uint64_t length, issued, answered;
 	uint64_t fence_serial; /* offers with lower ids must have been received */
 	struct region_use use;
+	uint32_t hardware_key;
 	uint32_t storage_bytes;
 	_Alignas(uint64_t) uint8_t storage[]; /* its message, or what its kind needs */
 };

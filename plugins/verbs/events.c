@@ -63,7 +63,6 @@ static void take_port_error(struct verbs *verbs)
 	LIST_FOR_EACH (node, &verbs->peers) {
 		struct peer *peer = CONTAINER_OF(node, struct peer, member);
 
-		peer->is_cut_off = true;
 		if (!peer->is_group)
 			peer_fail(peer, "the port is down");
 	}

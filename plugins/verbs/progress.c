@@ -129,14 +129,12 @@ static void attend_datagrams(struct verbs *verbs)
 	datagrams_attend(verbs);
 }
 
-/* An iWARP peer that refuses a key just closes the connection. */
 static void report_loss(struct peer *peer)
 {
 	struct cci_ctp_connection *connection = peer->connection;
 	const struct send_queue *queue = &peer->queue;
-	bool looks_refused = peer->verbs->is_iwarp && !peer->is_cut_off && !peer->is_deaf;
 
-	if ((queue->rmas || queue->rmas_failed) && (queue->was_refused || looks_refused))
+	if ((queue->rmas || queue->rmas_failed) && queue->was_refused)
 		core->rma_done(connection, false);
 	peer_kill(peer);
 	sends_stop_rma(peer);
@@ -273,7 +271,8 @@ void progress_release(struct cci_ctp_connection *connection)
 	verbs->now_ns = core->now_ns(verbs->endpoint);
 	if (queue->rmas && !verbs->is_dead)
 		(void)sends_poll(verbs);
-	if (peer->state != PEER_OPEN || peer->is_group || queue->rmas || verbs->is_dead) {
+	if (peer->state != PEER_OPEN || peer->is_group || queue->rmas || connection->admits_rma ||
+	    verbs->is_dead) {
 		peer_kill(peer);
 		sends_stop_rma(peer);
 		return;

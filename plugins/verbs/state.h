@@ -175,7 +175,6 @@ struct peer {
 	uint64_t scratch_address;
 	uint32_t scratch_key;
 	uint32_t path_mtu;
-	bool is_cut_off; /* by its own port */
 	bool is_group;
 	bool awaits_reply; /* on iWARP, where destroying it would block until that comes or is late
 			    */

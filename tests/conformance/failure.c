@@ -10,15 +10,13 @@ static void set_send_timeout_ms(uint32_t timeout_ms)
 	option_set(pair.client, CCI_OPT_CONN_SEND_TIMEOUT, timeout_ms * 1000);
 }
 
-static struct region sink;
-
 /* Starts OPERATIONS of them, numbered from 0, with the peer paused. */
 static void start_every_kind_of_operation(void)
 {
 	static const uint8_t constant[MAX_MESSAGE_BYTES];
 	struct region source = region_open(&client, peer.region.length, 1, READ_AND_WRITE);
+	struct region sink = region_open(&client, peer.region.length, 2, READ_AND_WRITE);
 
-	sink = region_open(&client, peer.region.length, 2, READ_AND_WRITE);
 	EXPECT_OK(region_transfer(pair.client, &source, &peer.region, 0, CCI_FLAG_WRITE));
 	EXPECT_OK(send_numbered(pair.client, 1, 8, 0));
 	EXPECT_OK(region_transfer(pair.client, &sink, &peer.region, 2,
@@ -27,31 +25,9 @@ static void start_every_kind_of_operation(void)
 	EXPECT_OK(cci_send(pair.client, constant, sizeof(constant), CONTEXT(4), CCI_FLAG_NO_COPY));
 }
 
-/* Of those, the first is a write, which hardware does without the peer's process. */
-static void expect_hardware_write(void)
+static void expect_failures_from(uint32_t first, cci_status_t status)
 {
-	expect_completion(&client, 0, CCI_SUCCESS);
-	ck_assert(region_holds(&peer.region, 1));
-}
-
-static void expect_the_others_to_fail(cci_status_t status)
-{
-	/* A dying process may lose its regions before its connections. */
-	bool may_have_gone_stale = traits.hardware_rma && status == CCI_ERR_DISCONNECTED;
-
-	if (!traits.hardware_rma)
-		expect_completion(&client, 0, status);
-	expect_completion(&client, 1, status);
-	cci_event_t *read = expect_event(&client, CCI_EVENT_SEND);
-
-	/* Hardware may have done the read too, although it completes in its turn. */
-	ck_assert_ptr_eq(read->send.context, CONTEXT(2));
-	if (traits.hardware_rma && read->send.status == CCI_SUCCESS)
-		ck_assert(region_holds(&sink, 1));
-	else if (!may_have_gone_stale || read->send.status != CCI_ERR_RMA_HANDLE)
-		EXPECT_STATUS(read->send.status, status);
-	EXPECT_OK(cci_return_event(read));
-	for (uint32_t number = 3; number < OPERATIONS; number++)
+	for (uint32_t number = first; number < OPERATIONS; number++)
 		expect_completion(&client, number, status);
 }
 
@@ -62,9 +38,7 @@ START_TEST(timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection)
 	uint64_t start_ms = now_ms();
 
 	start_every_kind_of_operation();
-	if (traits.hardware_rma)
-		expect_hardware_write();
-	expect_the_others_to_fail(CCI_ETIMEDOUT);
+	expect_failures_from(0, CCI_ETIMEDOUT);
 	ck_assert_uint_ge(now_ms() - start_ms, SAFE_TIMEOUT_MS);
 
 	struct region local = region_open(&client, 8, 1, READ_AND_WRITE);
@@ -165,6 +139,19 @@ static void expect_write_that_may_have_finished(uint32_t number, uint32_t seed, 
 	EXPECT_OK(cci_return_event(write));
 }
 
+/* It needs no process while its lease lasts, and a dying one may lose its regions first. */
+static void expect_hardware_write_that_may_have_finished(cci_status_t death)
+{
+	cci_event_t *write = expect_event(&client, CCI_EVENT_SEND);
+
+	ck_assert_ptr_eq(write->send.context, CONTEXT(0));
+	if (write->send.status == CCI_SUCCESS)
+		ck_assert(region_holds(&peer.region, 1));
+	else if (write->send.status != CCI_ERR_RMA_HANDLE)
+		EXPECT_STATUS(write->send.status, death);
+	EXPECT_OK(cci_return_event(write));
+}
+
 START_TEST(peer_death_in_mid_transfer_completes_each_operation_once)
 {
 	struct region source = region_open(&client, peer.region.length, 9, READ_AND_WRITE);
@@ -174,30 +161,21 @@ START_TEST(peer_death_in_mid_transfer_completes_each_operation_once)
 	WAIT_UNTIL(pattern_seed(peer.region.bytes) == 9);
 	child_pause(&peer.process);
 	start_every_kind_of_operation();
-	if (traits.hardware_rma) {
+	if (traits.hardware_rma)
 		expect_completion(&client, OPERATIONS, CCI_SUCCESS);
-		expect_hardware_write();
-		child_kill(&peer.process);
+	child_kill(&peer.process);
+	if (traits.hardware_rma) {
+		expect_hardware_write_that_may_have_finished(death);
 	} else {
-		child_kill(&peer.process);
 		expect_write_that_may_have_finished(OPERATIONS, 9, death);
+		expect_completion(&client, 0, death);
 	}
-	expect_the_others_to_fail(death);
+	expect_failures_from(1, death);
 	expect_no_event(&client);
 
 	expect_no_wake_ups(SHORT_TIMEOUT_MS);
 	server = node_open();
 	expect_delivery(pair_open(&server, &client, CCI_CONN_ATTR_RO).client, &client);
-}
-END_TEST
-
-START_TEST(hardware_rma_succeeds_against_a_paused_peer)
-{
-	child_pause(&peer.process);
-	expect_exact_rma(&client, pair.client, &peer.region);
-	child_resume(&peer.process);
-	expect_echoes(&client, pair.client);
-	peer_stop(&peer);
 }
 END_TEST
 
@@ -312,8 +290,6 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(topic, unreliable_send_succeeds_without_the_peer);
 	tcase_add_test(topic, messages_already_received_outlive_the_peer);
 	tcase_add_test(topic, peer_death_in_mid_transfer_completes_each_operation_once);
-	if (traits.hardware_rma)
-		tcase_add_test(topic, hardware_rma_succeeds_against_a_paused_peer);
 	tcase_add_test(topic, sender_whose_peer_is_paused_uses_no_cpu);
 	tcase_add_loop_test(topic, silent_or_dead_peer_raises_one_keepalive_event, 0, 3);
 	tcase_add_test(topic, keepalive_is_off_at_zero);

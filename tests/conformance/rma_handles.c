@@ -28,37 +28,20 @@ static void setup_regions(void)
 	open_regions(REGION_BYTES);
 }
 
-/* It blocks, so that no send is left for a later break to fail. */
 static void expect_connection_works(void)
 {
 	EXPECT_OK(send_numbered(pair.client, 7, 100, CCI_FLAG_BLOCKING));
 	expect_message(&server, 7, 100);
 }
 
-static void expect_nothing_moves(uint64_t remote_offset, uint64_t length, int flags)
+/* Nothing moves, its message is not delivered, and the connection lives. */
+static void expect_refusal(uint64_t remote_offset, uint64_t length, int flags)
 {
 	EXPECT_OK(cci_rma(pair.client, "note", 4, &local.handle, 0, &remote.handle, remote_offset,
 			  length, CONTEXT(1), flags));
 	expect_completion(&client, 1, CCI_ERR_RMA_HANDLE);
 	ck_assert(region_holds(&local, LOCAL_SEED));
 	ck_assert(region_holds(&remote, REMOTE_SEED));
-}
-
-/* Nothing moves, its message is not delivered, and the connection lives. */
-static void expect_refusal(uint64_t remote_offset, uint64_t length, int flags)
-{
-	expect_nothing_moves(remote_offset, length, flags);
-	expect_connection_works();
-}
-
-/* The connection lives, unless hardware refused the handle. Then a new one takes its place. */
-static void carry_on_after_stale_handle(void)
-{
-	if (traits.hardware_rma) {
-		EXPECT_STATUS(send_numbered(pair.client, 0, 8, 0), CCI_ERR_DISCONNECTED);
-		expect_disconnected(pair.server);
-		pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
-	}
 	expect_connection_works();
 }
 
@@ -119,16 +102,31 @@ START_TEST(exceeding_the_remote_region_touches_nothing)
 }
 END_TEST
 
+/* In the last two runs the handle has just been used. */
 START_TEST(stale_remote_handle_is_refused_even_if_the_memory_is_registered_again)
 {
 	struct region successor = remote;
 
+	if (_i & 2) {
+		struct region spare = region_open(&client, 8, 1, READ_AND_WRITE);
+
+		EXPECT_OK(cci_rma(pair.client, NULL, 0, &spare.handle, 0, &remote.handle, 0, 8,
+				  NULL, CCI_FLAG_READ | CCI_FLAG_BLOCKING));
+	}
 	EXPECT_OK(cci_rma_deregister(server.endpoint, &remote.handle));
-	expect_nothing_moves(0, REGION_BYTES, direction(_i));
-	carry_on_after_stale_handle();
+	expect_refusal(0, REGION_BYTES, direction(_i & 1));
 	region_register(&successor, &server, READ_AND_WRITE);
-	expect_nothing_moves(0, REGION_BYTES, direction(_i));
-	carry_on_after_stale_handle();
+	expect_refusal(0, REGION_BYTES, direction(_i & 1));
+}
+END_TEST
+
+START_TEST(hardware_moves_the_data_after_the_memory_is_registered_again)
+{
+	expect_exact_rma(&client, pair.client, &remote);
+	EXPECT_OK(cci_rma_deregister(server.endpoint, &remote.handle));
+	region_register(&remote, &server, READ_AND_WRITE);
+	expect_exact_rma(&client, pair.client, &remote);
+	ck_assert_uint_lt(node_stats(&server).bytes_received, REGION_BYTES);
 }
 END_TEST
 
@@ -161,8 +159,7 @@ START_TEST(refusal_is_reported_despite_silent_and_returned_by_blocking)
 {
 	expect_refusal(REGION_BYTES, 8, direction(_i) | CCI_FLAG_SILENT);
 	EXPECT_OK(cci_rma_deregister(server.endpoint, &remote.handle));
-	expect_nothing_moves(0, 8, direction(_i) | CCI_FLAG_SILENT);
-	carry_on_after_stale_handle();
+	expect_refusal(0, 8, direction(_i) | CCI_FLAG_SILENT);
 	EXPECT_STATUS(
 		region_transfer(pair.client, &local, &remote, 1, direction(_i) | CCI_FLAG_BLOCKING),
 		CCI_ERR_RMA_HANDLE);
@@ -228,10 +225,7 @@ static cci_status_t deregister_in_flight(int flags, const struct node *owner, st
 	/* It may have finished first. */
 	if (status != CCI_SUCCESS)
 		EXPECT_STATUS(status, CCI_ERR_RMA_HANDLE);
-	if (status != CCI_SUCCESS && owner == &server)
-		carry_on_after_stale_handle();
-	else
-		expect_connection_works();
+	expect_connection_works();
 	return status;
 }
 
@@ -263,7 +257,9 @@ void add_rma_handle_tests(Suite *suite)
 	tcase_add_loop_test(topic, rights_bind_the_peer_and_not_the_owner, 0, 2);
 	tcase_add_loop_test(topic, exceeding_the_remote_region_touches_nothing, 0, 2);
 	tcase_add_loop_test(
-		topic, stale_remote_handle_is_refused_even_if_the_memory_is_registered_again, 0, 2);
+		topic, stale_remote_handle_is_refused_even_if_the_memory_is_registered_again, 0, 4);
+	if (traits.hardware_rma)
+		tcase_add_test(topic, hardware_moves_the_data_after_the_memory_is_registered_again);
 	tcase_add_loop_test(topic, handle_that_the_target_never_gave_out_is_refused, 0, 2);
 	tcase_add_loop_test(topic, handle_with_any_byte_damaged_is_refused, 0, 2);
 	tcase_add_loop_test(topic, refusal_is_reported_despite_silent_and_returned_by_blocking, 0,

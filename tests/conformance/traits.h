@@ -12,7 +12,7 @@ struct traits {
 	bool has_ports;
 	/* It makes its own packets on a UDP port, so it counts them and knows its path. */
 	bool is_udp;
-	/* RMA needs no process at the target, and a stale remote handle breaks the connection. */
+	/* The target's library does not see the data of an RMA. */
 	bool hardware_rma;
 	/* A device cannot be on loopback, and a process that has opened one keeps it open. */
 	bool uses_rdma_core;

@@ -1,5 +1,7 @@
 #include "ledger.h"
 
+#include "core/endpoint.h"
+
 /* How long a deregistration waits for hardware before it breaks the connection. */
 #define DRAIN_NS (5 * SECOND)
 
@@ -49,10 +51,32 @@ void buffer_deregister(struct buffer *buffer)
 	buffer->bytes = NULL;
 }
 
+bool buffer_is_leased(struct buffer *buffer)
+{
+	if (buffer->registered && !buffer->is_leased) {
+		const struct endpoint *endpoint = (const struct endpoint *)buffer->host->endpoint;
+
+		buffer->is_leased = !list_is_empty(
+			&region_find(&endpoint->regions, cci_rma_key(&buffer->handle))->grants);
+	}
+	return buffer->is_leased;
+}
+
+/* The library minds whether its address is used again, and a seed must not depend on malloc. */
+void buffer_revoke(struct buffer *buffer)
+{
+	REQUIRE(cci_rma_deregister(buffer->host->endpoint, &buffer->handle) == CCI_SUCCESS, "%s",
+		cci_last_error());
+	buffer->registered = false;
+	buffer->revoked_bytes = memset(buffer->bytes, 0xdd, buffer->length);
+	buffer->bytes = NULL;
+}
+
 void deed_release(struct deed *deed)
 {
 	buffer_deregister(&deed->local);
-	buffer_deregister(&deed->remote);
+	if (!buffer_is_leased(&deed->remote))
+		buffer_deregister(&deed->remote);
 	world_free(deed->lent);
 	deed->lent = NULL;
 }
@@ -310,7 +334,9 @@ static void clear_side(struct side *side)
 	for (uint32_t i = 0; i < side->deed_count; i++) {
 		side->deeds[i]->local.registered = false;
 		side->deeds[i]->remote.registered = false;
+		side->deeds[i]->remote.is_leased = false;
 		deed_release(side->deeds[i]);
+		world_free(side->deeds[i]->remote.revoked_bytes);
 		world_free(side->deeds[i]);
 	}
 }

@@ -22,6 +22,8 @@ struct buffer {
 	uint64_t length;
 	struct cci_rma_handle handle;
 	bool registered;
+	bool is_leased;
+	uint8_t *revoked_bytes;
 };
 
 /* One send or RMA. */
@@ -82,6 +84,9 @@ struct pair *ledger_add_pair(struct host *client, struct host *server,
 			     cci_conn_attribute_t attribute);
 void deed_release(struct deed *deed);
 void buffer_deregister(struct buffer *buffer);
+/* Deregistering such a buffer sleeps, so it is left to its own host's program to revoke. */
+bool buffer_is_leased(struct buffer *buffer);
+void buffer_revoke(struct buffer *buffer);
 
 /* Each checks one event. */
 struct pair *ledger_on_request(const struct host *host, const cci_event_connect_request_t *request);

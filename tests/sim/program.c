@@ -184,8 +184,24 @@ static bool was_refused(const struct side *side, const struct deed *deed, int st
 static void withdraw_region(struct deed *deed)
 {
 	deed->may_be_refused = true;
-	buffer_deregister(random_chance(0.5) && !hosts_have_sleeper() ? &deed->local
-								      : &deed->remote);
+	if (random_chance(0.5) && !hosts_have_sleeper())
+		buffer_deregister(&deed->local);
+	else if (!buffer_is_leased(&deed->remote))
+		buffer_deregister(&deed->remote);
+}
+
+/* Takes back the newest region that the peer's hardware has leave to use. */
+static void revoke_region(const struct side *peer)
+{
+	for (uint32_t i = peer->deed_count; i-- > 0 && !hosts_have_sleeper();) {
+		struct deed *deed = peer->deeds[i];
+
+		if (deed->remote.registered && buffer_is_leased(&deed->remote)) {
+			deed->may_be_refused |= !deed->completed;
+			buffer_revoke(&deed->remote);
+			return;
+		}
+	}
 }
 
 void program_operate(struct program *program)
@@ -194,6 +210,8 @@ void program_operate(struct program *program)
 
 	if (!side || side->deed_count == MAX_DEEDS)
 		return;
+	if (random_chance(program->withdrawing))
+		revoke_region(side->other);
 
 	struct deed *deed = plan_deed(program, side);
 	uint8_t *message = world_alloc(deed->message_length + 1);
@@ -218,6 +236,10 @@ void program_operate(struct program *program)
 	} else if (deed->flags & CCI_FLAG_BLOCKING) {
 		ledger_on_completion(deed, (cci_status_t)status);
 	} else if (deed->kind != DEED_SEND && random_chance(program->withdrawing)) {
+		/* Hardware begins only when its lease has come. */
+		for (uint64_t steps = random_between(0, 12); steps && !hosts_have_sleeper();
+		     steps--)
+			world_step(world.now_ns + 100 * MILLISECOND);
 		withdraw_region(deed);
 	}
 }

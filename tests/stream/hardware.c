@@ -11,17 +11,38 @@ struct pin {
 	uint32_t key;
 };
 
+static const struct pin *find_pin(const struct host *host, uint32_t key)
+{
+	LIST_FOR_EACH (node, &station_of(host)->pins) {
+		const struct pin *pin = CONTAINER_OF(node, struct pin, member);
+
+		if (pin->key == key)
+			return pin;
+	}
+	return NULL;
+}
+
+/* A key is used again as soon as it is free. */
+static uint32_t free_key(const struct host *host)
+{
+	uint32_t key = 1;
+
+	while (find_pin(host, key))
+		key++;
+	return key;
+}
+
 cci_status_t hardware_pin(struct host *host, void *start, uint64_t length, int rights,
 			  struct cci_ctp_pin *made)
 {
-	static uint32_t last_key;
 	/* It counts as the library's, so that it can fail, and shows as a leak if it is forgotten.
 	 */
 	struct pin *pin = malloc(sizeof(*pin));
 
 	if (!pin)
 		return error_set(CCI_ENOMEM, "out of memory for a pin");
-	*pin = (struct pin){.start = start, .length = length, .rights = rights, .key = ++last_key};
+	*pin = (struct pin){
+		.start = start, .length = length, .rights = rights, .key = free_key(host)};
 	list_append(&station_of(host)->pins, &pin->member);
 	*made = (struct cci_ctp_pin){.state = pin, .remote_key = pin->key};
 	return CCI_SUCCESS;
@@ -35,24 +56,17 @@ void hardware_unpin(const struct cci_ctp_pin *pinned)
 	free(pin);
 }
 
-static const struct pin *find_pin(const struct host *host, uint32_t key)
+static bool holds(const struct pin *pin, uint64_t address, uint32_t length)
 {
-	LIST_FOR_EACH (node, &station_of(host)->pins) {
-		const struct pin *pin = CONTAINER_OF(node, struct pin, member);
+	uint64_t offset = address - (uintptr_t)pin->start;
 
-		if (pin->key == key)
-			return pin;
-	}
-	return NULL;
+	return offset <= pin->length && length <= pin->length - offset;
 }
 
 static uint8_t *within(const struct pin *pin, uint64_t address, uint32_t length)
 {
-	uint64_t offset = address - (uintptr_t)pin->start;
-
-	REQUIRE(offset <= pin->length && length <= pin->length - offset,
-		"hardware was given an RMA that exceeds its region");
-	return pin->start + offset;
+	REQUIRE(holds(pin, address, length), "hardware was given an RMA that exceeds its region");
+	return pin->start + (address - (uintptr_t)pin->start);
 }
 
 /* Whether the program is waiting to deregister the memory. */
@@ -96,8 +110,12 @@ static struct parcel *carry_out(struct end *target, const struct parcel *request
 	const struct cci_ctp_rma *rma = &request->rma;
 	const struct pin *pin = find_pin(target->host, rma->remote_key);
 
-	if (!pin) {
-		reached[PATH_STALE_KEY]++;
+	if (!pin || !holds(pin, rma->remote_address, 1)) {
+		const struct host *initiator = target->other->host;
+
+		REQUIRE(max_u64(target->host->deaf_until_ns, initiator->mute_until_ns) >=
+				request->due_ns,
+			"hardware was given a stale key, and no outage had delayed it");
 		if (pipes.on_fault)
 			pipes.on_fault(target->pipe);
 		end_sever(target->other);
@@ -105,6 +123,8 @@ static struct parcel *carry_out(struct end *target, const struct parcel *request
 	}
 	REQUIRE(pin->rights & (rma->is_read ? CCI_FLAG_READ : CCI_FLAG_WRITE),
 		"hardware was given an RMA that lacks the right");
+
+	reached[PATH_REVOKED_UNDER_HARDWARE] += is_being_withdrawn(target->host, pin);
 
 	uint8_t *remote = within(pin, rma->remote_address, rma->length);
 	struct parcel *result = parcel_new(PARCEL_RESULT, remote, rma->is_read ? rma->length : 0);

@@ -266,12 +266,12 @@ uint64_t stream_sent(const struct connection *connection, enum lane lane)
 bool stream_next_rma(struct connection *connection, struct cci_ctp_rma *rma)
 {
 	const struct stream *stream = connection->stream;
-	bool messages_have_left =
-		stream->lanes[LANE_ORDERED].sent == connection->ctp.queued[LANE_ORDERED] &&
-		!connection->outboxes[LANE_ORDERED].stalled;
+	/* One that has only been sent may still have to wait for a receive buffer. */
+	bool messages_are_delivered =
+		connection->outboxes[LANE_ORDERED].consumed == connection->ctp.queued[LANE_ORDERED];
 
 	if (!connection->operations.head || stream->is_ending || connection->doom != CCI_SUCCESS ||
-	    (connection->public.attribute == CCI_CONN_ATTR_RO && !messages_have_left) ||
+	    (connection->public.attribute == CCI_CONN_ATTR_RO && !messages_are_delivered) ||
 	    !connection->endpoint->protocol->next_native(connection, rma))
 		return false;
 	CONNECTION_COUNT(connection, packets_sent);
