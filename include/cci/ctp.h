@@ -468,7 +468,8 @@ struct cci_ctp {
 
 	/*
 	 * For a peer whose memory can be read. Fetch copies a loan from it, and fails unless the
-	 * epoch still held afterwards. Recall starts a new epoch, as must release and a loss.
+	 * epoch still held afterwards. What a failure leaves behind goes no further. Recall starts
+	 * a new epoch without waiting for the peer, as must release and a loss.
 	 */
 	bool (*fetch)(struct cci_ctp_connection *connection, uint8_t *destination, uint64_t address,
 		      uint32_t length, uint32_t epoch);

@@ -85,7 +85,7 @@ int cci_get_settings(cci_device_t *device, cci_setting_t *const **settings);
 #define CCI_DEVICE_MULTICAST (UINT64_C(1) << 0)
 /* An RDMA device moves the data of an RMA, with no work by the peer's process. */
 #define CCI_DEVICE_HARDWARE_RMA (UINT64_C(1) << 1)
-/* Large RMA is copied once, from one process's memory to the other's, if the peer allows it. */
+/* The destination reads large RMA out of the source's memory, if the peer allows it. */
 #define CCI_DEVICE_ONE_COPY_RMA (UINT64_C(1) << 2)
 #define CCI_DEVICE_SAME_HOST_ONLY (UINT64_C(1) << 3)
 /* It has a key_file. */

@@ -2,8 +2,6 @@
 
 #include "sm/order.h"
 
-#include <string.h>
-
 /*
  * The token is read in the same call, and so from the same process, as the bytes: a pid may have
  * passed to another process since the kernel gave it.
@@ -17,8 +15,6 @@ static bool read_peer(const struct pipe *pipe, uint8_t *destination, uint64_t ad
 				       {(void *)(uintptr_t)address, length}};
 	ssize_t count = process_vm_readv(pipe->peer_pid, ours, 2, theirs, 2, 0);
 
-	if (length && count > (ssize_t)sizeof(token) && token != pipe->peer_token)
-		memset(destination, 0, (size_t)count - sizeof(token));
 	return count == (ssize_t)(sizeof(token) + length) && token == pipe->peer_token;
 }
 
@@ -53,11 +49,8 @@ bool fetch_loan(struct pipe *pipe, uint8_t *destination, uint64_t address, uint3
 	bool is_read = read_peer(pipe, destination, address, length);
 
 	pipe->has_fetched = true;
-	if (!epoch_holds(pipe, epoch)) {
-		/* The memory may have been put to another use, which is none of our business. */
-		memset(destination, 0, length);
+	if (!epoch_holds(pipe, epoch))
 		return false;
-	}
 	/* The right has gone, or the peer lends memory of a kind that the kernel will not read. */
 	if (!is_read)
 		set_fetching(pipe, false);

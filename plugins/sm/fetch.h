@@ -1,4 +1,5 @@
-/* One-copy transfers: the destination reads what the source has lent, straight from its memory. */
+/* Transfers that bypass the ring: the destination reads what the source has lent from its memory.
+ */
 #ifndef SM_FETCH_H
 #define SM_FETCH_H
 

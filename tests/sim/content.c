@@ -31,6 +31,14 @@ bool content_matches(const uint8_t *bytes, uint64_t length, uint32_t tag)
 	return true;
 }
 
+bool content_is_partial(const uint8_t *bytes, uint64_t length, uint32_t tag)
+{
+	for (uint64_t at = 0; at < length; at++)
+		if (bytes[at] && bytes[at] != (uint8_t)(word_for(tag, at / 8 * 8) >> at % 8 * 8))
+			return false;
+	return true;
+}
+
 bool content_is_zero(const uint8_t *bytes, uint64_t length)
 {
 	return !bytes[0] && memcmp(bytes, bytes + 1, length - 1) == 0;

@@ -9,6 +9,8 @@
 void content_fill(uint8_t *bytes, uint64_t length, uint32_t tag);
 bool content_matches(const uint8_t *bytes, uint64_t length, uint32_t tag);
 /* The length is at least 1. */
+/* Each byte matches or is still zero. */
+bool content_is_partial(const uint8_t *bytes, uint64_t length, uint32_t tag);
 bool content_is_zero(const uint8_t *bytes, uint64_t length);
 
 #endif

@@ -168,6 +168,9 @@ void ledger_on_completion(struct deed *deed, cci_status_t status)
 	REQUIRE(!deed->must_be_refused || !destination->bytes ||
 			content_is_zero(destination->bytes, deed->rma_length),
 		"RMA %u touched memory through a bad handle", deed_tag(deed));
+	REQUIRE(status == CCI_SUCCESS || !destination->bytes ||
+			content_is_partial(destination->bytes, deed->rma_length, deed_tag(deed)),
+		"RMA %u failed and left bytes that were never offered", deed_tag(deed));
 	*(status == CCI_SUCCESS ? &ledger.successes : &ledger.failures) += 1;
 	deed_release(deed);
 }

@@ -84,6 +84,14 @@ static void spoil_and_wait(int channel, const void *bytes)
 	channel_receive(channel, &token, 1);
 }
 
+static atomic_bool is_reading, may_read;
+
+static void stall(void)
+{
+	is_reading = true;
+	WAIT_UNTIL(may_read);
+}
+
 /* The impostor has readable memory at every address that the peer has. */
 START_TEST(process_that_inherits_the_pid_is_not_believed)
 {
@@ -107,14 +115,6 @@ START_TEST(process_that_inherits_the_pid_is_not_believed)
 }
 END_TEST
 
-static atomic_bool is_reading, may_read;
-
-static void stall(void)
-{
-	is_reading = true;
-	WAIT_UNTIL(may_read);
-}
-
 /* The target is between its check of the epoch and its copy. The second run closes the source. */
 START_TEST(memory_that_is_taken_back_during_the_copy_does_not_arrive)
 {
@@ -135,7 +135,7 @@ START_TEST(memory_that_is_taken_back_during_the_copy_does_not_arrive)
 	may_read = true;
 	if (_i) {
 		expect_disconnected(pair.server);
-		ck_assert(remote.bytes[0] != 0xee && remote.bytes[LENGTH - 1] != 0xee);
+		ck_assert(region_holds(&remote, 1));
 		return;
 	}
 	expect_completion(&client, 1, CCI_SUCCESS);

@@ -4,7 +4,9 @@
 
 enum {
 	/* A stream must not wait for the program to work through a whole batch. */
-	PROMPT_REPORT_BYTES = CCI_CTP_MIN_CREDIT / 4
+	PROMPT_REPORT_BYTES = CCI_CTP_MIN_CREDIT / 4,
+	/* Large beside a system call, and small enough to stay in a core's cache. */
+	FETCH_BYTES = 256 << 10
 };
 
 void stream_refuse_input(struct stream *stream, const char *what)
@@ -72,6 +74,28 @@ static void take_payload(struct stream *stream, struct reader *input)
 	}
 }
 
+/*
+ * A lender cannot wait for us to finish before it uses its memory again, so whether bytes were the
+ * ones on offer shows only after they are read. Until then they stay out of the destination.
+ */
+static bool fetch(struct connection *connection, uint8_t *destination, uint64_t address,
+		  uint32_t length, uint32_t epoch)
+{
+	struct pool *pool = &connection->endpoint->pool;
+	uint8_t *staged = pool_get(pool, length);
+
+	if (!staged)
+		return false;
+
+	bool is_valid = connection->link->transport->fetch(&connection->ctp, staged, address,
+							   length, epoch);
+
+	if (is_valid)
+		memcpy(destination, staged, length);
+	pool_put(pool, staged, length);
+	return is_valid;
+}
+
 static void take_reference(struct stream *stream, struct stream_record record,
 			   struct reader *fields)
 {
@@ -85,11 +109,10 @@ static void take_reference(struct stream *stream, struct stream_record record,
 		return;
 	/* The destination may be in several parts. */
 	for (uint32_t done = 0, part = 0; done < record.value; done += part) {
-		part = inbox_destination(connection, record.lane, *incoming, record.value - done,
-					 &destination);
-		if (!part || (destination &&
-			      !connection->link->transport->fetch(&connection->ctp, destination,
-								  address + done, part, epoch))) {
+		part = inbox_destination(connection, record.lane, *incoming,
+					 min_u32(record.value - done, FETCH_BYTES), &destination);
+		if (!part ||
+		    (destination && !fetch(connection, destination, address + done, part, epoch))) {
 			drop_until_rewound(stream, record.lane);
 			return;
 		}
