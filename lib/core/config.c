@@ -138,12 +138,22 @@ static bool means_key_file(size_t similar, const char *typed)
 	return similar == KEY_KEY_FILE && ascii_lower(typed[0]) == 'k';
 }
 
+static bool is_key_variable(const char *name)
+{
+	if (strncmp(name, "CCI_", strlen("CCI_")) != 0)
+		return false;
+	for (const char *bar = strchr(name, '_'); bar; bar = strchr(bar + 1, '_'))
+		if (means_key_file(keys_find_similar(NULL, bar + 1), bar + 1))
+			return true;
+	return false;
+}
+
 static cci_status_t check_for_typo(const struct config *config, const struct ini_section *section,
 				   const struct ini_entry *entry)
 {
 	size_t similar = keys_find_similar(config->transport, entry->key);
 
-	if (means_key_file(similar, entry->key))
+	if (means_key_file(similar, entry->key) || is_key_variable(entry->key))
 		return error_set(CCI_EINVAL, "%s:%u: %s is not a key of %s; did you mean key_file?",
 				 section->path, entry->line, entry->key, config->transport->name);
 	if (similar != KEY_UNKNOWN)
@@ -306,30 +316,21 @@ const char *config_variable_asking_for(struct arena *arena, const char *transpor
 	return ip.text ? ip.name : find_override(arena, transport, "interface").name;
 }
 
-static bool ends_in_key_file(const char *name)
-{
-	for (const char *bar = strchr(name, '_'); bar; bar = strchr(bar + 1, '_'))
-		if (means_key_file(keys_find_similar(NULL, bar + 1), bar + 1))
-			return true;
-	return false;
-}
-
+/* Not by secure_getenv: a privileged program may not take the path, but must not go on in clear. */
 cci_status_t config_find_key_variable(struct arena *arena, const char **found)
 {
 	*found = NULL;
 	for (char **variable = environ; variable && *variable; variable++) {
-		if (strncmp(*variable, "CCI_", strlen("CCI_")) != 0)
+		char name[VARIABLE_BYTES];
+		size_t length = strcspn(*variable, "=");
+
+		(void)snprintf(name, sizeof(name), "%.*s", (int)length, *variable);
+		if (!is_key_variable(name))
 			continue;
-
-		const char *name =
-			arena_printf(arena, "%.*s", (int)strcspn(*variable, "="), *variable);
-		const char *text = ends_in_key_file(name) ? secure_getenv(name) : NULL;
-
-		if (text && !*text)
+		if (strcmp(*variable + length, "=") == 0)
 			return error_set(CCI_EINVAL, "%s is empty; give it a path or unset it",
 					 name);
-		if (text)
-			*found = name;
+		*found = arena_printf(arena, "%s", name);
 	}
 	return CCI_SUCCESS;
 }

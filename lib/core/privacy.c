@@ -3,6 +3,7 @@
 #include "sys/error.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -84,20 +85,24 @@ cci_status_t privacy_apply(struct device *device, const struct config *config,
 	return keep_sm_to_one_user(&device->parts[MEMBER_SM], config->arena);
 }
 
+static const char *why_clear(const struct device *device, const char *key_variable,
+			     struct arena *arena)
+{
+	if (!secure_getenv(key_variable))
+		return "a privileged program takes no settings from the environment";
+	if (!device->transport->takes_key)
+		return arena_printf(arena, "%s cannot encrypt", device->transport->name);
+	return "gives it no key; " CONFIG_KEY_VARIABLE " keys every device";
+}
+
 bool privacy_take_down_if_clear(struct device *device, const char *key_variable,
 				struct arena *arena)
 {
 	if (!device->public.up || device->crypto || device_stays_on_host(device))
 		return false;
 	device->public.up = false;
+	device->public.info = arena_printf(arena, "%s is set, but %s", key_variable,
+					   why_clear(device, key_variable, arena));
 	device->facts = (cci_device_facts_t){.transports = ""};
-	device->public.info =
-		device->transport->takes_key
-			? arena_printf(arena,
-				       "%.80s is set, but gives it no key; " CONFIG_KEY_VARIABLE
-				       " keys every device",
-				       key_variable)
-			: arena_printf(arena, "%.80s is set, but %s cannot encrypt", key_variable,
-				       device->transport->name);
 	return true;
 }

@@ -64,6 +64,7 @@ static const struct bad_setting {
 	{"key_file = " FIRST_KEY, "the path of a file, and not the key"},
 	{"key_file = 0x" FIRST_KEY "#note", "the path of a file, and not the key"},
 	{"key_file: /proc/self/site=a/key", "No such file"},
+	{"CCI_KEY_FILE = /etc/key", "did you mean key_file?"},
 	{"keyfile = /etc/key", "did you mean key_file?"},
 };
 

@@ -4,6 +4,15 @@
 #include <net/if.h>
 #include <stdlib.h>
 
+static bool is_privileged;
+
+/* As libc's behaves in a set-user-ID program, except that the stubs can still be found. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc declares it */
+char *secure_getenv(const char *name)
+{
+	return is_privileged && strcmp(name, "CCI_PLUGIN_PATH") != 0 ? NULL : getenv(name);
+}
+
 static void assert_discovered(const char *names)
 {
 	setenv("CCI_CTP", "^auto", 0);
@@ -165,6 +174,16 @@ START_TEST(a_key_variable_keeps_a_plugin_that_cannot_encrypt_off_the_network)
 }
 END_TEST
 
+START_TEST(a_privileged_program_does_not_go_on_in_clear_without_its_key_variable)
+{
+	make_typical_host();
+	is_privileged = true;
+	setenv("CCI_KEY_FILE", "key", 1);
+	ck_assert_int_eq(load(), CCI_EINVAL);
+	assert_contains(logged, "CCI_KEY_FILE is set, but a privileged program");
+}
+END_TEST
+
 START_TEST(auto_gives_each_transport_its_keys)
 {
 	make_typical_host();
@@ -190,6 +209,7 @@ int main(void)
 		auto_is_the_default_unless_a_variable_places_another_transport,
 		no_other_network_stands_in_for_the_one_that_a_variable_asks_for,
 		a_key_variable_keeps_a_plugin_that_cannot_encrypt_off_the_network,
+		a_privileged_program_does_not_go_on_in_clear_without_its_key_variable,
 		auto_gives_each_transport_its_keys,
 	};
 
