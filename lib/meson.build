@@ -5,6 +5,7 @@ util_sources = files(
   'util/ranges.c',
   'util/siphash.c',
   'util/table.c',
+  'util/tickets.c',
   'util/timers.c',
 )
 

@@ -63,7 +63,7 @@ static cci_status_t attempt(struct connection *connection)
 		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's %s device has failed",
 				 link->transport->name);
 	/* Only the stream layer would know it for a repeat. */
-	if (dial->has_asked && !link->transport->transmit)
+	if (dial->held.count && !link->transport->transmit)
 		return CCI_EAGAIN;
 	connection->link = link;
 	connection->ctp =
@@ -126,7 +126,6 @@ bool dial_reached(struct connection *connection)
 	if (dial->route == 0 || dial->proven_route ||
 	    clock_now_ns() < dial->round_start_ns + FRESH_NS) {
 		dial->state = DIAL_COMMITTED;
-		dial->has_asked = true;
 		dial->due_ns = NEVER;
 		return true;
 	}

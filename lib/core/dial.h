@@ -5,6 +5,7 @@
 
 #include "core/auto/members.h"
 #include "core/connection.h"
+#include "util/tickets.h"
 
 struct route {
 	struct link *link;
@@ -38,12 +39,11 @@ enum dial_state {
 struct dial {
 	struct ways ways;
 	enum dial_state state;
-	bool has_asked; /* a request has left, on a pipe that was then lost */
 	uint32_t route;
 	uint32_t proven_route;	/* by which the server was found in this round; 0 if it was not */
 	uint32_t silent_routes; /* a bit for each that has used up its patience in this round */
 	uint32_t rounds;
-	uint64_t connect_id; /* by which a stream's server knows a repeated request */
+	struct held_tickets held; /* of the servers that its request has left for by a pipe */
 	uint64_t round_start_ns;
 	uint64_t due_ns;
 	uint32_t data_len;

@@ -76,6 +76,8 @@ void links_close(struct endpoint *endpoint)
 		link->transport->close(&link->ctp);
 	}
 	endpoint->descriptor_count = 0;
+	free(endpoint->stream_requests.tickets);
+	endpoint->stream_requests.tickets = NULL;
 }
 
 struct link *link_named(struct endpoint *endpoint, const char *name)

@@ -1,7 +1,7 @@
 #include "sock/cookies.h"
 
-static uint64_t tag_for(const struct cookies *cookies, uint64_t serial,
-			const union cci_ctp_address *client, uint64_t client_id)
+struct wire_cookie cookie_make(const struct tickets *tickets, uint64_t serial,
+			       const union cci_ctp_address *client, uint64_t client_id)
 {
 	uint8_t input[ADDRESS_KEY_BYTES + 16];
 	struct writer writer = writer_of(input + ADDRESS_KEY_BYTES, 16);
@@ -9,39 +9,14 @@ static uint64_t tag_for(const struct cookies *cookies, uint64_t serial,
 	address_key(client, input);
 	write_u64(&writer, serial);
 	write_u64(&writer, client_id);
-	return siphash(&cookies->key, input, sizeof(input));
+	return (struct wire_cookie){serial, siphash(&tickets->key, input, sizeof(input))};
 }
 
-static size_t word_of(uint64_t serial)
+enum cookie_state cookie_check(const struct tickets *tickets, struct wire_cookie cookie,
+			       const union cci_ctp_address *client, uint64_t client_id)
 {
-	return serial % COOKIE_WINDOW / 64;
-}
-
-static uint64_t bit_of(uint64_t serial)
-{
-	return UINT64_C(1) << serial % 64;
-}
-
-struct wire_cookie cookies_issue(struct cookies *cookies, const union cci_ctp_address *client,
-				 uint64_t client_id)
-{
-	uint64_t serial = ++cookies->issued;
-
-	cookies->spent[word_of(serial)] &= ~bit_of(serial);
-	return (struct wire_cookie){serial, tag_for(cookies, serial, client, client_id)};
-}
-
-enum cookie_state cookies_check(const struct cookies *cookies, struct wire_cookie cookie,
-				const union cci_ctp_address *client, uint64_t client_id)
-{
-	if (cookies->issued - cookie.serial >= COOKIE_WINDOW ||
-	    cookie.tag != tag_for(cookies, cookie.serial, client, client_id))
+	if (tickets->issued - cookie.serial >= TICKET_WINDOW ||
+	    cookie.tag != cookie_make(tickets, cookie.serial, client, client_id).tag)
 		return COOKIE_INVALID;
-	return cookies->spent[word_of(cookie.serial)] & bit_of(cookie.serial) ? COOKIE_SPENT
-									      : COOKIE_FRESH;
-}
-
-void cookies_spend(struct cookies *cookies, struct wire_cookie cookie)
-{
-	cookies->spent[word_of(cookie.serial)] |= bit_of(cookie.serial);
+	return tickets_is_spent(tickets, cookie.serial) ? COOKIE_SPENT : COOKIE_FRESH;
 }

@@ -42,10 +42,13 @@ void handshake_reset_own(const struct peer *peer)
 void handshake_send_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
 			   uint64_t replaced_tag)
 {
+	const struct ticket ticket = tickets_issue(&sock->tickets);
+	const struct wire_grant grant = {
+		cookie_make(&sock->tickets, ticket.serial, &path->remote, client_id), replaced_tag,
+		ticket};
 	struct draft draft = draft_begin(sock, WIRE_COOKIE, 0, client_id);
 
-	wire_write_cookie(&draft.writer, cookies_issue(&sock->cookies, &path->remote, client_id));
-	write_u64(&draft.writer, replaced_tag);
+	wire_write_grant(&draft.writer, &grant);
 	draft_send(sock, path, &draft);
 }
 
@@ -196,18 +199,32 @@ void handshake_reply(struct peer *peer, bool accept)
 	peer_make_ready(peer);
 }
 
+static struct wire_cookie cookie_of(const struct greeting *greeting)
+{
+	return greeting->flight ? greeting->flight->cookie : greeting->request.cookie;
+}
+
 static enum fate raise_request(struct peer *peer)
 {
 	struct sock *sock = peer->sock;
 	const struct wire_request *wire = &peer->greeting->request;
+	const uint64_t cookie_serial = cookie_of(peer->greeting).serial;
 	struct cci_ctp_request request = {.attribute = (cci_conn_attribute_t)wire->attribute,
 					  .data_len = wire->data_len,
 					  .data = peer->greeting->data};
+
+	if (!tickets_is_valid(&sock->tickets, wire->ticket)) {
+		tickets_spend(&sock->tickets, cookie_serial);
+		refuse(peer, WIRE_REFUSED_BY_PROGRAM);
+		return FATE_DUPLICATE;
+	}
+
 	cci_status_t status = core->requested(sock->endpoint, &request, &peer->connection);
 
-	if (status == CCI_SUCCESS || status == CCI_ENOBUFS)
-		cookies_spend(&sock->cookies,
-			      peer->session ? peer->greeting->flight->cookie : wire->cookie);
+	if (status == CCI_SUCCESS || status == CCI_ENOBUFS) {
+		tickets_spend(&sock->tickets, wire->ticket.serial);
+		tickets_spend(&sock->tickets, cookie_serial);
+	}
 	if (status != CCI_SUCCESS) {
 		if (status == CCI_ENOBUFS)
 			refuse(peer, WIRE_REFUSED_AT_LIMIT);
@@ -215,9 +232,6 @@ static enum fate raise_request(struct peer *peer)
 			peer_free(peer);
 		return FATE_NO_ROOM;
 	}
-	if (sock->keyed)
-		sock->keyed->raised_ids[sock->keyed->next_request++ % REMEMBERED_REQUESTS] =
-			peer->remote_id;
 	sock->gathering--;
 	list_remove(&peer->lagging);
 	peer->state = PEER_DECIDING;
@@ -235,7 +249,7 @@ static bool make_room_to_gather(struct sock *sock)
 
 	struct peer *oldest = CONTAINER_OF(sock->gatherers.next, struct peer, lagging);
 
-	if (sock->keyed &&
+	if (sock->seal_bytes &&
 	    oldest->timer.deadline_ns + GATHERING_NS > sock->now_ns + KEYED_GATHERING_NS)
 		return false;
 	peer_free(oldest);
@@ -254,14 +268,14 @@ struct peer *handshake_start_gathering(struct sock *sock, const struct path *pat
 		return NULL;
 	list_append(&sock->gatherers, &peer->lagging);
 	peer_set_remote_id(peer, client_id);
-	peer_wake_at(peer, sock->now_ns + (sock->keyed ? KEYED_GATHERING_NS : GATHERING_NS));
+	peer_wake_at(peer, sock->now_ns + (sock->seal_bytes ? KEYED_GATHERING_NS : GATHERING_NS));
 	return peer;
 }
 
 enum fate handshake_check_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
 				 struct wire_cookie cookie)
 {
-	switch (cookies_check(&sock->cookies, cookie, &path->remote, client_id)) {
+	switch (cookie_check(&sock->tickets, cookie, &path->remote, client_id)) {
 	case COOKIE_INVALID:
 		handshake_send_cookie(sock, path, client_id, cookie.tag);
 		return FATE_STRAY;
@@ -316,14 +330,6 @@ static enum fate on_request(struct sock *sock, const struct path *path,
 	return take_piece(peer, &request, header->detail, body);
 }
 
-static bool was_raised(const struct peer *peer)
-{
-	for (uint32_t i = 0; i < REMEMBERED_REQUESTS; i++)
-		if (peer->sock->keyed->raised_ids[i] == peer->remote_id)
-			return true;
-	return false;
-}
-
 static enum fate on_sealed_request(struct peer *peer, const struct wire_header *header,
 				   struct reader *body)
 {
@@ -333,11 +339,6 @@ static enum fate on_sealed_request(struct peer *peer, const struct wire_header *
 		return FATE_MALFORMED;
 	if (peer->state != PEER_GATHERING)
 		return FATE_DUPLICATE;
-	if (!peer->greeting->flight->has_request && was_raised(peer)) {
-		cookies_spend(&peer->sock->cookies, peer->greeting->flight->cookie);
-		refuse(peer, WIRE_REFUSED_BY_PROGRAM);
-		return FATE_DUPLICATE;
-	}
 	if (!peer->greeting->flight->has_request)
 		expect_pieces(peer->greeting, &request);
 	peer->greeting->flight->has_request = true;
@@ -345,32 +346,32 @@ static enum fate on_sealed_request(struct peer *peer, const struct wire_header *
 	return take_piece(peer, &request, header->detail, body);
 }
 
-static uint64_t tag_of_cookie(const struct greeting *greeting)
-{
-	return greeting->flight ? greeting->flight->cookie.tag : greeting->request.cookie.tag;
-}
-
 static enum fate on_cookie(struct peer *peer, const struct path *path, struct reader *body)
 {
-	struct wire_cookie cookie = wire_read_cookie(body);
-	uint64_t replaced_tag = read_u64(body);
+	struct wire_grant grant;
 
-	if (body->overrun || body->left)
+	if (!wire_read_grant(body, &grant))
 		return FATE_MALFORMED;
 	if (!peer)
 		return FATE_STRAY;
-	if (peer->state > PEER_REQUESTING || replaced_tag != tag_of_cookie(peer->greeting))
+	if (peer->state > PEER_REQUESTING || grant.replaced_tag != cookie_of(peer->greeting).tag)
 		return FATE_DUPLICATE;
 	if (!core->reached(peer->connection))
 		return FATE_USED;
+	if (!tickets_hold(&peer->greeting->held, &grant.ticket)) {
+		core->log(CCI_CTP_LOG_WARN, TOO_MANY_ISSUERS, MAX_HELD_TICKETS);
+		peer_end(peer, CCI_ECONNREFUSED);
+		return FATE_USED;
+	}
+	peer->greeting->request.ticket = grant.ticket;
 	/* The answer shows which addresses the two hosts really use. */
 	if (peer->state == PEER_GREETING) {
 		peer->path = *path;
 		peer->tries = 0;
 	}
 	if (peer->sock->seal_bytes)
-		return flights_start(peer, cookie);
-	peer->greeting->request.cookie = cookie;
+		return flights_start(peer, grant.cookie);
+	peer->greeting->request.cookie = grant.cookie;
 	peer->state = PEER_REQUESTING;
 	peer_make_ready(peer);
 	return FATE_USED;

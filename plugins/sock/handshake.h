@@ -32,7 +32,7 @@ enum fate handshake_receive_sealed(struct peer *peer, const struct wire_header *
 void handshake_transmit(struct peer *peer);
 void handshake_on_timer(struct peer *peer);
 
-/* It names the cookie that it replaces, so that a late one cannot start a second request. */
+/* It names the cookie that it replaces, so that a late one starts nothing again. */
 void handshake_send_cookie(struct sock *sock, const struct path *path, uint64_t client_id,
 			   uint64_t replaced_tag);
 /* Answers a datagram whose cookie is not fresh, and gives its fate; otherwise FATE_USED. */

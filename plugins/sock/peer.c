@@ -74,7 +74,7 @@ static uint64_t remote_key(const struct sock *sock, uint64_t id,
 	uint8_t key[ADDRESS_KEY_BYTES];
 
 	address_key(address, key);
-	return id ^ siphash(&sock->cookies.key, key, sizeof(key));
+	return id ^ siphash(&sock->tickets.key, key, sizeof(key));
 }
 
 void peer_set_remote_id(struct peer *peer, uint64_t id)

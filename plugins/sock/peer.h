@@ -41,7 +41,8 @@ struct tokens {
 struct greeting {
 	struct wire_request request;
 	uint8_t missing_pieces;
-	struct flight *flight; /* with a key */
+	struct flight *flight;	  /* with a key */
+	struct held_tickets held; /* a client's */
 	uint8_t data[];
 };
 
@@ -70,24 +71,13 @@ struct peer {
 	struct receiver receiver;
 };
 
-enum {
-	REMEMBERED_REQUESTS = 1024
-};
-
-struct keyed {
-	/* A forged cookie can make a client ask again, but the program is asked only once. */
-	uint32_t next_request;
-	uint64_t raised_ids[REMEMBERED_REQUESTS];
-	uint8_t unsealed[UINT16_MAX];
-};
-
 struct sock {
 	struct cci_ctp_endpoint *endpoint;
 	struct udp *udp;
 	uint64_t now_ns;
 	uint32_t mtu;
 	uint16_t seal_bytes; /* what a key adds to a packet, or 0 */
-	struct keyed *keyed; /* NULL without a key */
+	uint8_t *unsealed;   /* room for any datagram; NULL without a key */
 	union cci_ctp_address address;
 	struct table by_local_id, by_remote_id;
 	struct peer *last_peer;
@@ -110,7 +100,7 @@ struct sock {
 	struct share share;
 
 	struct batch batch;
-	struct cookies cookies;
+	struct tickets tickets;
 };
 
 extern const struct cci_ctp_core *core;

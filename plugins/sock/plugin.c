@@ -55,7 +55,7 @@ static void sock_close(struct cci_ctp_endpoint *endpoint)
 	table_destroy(&sock->by_local_id);
 	table_destroy(&sock->by_remote_id);
 	pool_destroy(&sock->pool);
-	free(sock->keyed);
+	free(sock->unsealed);
 	free(sock);
 }
 
@@ -84,9 +84,9 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	endpoint->state = sock;
 
 	if (endpoint->crypto)
-		sock->keyed = calloc(1, sizeof(*sock->keyed));
+		sock->unsealed = malloc(UINT16_MAX);
 
-	int error = (sock->keyed || !endpoint->crypto) &&
+	int error = (sock->unsealed || !endpoint->crypto) &&
 				    table_init(&sock->by_local_id, core->random(endpoint)) &&
 				    table_init(&sock->by_remote_id, core->random(endpoint))
 			    ? udp_open(&options, &sock->udp, &facts)
@@ -105,8 +105,8 @@ static cci_status_t sock_open(struct cci_ctp_endpoint *endpoint,
 	sock->share.capacity = facts.receive_buffer_bytes / 2;
 	sock->batch.udp = sock->udp;
 	sock->batch.stats = endpoint->stats;
-	sock->cookies.key.low = core->random(endpoint);
-	sock->cookies.key.high = core->random(endpoint);
+	sock->tickets.key.low = core->random(endpoint);
+	sock->tickets.key.high = core->random(endpoint);
 	list_init(&sock->ready);
 	list_init(&sock->lagging);
 	list_init(&sock->gatherers);
@@ -186,7 +186,7 @@ static void sock_flush(struct cci_ctp_endpoint *endpoint, uint64_t now_ns, bool 
 
 	sock->now_ns = now_ns;
 	output_flush(sock, idle);
-	if (idle && sock->keyed && sock->last_peer && sock->last_peer->session)
+	if (idle && sock->seal_bytes && sock->last_peer && sock->last_peer->session)
 		endpoint->crypto->prepare(sock->last_peer->session);
 	if (sock->batch.device_gone)
 		core->device_failed(endpoint);

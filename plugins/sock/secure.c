@@ -43,7 +43,7 @@ enum fate secure_open(struct sock *sock, const struct path *path, const uint8_t 
 
 	enum cci_ctp_verdict verdict =
 		sock->endpoint->crypto->unseal(peer->session, datagram, WIRE_HEADER_BYTES,
-					       length - CCI_CTP_SEAL_BYTES, sock->keyed->unsealed);
+					       length - CCI_CTP_SEAL_BYTES, sock->unsealed);
 
 	if (verdict != CCI_CTP_GENUINE) {
 		if (peer->connection) {
@@ -52,7 +52,7 @@ enum fate secure_open(struct sock *sock, const struct path *path, const uint8_t 
 		}
 		return verdict == CCI_CTP_FORGED ? FATE_FORGED : FATE_REPLAYED;
 	}
-	*body = reader_of(sock->keyed->unsealed, length - LEAST_SEALED_BYTES);
+	*body = reader_of(sock->unsealed, length - LEAST_SEALED_BYTES);
 
 	struct reader inner = reader_of(body->at + body->left, WIRE_INNER_BYTES);
 

@@ -84,6 +84,21 @@ struct wire_cookie wire_read_cookie(struct reader *reader)
 	return (struct wire_cookie){serial, read_u64(reader)};
 }
 
+void wire_write_grant(struct writer *writer, const struct wire_grant *grant)
+{
+	ticket_write(writer, grant->ticket);
+	write_u64(writer, grant->cookie.tag);
+	write_u64(writer, grant->replaced_tag);
+}
+
+bool wire_read_grant(struct reader *reader, struct wire_grant *grant)
+{
+	grant->ticket = ticket_read(reader);
+	grant->cookie = (struct wire_cookie){grant->ticket.serial, read_u64(reader)};
+	grant->replaced_tag = read_u64(reader);
+	return !reader->overrun && !reader->left;
+}
+
 void wire_write_limits(struct writer *writer, struct wire_limits limits)
 {
 	write_u32(writer, limits.max_message);
@@ -110,6 +125,7 @@ uint32_t wire_piece_bytes(uint32_t data_len, uint32_t piece)
 void wire_write_request(struct writer *writer, const struct wire_request *request)
 {
 	wire_write_cookie(writer, request->cookie);
+	ticket_write(writer, request->ticket);
 	wire_write_limits(writer, request->limits);
 	write_u8(writer, request->attribute);
 	write_u16(writer, request->data_len);
@@ -118,6 +134,7 @@ void wire_write_request(struct writer *writer, const struct wire_request *reques
 bool wire_read_request(struct reader *reader, uint32_t piece, struct wire_request *request)
 {
 	request->cookie = wire_read_cookie(reader);
+	request->ticket = ticket_read(reader);
 
 	bool has_limits = wire_read_limits(reader, &request->limits);
 

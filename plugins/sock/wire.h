@@ -4,6 +4,7 @@
 
 #include "util/bytes.h"
 #include "util/ranges.h"
+#include "util/tickets.h"
 
 #include <cci/ctp.h>
 
@@ -23,7 +24,7 @@ enum {
 	/* A packet with data and no ack: the header, number, offset and trailer. */
 	WIRE_DATA_OVERHEAD = WIRE_HEADER_BYTES + 16 + WIRE_TRAILER_BYTES,
 	WIRE_MAX_ACK_RANGES = 16,
-	WIRE_REQUEST_PIECE_BYTES = 448
+	WIRE_REQUEST_PIECE_BYTES = 432
 };
 
 enum wire_kind {
@@ -69,6 +70,12 @@ struct wire_cookie {
 	uint64_t serial, tag;
 };
 
+struct wire_grant {
+	struct wire_cookie cookie;
+	uint64_t replaced_tag; /* of the cookie that this one replaces, or 0 */
+	struct ticket ticket;
+};
+
 /* What each end tells the other in the handshake. */
 struct wire_limits {
 	uint32_t max_message;
@@ -80,6 +87,7 @@ struct wire_request {
 	struct wire_limits limits;
 	uint8_t attribute;
 	uint16_t data_len; /* of all pieces */
+	struct ticket ticket;
 };
 
 struct wire_ack {
@@ -126,6 +134,9 @@ bool wire_read_header(struct reader *reader, struct wire_header *header);
 
 void wire_write_cookie(struct writer *writer, struct wire_cookie cookie);
 struct wire_cookie wire_read_cookie(struct reader *reader);
+/* A COOKIE's body. The ticket has the cookie's serial. */
+void wire_write_grant(struct writer *writer, const struct wire_grant *grant);
+bool wire_read_grant(struct reader *reader, struct wire_grant *grant);
 void wire_write_limits(struct writer *writer, struct wire_limits limits);
 bool wire_read_limits(struct reader *reader, struct wire_limits *limits);
 

@@ -1,6 +1,8 @@
 /* Which transport a connection takes. */
 #include "auto.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 
 static void filter_tcp(const struct host *host)
@@ -118,6 +120,43 @@ START_TEST(a_server_that_is_slow_to_decide_sees_one_request)
 }
 END_TEST
 
+/* Both ends of it are in this process. */
+static void end_a_pipe(void)
+{
+	for (int fd = 0; fd < FD_SETSIZE; fd++) {
+		struct tcp_info info;
+
+		if (getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof(info)}) == 0 &&
+		    info.tcpi_state == TCP_ESTABLISHED) {
+			EXPECT_SYSCALL(shutdown(fd, SHUT_RDWR));
+			return;
+		}
+	}
+	ck_abort_msg("there is no pipe");
+}
+
+START_TEST(a_request_whose_pipe_is_lost_is_not_raised_again_by_a_better_route)
+{
+	library_start(&(struct device_spec){"auto", near.addresses[IPV4], NULL}, NULL);
+	client = node_open();
+
+	struct node server = node_open();
+	char uri[2 * NODE_URI_BYTES];
+
+	snprintf(uri, sizeof(uri), "%s?host=0123456789abcdef", plain_uri("cci", server.uri));
+	filter_arrivals(&near, "drop");
+	connect_start(&client, uri, CCI_CONN_ATTR_RO, 1, 0);
+
+	cci_event_t *request = expect_event(&server, CCI_EVENT_CONNECT_REQUEST);
+
+	filter_clear(&near);
+	end_a_pipe();
+	expect_connect(&client, 1, CCI_ECONNREFUSED);
+	expect_no_event(&server);
+	EXPECT_OK(cci_reject(request));
+}
+END_TEST
+
 START_TEST(a_rejection_is_final)
 {
 	prepare_ends(_i ? &far : &near, IPV4, "auto");
@@ -222,6 +261,7 @@ void add_choice_tests(Suite *suite)
 	tcase_add_loop_test(topic, a_late_neighbour_is_still_reached_by_sm, 0, 5);
 	tcase_add_test(topic, a_late_neighbour_has_as_long_to_answer_as_an_early_one);
 	tcase_add_test(topic, a_server_that_is_slow_to_decide_sees_one_request);
+	tcase_add_test(topic, a_request_whose_pipe_is_lost_is_not_raised_again_by_a_better_route);
 	tcase_add_loop_test(topic, a_rejection_is_final, 0, 2);
 	tcase_add_loop_test(topic, with_no_way_through_the_connect_times_out_once, 0, 2);
 	tcase_add_test(topic, one_queue_handle_and_region_serve_every_transport);

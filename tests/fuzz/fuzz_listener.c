@@ -10,7 +10,7 @@ enum {
 };
 
 struct client {
-	struct wire_cookie cookie; /* the last that the target gave it */
+	struct wire_grant grant; /* the last that the target gave it */
 	uint64_t server_id;
 };
 
@@ -32,7 +32,7 @@ static void overhear(const struct datagram *datagram, const struct wire_header *
 		scene.connecting_id = header->id;
 		scene.connecting_tag = wire_read_cookie(body).tag;
 	} else if (header->kind == WIRE_COOKIE && header->id < CLIENTS) {
-		scene.clients[header->id].cookie = wire_read_cookie(body);
+		(void)wire_read_grant(body, &scene.clients[header->id].grant);
 	} else if (header->kind == WIRE_ACCEPT && header->id < CLIENTS) {
 		scene.clients[header->id].server_id = read_u64(body);
 	}
@@ -95,7 +95,11 @@ static void step_request(void)
 	struct forgery forgery;
 	uint8_t choice = script_byte();
 	uint8_t piece = choice / CLIENTS % 4;
-	struct wire_request request = {.cookie = scene.clients[choice % CLIENTS].cookie};
+	const struct wire_grant *grant = &scene.clients[choice % CLIENTS].grant;
+	/* Some show a neighbour's ticket, which may be spent or missing. */
+	struct wire_request request = {
+		.cookie = grant->cookie,
+		.ticket = scene.clients[(choice + (choice / 32 == 6)) % CLIENTS].grant.ticket};
 
 	request.cookie.serial = script_near(request.cookie.serial);
 	request.limits = script_limits();
@@ -114,8 +118,11 @@ static void step_cookie(void)
 	struct forgery forgery;
 
 	forgery_begin(&forgery, (struct wire_header){.kind = WIRE_COOKIE, .id = script_id()});
-	wire_write_cookie(&forgery.writer, (struct wire_cookie){1, script_byte()});
-	write_u64(&forgery.writer, script_near(scene.connecting_tag));
+	struct wire_grant grant = {.cookie.tag = script_byte(), .ticket.serial = 1};
+
+	grant.ticket.issuer = (uint32_t)grant.cookie.tag;
+	grant.replaced_tag = script_near(scene.connecting_tag);
+	wire_write_grant(&forgery.writer, &grant);
 	forgery_send(&forgery, stage.peer);
 }
 

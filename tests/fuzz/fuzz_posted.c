@@ -16,6 +16,7 @@ enum {
 };
 
 static struct scene {
+	struct ticket ticket;
 	struct host *target, *stranger;
 	struct end *slots[SLOTS], *end;	      /* the far ends of pipes, which the script works */
 	uint32_t payload_left[CCI_CTP_LANES]; /* of the latest frames that were cut short */
@@ -87,7 +88,7 @@ static void greet(uint8_t verdict, bool has_address_data, uint8_t attribute)
 						       .attribute = attribute,
 						       .data_len = (uint16_t)(writer.at - data),
 						       .max_message = 65536,
-						       .connect_id = world.now_ns});
+						       .ticket = scene.ticket});
 	send_written(data, &writer);
 }
 
@@ -108,6 +109,7 @@ static void step_open(void)
 
 	poster_use_address(by_address);
 	if (is_client) {
+		scene.ticket = raw_ticket(scene.stranger, scene.target);
 		scene.end = raw_connect(scene.stranger, scene.target);
 		greet(VERDICT_REQUEST, by_address, (uint8_t)attribute);
 	} else {
@@ -121,6 +123,8 @@ static void step_open(void)
 		if (pipes.latest == before)
 			return;
 		scene.end = &pipes.latest->server;
+		let_it_arrive();
+		raw_give_ticket(scene.end);
 	}
 	scene.slots[choice % 4 % SLOTS] = scene.end;
 	let_it_arrive();

@@ -23,7 +23,7 @@ static struct scene {
 	struct overheard to_target[OVERHEARD], hello; /* the latest, and a client's first flight */
 	uint32_t heard;
 	uint64_t cookie_id, target_id; /* in the target's latest COOKIE, and latest of any kind */
-	struct wire_cookie cookie;
+	struct wire_grant grant;
 	cci_connection_t *sender, *receiver; /* the peer's and the target's */
 	uint32_t connects, requests, sent, received;
 	bool has_traitor;
@@ -36,7 +36,7 @@ static void overhear(const struct datagram *datagram, const struct wire_header *
 		scene.target_id = header->id;
 		if (header->kind == WIRE_COOKIE) {
 			scene.cookie_id = header->id;
-			scene.cookie = wire_read_cookie(body);
+			(void)wire_read_grant(body, &scene.grant);
 		}
 		return;
 	}
@@ -169,7 +169,8 @@ static void step_flight(void)
 					   .detail = choice % 5,
 					   .id = choice < 192 ? scene.cookie_id : script_id()});
 	wire_write_cookie(&forgery.writer,
-			  (struct wire_cookie){script_near(scene.cookie.serial), scene.cookie.tag});
+			  (struct wire_cookie){script_near(scene.grant.cookie.serial),
+					       scene.grant.cookie.tag});
 	if (script_byte() & 1)
 		write_bytes(&forgery.writer, scene.hello.bytes + start,
 			    scene.hello.length - start - WIRE_TRAILER_BYTES);

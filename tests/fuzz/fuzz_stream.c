@@ -20,6 +20,7 @@ enum {
 
 /* A pipe whose far end the script works. */
 struct slot {
+	struct ticket ticket;
 	struct end *end;
 	bool is_client;
 	cci_connection_t *connection; /* the target's, while the program has it */
@@ -112,7 +113,8 @@ static void step_greet(void)
 	greeting.attribute = script_byte() % 4;
 	greeting.data_len = (uint16_t)script_near(0);
 	greeting.max_message = (uint32_t)script_near(65536);
-	greeting.connect_id = script_near(world.now_ns);
+	greeting.ticket = scene.slot->ticket;
+	greeting.ticket.serial = script_near(greeting.ticket.serial);
 	greeting_write(&writer, &greeting);
 	send_cut(bytes, &writer);
 }
@@ -135,6 +137,7 @@ static void step_open(void)
 	scene.slot = &scene.slots[choice % SLOTS];
 	*scene.slot = (struct slot){.is_client = choice & 4};
 	if (scene.slot->is_client) {
+		scene.slot->ticket = raw_ticket(scene.stranger, scene.target);
 		scene.slot->end = raw_connect(scene.stranger, scene.target);
 	} else {
 		require_success(cci_connect(scene.target->endpoint, scene.stranger->uri, filler,
@@ -146,6 +149,8 @@ static void step_open(void)
 	let_it_arrive();
 	if (choice >= 192)
 		return;
+	if (!scene.slot->is_client)
+		raw_give_ticket(scene.slot->end);
 	step_greet();
 	let_it_arrive();
 	take_events(true);

@@ -2,6 +2,7 @@
  * A keyed pipe, from a client or a server that a script works: flights and parcels that are sound,
  * altered, repeated or cut anywhere. Nothing may reach the program after a parcel that is wrong.
  */
+#include "core/endpoint.h"
 #include "core/upcalls.h"
 #include "keys.h"
 #include "raw.h"
@@ -19,7 +20,8 @@ static struct scene {
 	struct end *end;
 	struct cci_ctp_session *session;
 	bool is_client; /* the script */
-	bool has_begun, is_open, has_greeted;
+	bool has_begun, is_open;
+	uint32_t parcels; /* that it has sealed */
 	bool is_spoiled;  /* it has sent something wrong since the handshake */
 	uint64_t genuine; /* the parcels that the target may take */
 	size_t latest_length;
@@ -90,24 +92,36 @@ static void shake_hands(void)
 	(void)send_latest();
 }
 
+static void write_greeting(struct writer *writer)
+{
+	const struct endpoint *target = (const struct endpoint *)scene.target->endpoint;
+	struct stream_greeting greeting = {.attribute = CCI_CONN_ATTR_RO, .max_message = 65536};
+
+	step_poll();
+	if (scene.is_client)
+		greeting.verdict = scene.parcels ? VERDICT_REQUEST : VERDICT_HELLO;
+	else
+		greeting.verdict = scene.parcels ? VERDICT_ACCEPTED : VERDICT_TICKET;
+	/* As good as the one in its answer, which the script does not unseal. */
+	if (target->stream_requests.tickets)
+		greeting.ticket = tickets_issue(target->stream_requests.tickets);
+	greeting_write(writer, &greeting);
+}
+
 static void write_plain(struct writer *writer)
 {
 	static const uint8_t filler[UINT8_MAX * FILLER_UNIT];
 	uint8_t choice = script_byte();
 
-	if (!scene.has_greeted && choice < 224)
-		greeting_write(writer, &(struct stream_greeting){
-					       .verdict = scene.is_client ? VERDICT_REQUEST
-									  : VERDICT_ACCEPTED,
-					       .attribute = CCI_CONN_ATTR_RO,
-					       .max_message = 65536});
+	if (scene.parcels < 2 && choice < 224)
+		write_greeting(writer);
 	else if (choice < 128)
 		record_write(writer, (struct stream_record){.type = RECORD_PING, .flag = true});
 	else if (choice < 224)
 		script_copy(writer);
 	else
 		write_bytes(writer, filler, (size_t)script_byte() * FILLER_UNIT);
-	scene.has_greeted = true;
+	scene.parcels++;
 }
 
 static void step_go_on(void)

@@ -36,7 +36,7 @@ foreach name : ['addresses', 'aftermath']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name), 'trio.c',
     dependencies: sim_test_deps), timeout: 300)
 endforeach
-foreach name : ['seeds', 'paths', 'posted', 'postponed', 'sharing', 'strangers']
+foreach name : ['seeds', 'paths', 'posted', 'postponed', 'requests', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach
@@ -52,6 +52,8 @@ if has_openssl
     test('sim-' + name.replace('_', '-'), executable('test-' + name.replace('_', '-'),
       'test_@0@.c'.format(name), dependencies: [sim_test_deps, sim_keys_dep]), timeout: 300)
   endforeach
+  test('sim-keyed-requests', executable('test-keyed-requests', 'test_requests.c',
+    dependencies: [sim_test_deps, sim_keys_dep]), timeout: 300)
 endif
 
 # The planted bugs test the simulator's own checks, which a sanitizer does not change.
@@ -65,7 +67,7 @@ mutants = []
 foreach bug, source : {
   'dropped-resend': 'plugins/sock/sender.c',
   'missed-duplicate': 'plugins/sock/input.c',
-  'reusable-cookie': 'plugins/sock/cookies.c',
+  'reusable-ticket': 'lib/util/tickets.c',
   'unchecked-checksum': 'plugins/sock/wire.c',
   'early-success': 'lib/core/operation.c',
   'write-passes-read': 'lib/proto/transfer.c',

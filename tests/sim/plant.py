@@ -12,7 +12,7 @@ BUGS = {
         "if (receiver_may_have_seen(&peer->receiver, packet->number))",
         "if (!packet->data_length)",
     ),
-    "reusable-cookie": ("|= bit_of(cookie.serial);", "|= 0;"),
+    "reusable-ticket": ("|= bit_of(serial);", "|= 0;"),
     "unchecked-checksum": ("read_u32(&trailer) == crc32c(datagram, length)", "!trailer.overrun"),
     "early-success": (
         "operation->connection->outboxes[operation->lane].consumed;",
@@ -26,7 +26,7 @@ BUGS = {
     "read-passes-hardware": ("if (!transfer->is_native && state->active_reads &&", "if (false &&"),
     "unfenced-hardware": ("(awaits_replies || state->native.head)", "awaits_replies"),
     "forgotten-recall": ("if (transport->recall)", "if (!transport->recall)"),
-    "repeated-request": ("requests->ids[requests->next] = connect_id;", "(void)connect_id;"),
+    "repeated-request": ("tickets_spend(tickets, stream->theirs.ticket.serial);", ""),
     "unreported-resume": ("if (work & CCI_CTP_WORK_REPORT)", "if (false)"),
 }
 

@@ -144,9 +144,9 @@ static void forge_cookie(struct host *server, struct host *client)
 	struct writer writer = wire_begin(
 		bytes, sizeof(bytes), (struct wire_header){.kind = WIRE_COOKIE, .id = client_id});
 
-	wire_write_cookie(&writer,
-			  (struct wire_cookie){.serial = cookie_in_use.serial + 1, .tag = 1});
-	write_u64(&writer, cookie_in_use.tag);
+	wire_write_grant(&writer, &(struct wire_grant){.cookie.tag = 1,
+						       .replaced_tag = cookie_in_use.tag,
+						       .ticket.serial = cookie_in_use.serial + 1});
 	network_carry(datagram_new(server, client, bytes, wire_seal(bytes, &writer)));
 }
 

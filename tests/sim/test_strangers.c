@@ -23,7 +23,7 @@ static void send_raw(uint32_t from, uint32_t to, const uint8_t *bytes, size_t le
 	network_carry(datagram_new(&hosts[from], &hosts[to], bytes, length));
 }
 
-static size_t send_request(uint64_t id, struct wire_cookie cookie, uint16_t data_len)
+static size_t send_request(uint64_t id, const struct wire_grant *grant, uint16_t data_len)
 {
 	static const uint8_t data[WIRE_REQUEST_PIECE_BYTES];
 	uint8_t bytes[WIRE_SMALLEST_DATAGRAM];
@@ -31,7 +31,9 @@ static size_t send_request(uint64_t id, struct wire_cookie cookie, uint16_t data
 					  (struct wire_header){.kind = WIRE_REQUEST, .id = id});
 
 	wire_write_request(
-		&writer, &(struct wire_request){cookie, {65536, 1472}, CCI_CONN_ATTR_RO, data_len});
+		&writer,
+		&(struct wire_request){
+			grant->cookie, {65536, 1472}, CCI_CONN_ATTR_RO, data_len, grant->ticket});
 	write_bytes(&writer, data, wire_piece_bytes(data_len, 0));
 
 	size_t length = wire_seal(bytes, &writer);
@@ -58,6 +60,7 @@ static size_t send_zeros(uint8_t version, uint8_t kind, size_t body_bytes)
 static bool watch(const struct datagram *datagram)
 {
 	struct reader body;
+	struct wire_grant grant;
 
 	if (datagram->from->index != STRANGER && datagram->to->index != STRANGER &&
 	    recorded_count < MAX_RECORDED)
@@ -68,9 +71,8 @@ static bool watch(const struct datagram *datagram)
 	bytes_to_stranger += datagram->length;
 	ck_assert(wire_open(datagram->bytes, datagram->length, &last_answer, &body));
 	/* Half of its requests are whole, and half lack their later pieces. */
-	if (answers_cookies && last_answer.kind == WIRE_COOKIE)
-		send_request(last_answer.id, wire_read_cookie(&body),
-			     last_answer.id % 2 ? 400 : 1024);
+	if (answers_cookies && last_answer.kind == WIRE_COOKIE && wire_read_grant(&body, &grant))
+		send_request(last_answer.id, &grant, last_answer.id % 2 ? 400 : 1024);
 	return false;
 }
 
@@ -115,7 +117,7 @@ START_TEST(an_unproven_address_gets_at_most_three_times_what_it_sent)
 	for (int kind = 0; kind <= WIRE_GROUP + 1; kind++)
 		for (size_t body_bytes = 0; body_bytes <= 64; body_bytes++)
 			assert_modest_answer(send_zeros(WIRE_VERSION, (uint8_t)kind, body_bytes));
-	assert_modest_answer(send_request(7, (struct wire_cookie){1, 2}, 0));
+	assert_modest_answer(send_request(7, &(struct wire_grant){.cookie = {1, 2}}, 0));
 	ck_assert_int_eq(last_answer.kind, WIRE_COOKIE);
 	assert_no_event(&hosts[SERVER]);
 }

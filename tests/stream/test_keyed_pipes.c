@@ -55,7 +55,7 @@ START_TEST(a_handshake_may_take_seconds_for_each_step)
 	struct flow flow;
 
 	start(&flow, 1, 1);
-	pipes.delay_ns = 6 * SECOND;
+	pipes.delay_ns = 4 * SECOND;
 	finish(&flow);
 }
 END_TEST

@@ -50,10 +50,12 @@ static void setup(void)
 	ck_assert_int_eq(cci_set_opt(server->endpoint, CCI_OPT_ENDPT_NOTICES, &notices),
 			 CCI_SUCCESS);
 	ck_assert_int_eq(cci_rma_expose(server->endpoint, &region, &handle), CCI_SUCCESS);
+	struct ticket ticket = raw_ticket(server + 1, server);
+
 	peer = raw_connect(server + 1, server);
 	raw_greet(peer, &(struct stream_greeting){.attribute = CCI_CONN_ATTR_RO,
 						  .max_message = 65536,
-						  .connect_id = 1});
+						  .ticket = ticket});
 	ck_assert_int_eq(cci_accept(expect_event(CCI_EVENT_CONNECT_REQUEST), NULL), CCI_SUCCESS);
 	confirm();
 	ck_assert_int_eq(expect_event(CCI_EVENT_ACCEPT)->accept.status, CCI_SUCCESS);

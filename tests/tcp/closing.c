@@ -39,9 +39,10 @@ START_TEST(reject_that_found_no_room_arrives_though_the_client_goes_on_sending)
 	start_pair(NULL);
 	size_t before = open_descriptors();
 
-	spy.clogged = second_free_descriptor();
+	int servers_end = second_free_descriptor();
 	int fd = raw_request();
 
+	spy.clogged = servers_end;
 	reject_next();
 	for (int i = 0; i < 100; i++)
 		raw_send(fd, noise, sizeof(noise));

@@ -94,23 +94,41 @@ size_t raw_read_all(int fd, uint8_t *bytes, size_t room)
 	return length;
 }
 
-void write_request(struct writer *writer, uint64_t connect_id)
+void raw_greet(int fd, const struct stream_greeting *greeting, size_t length)
 {
-	greeting_write(writer, &(struct stream_greeting){.verdict = VERDICT_REQUEST,
-							 .attribute = CCI_CONN_ATTR_RO,
-							 .max_message = MAX_MESSAGE_BYTES,
-							 .connect_id = connect_id});
+	uint8_t bytes[GREETING_BYTES];
+	struct writer writer = writer_of(bytes, sizeof(bytes));
+
+	greeting_write(&writer, greeting);
+	raw_send(fd, bytes, length);
+}
+
+void raw_say_hello(int fd)
+{
+	raw_connect(fd, &server);
+	raw_greet(fd, &(struct stream_greeting){.verdict = VERDICT_HELLO}, GREETING_BYTES);
+}
+
+void raw_show_ticket(int fd)
+{
+	uint8_t bytes[GREETING_BYTES];
+	struct reader reader = reader_of(bytes, sizeof(bytes));
+
+	ck_assert_int_eq(recv(fd, bytes, sizeof(bytes), MSG_WAITALL), sizeof(bytes));
+	(void)read_u32(&reader);
+	raw_greet(fd,
+		  &(struct stream_greeting){.verdict = VERDICT_REQUEST,
+					    .attribute = CCI_CONN_ATTR_RO,
+					    .max_message = MAX_MESSAGE_BYTES,
+					    .ticket = greeting_read(&reader).ticket},
+		  GREETING_BYTES);
 }
 
 int raw_request(void)
 {
-	static uint64_t last_id;
-	uint8_t request[GREETING_BYTES];
-	struct writer writer = writer_of(request, sizeof(request));
 	int fd = raw_socket();
 
-	write_request(&writer, ++last_id);
-	raw_connect(fd, &server);
-	raw_send(fd, request, sizeof(request));
+	raw_say_hello(fd);
+	raw_show_ticket(fd);
 	return fd;
 }

@@ -30,7 +30,10 @@ void raw_connect(int fd, const struct node *node);
 void raw_send(int fd, const void *bytes, size_t length);
 /* Reads until the end, which must not be a reset, and gives the length. */
 size_t raw_read_all(int fd, uint8_t *bytes, size_t room);
-void write_request(struct writer *writer, uint64_t connect_id);
+void raw_greet(int fd, const struct stream_greeting *greeting, size_t length);
+/* The two steps of a request to the server. The first connects the socket. */
+void raw_say_hello(int fd);
+void raw_show_ticket(int fd);
 /* A raw client whose request is the server's next event. */
 int raw_request(void);
 

@@ -70,25 +70,23 @@ END_TEST
 START_TEST(strangers_give_their_descriptors_to_clients_and_connects)
 {
 	struct peer peer = peer_start(&(struct peer_spec){.device = device});
-	uint8_t request[GREETING_BYTES];
-	struct writer writer = writer_of(request, sizeof(request));
 	int strangers[STRANGERS];
 
 	start_pair(NULL);
-	write_request(&writer, 1);
 	size_t before = open_descriptors();
 
 	for (int i = 0; i < STRANGERS; i++) {
 		strangers[i] = raw_socket();
 		raw_connect(strangers[i], &server);
-		raw_send(strangers[i], request, i % 2 ? sizeof(request) - 1 : 0);
+		raw_greet(strangers[i], &(struct stream_greeting){.verdict = VERDICT_HELLO},
+			  i % 2 ? GREETING_BYTES - 1 : 0);
 	}
 	WAIT_UNTIL(open_descriptors() == before + (size_t)2 * STRANGERS);
 	int newcomer = raw_socket();
 
 	forbid_new_descriptors();
-	raw_connect(newcomer, &server);
-	raw_send(newcomer, request, sizeof(request));
+	raw_say_hello(newcomer);
+	raw_show_ticket(newcomer);
 	cci_event_t *event = expect_event(&server, CCI_EVENT_CONNECT_REQUEST);
 
 	expect_echoes(&server, connect_to(&server, peer.uri, CCI_CONN_ATTR_RO));
@@ -118,15 +116,11 @@ END_TEST
 
 START_TEST(without_descriptors_clients_wait_and_connections_go_on)
 {
-	uint8_t request[GREETING_BYTES];
-	struct writer writer = writer_of(request, sizeof(request));
 	int waiting = raw_socket();
 
 	start_pair(NULL);
 	forbid_new_descriptors();
-	write_request(&writer, 1);
-	raw_connect(waiting, &server);
-	raw_send(waiting, request, sizeof(request));
+	raw_say_hello(waiting);
 	expect_no_cpu_use(200);
 	stream_run(&(struct stream){&client, &server, pair.client, .count = 100, .window = 10,
 				    .max_length = MAX_MESSAGE_BYTES});
@@ -137,6 +131,7 @@ START_TEST(without_descriptors_clients_wait_and_connections_go_on)
 		CCI_ENOMEM);
 	ck_assert_ptr_nonnull(strstr(cci_last_error(), "ulimit -n"));
 	allow_new_descriptors();
+	raw_show_ticket(waiting);
 	EXPECT_OK(cci_reject(expect_event(&server, CCI_EVENT_CONNECT_REQUEST)));
 }
 END_TEST

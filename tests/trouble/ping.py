@@ -178,8 +178,11 @@ def names_a_stranger() -> None:
 def open_raw_ping(uri: str, verdict: int = ACCEPTED) -> socket.socket:
     """As docs/protocol.md has it."""
     pipe = cleanup.enter_context(socket.create_connection(("127.0.0.1", port_of(uri))))
-    pipe.sendall(struct.pack("!4sBBHII8s", b"CCI\2", 0, 0, len(PING), 1024, 0, os.urandom(8)) + PING)
-    expect_equal(pipe.recv(24, socket.MSG_WAITALL)[4], verdict, "the verdict")
+    greeting, hello, request = struct.Struct("!4sBBHII16s"), 4, 0
+    pipe.sendall(greeting.pack(b"CCI\2", hello, 0, 0, 1024, 0, b""))
+    ticket = pipe.recv(greeting.size, socket.MSG_WAITALL)[-16:]
+    pipe.sendall(greeting.pack(b"CCI\2", request, 0, len(PING), 1024, 0, ticket) + PING)
+    expect_equal(pipe.recv(greeting.size, socket.MSG_WAITALL)[4], verdict, "the verdict")
     return pipe
 
 
@@ -236,7 +239,8 @@ def ping_gets_little_reassembly_memory() -> None:
     subject = Subject(device("sock"))
     client = cleanup.enter_context(socket.socket(type=socket.SOCK_DGRAM))
     client.connect(("127.0.0.1", port_of(subject.uri)))
-    terms = ask(hello, 0, 7, b"", cookie)[:16] + struct.pack("!IHBH", 1024, 1400, 0, len(PING))
+    ticket, proof = struct.unpack_from("16s8s", ask(hello, 0, 7, b"", cookie))
+    terms = ticket[:8] + proof + ticket + struct.pack("!IHBH", 1024, 1400, 0, len(PING))
     (server_id,) = struct.unpack_from("!Q", ask(request, 0, 7, terms + PING, accept))
     for number, offset in (1, (128 << 10) - 1), (2, 128 << 10):
         ack = ask(packet, data_and_ack_now, server_id, struct.pack("!QQx", number, offset), packet)

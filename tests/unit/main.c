@@ -19,6 +19,7 @@ int main(void)
 		{"siphash", add_siphash_tests},
 		{"stash", add_stash_tests},
 		{"table", add_table_tests},
+		{"tickets", add_tickets_tests},
 		{"timers", add_timers_tests},
 		{"wire", add_wire_tests},
 	};

@@ -1,7 +1,7 @@
 test('unit',
   executable('unit',
     'congestion.c', 'cookies.c', 'crc32c.c', 'lock.c', 'main.c', 'mtu.c', 'pool.c', 'ranges.c',
-    'receiver.c', 'siphash.c', 'stash.c', 'table.c', 'timers.c', 'wire.c',
+    'receiver.c', 'siphash.c', 'stash.c', 'table.c', 'tickets.c', 'timers.c', 'wire.c',
     util_sources, '../../lib/core/stash.c', '../../lib/sys/lock.c',
     '../../plugins/sock/congestion.c', '../../plugins/sock/cookies.c',
     '../../plugins/sock/mtu.c', '../../plugins/sock/receiver.c', '../../plugins/sock/wire.c',

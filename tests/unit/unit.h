@@ -45,6 +45,7 @@ void add_receiver_tests(TCase *topic);
 void add_siphash_tests(TCase *topic);
 void add_stash_tests(TCase *topic);
 void add_table_tests(TCase *topic);
+void add_tickets_tests(TCase *topic);
 void add_timers_tests(TCase *topic);
 void add_wire_tests(TCase *topic);
 

@@ -71,7 +71,7 @@ static bool read_packet(size_t length, size_t cut, struct wire_packet *packet)
 
 START_TEST(packet_has_the_documented_layout)
 {
-	static const char expected[] = "\1\6\2\1"
+	static const char expected[] = "\2\6\2\1"
 				       "\1\2\3\4\5\6\7\10"
 				       "\0\43"
 				       "\0\0\0\0\0\0\0\7"
@@ -146,6 +146,7 @@ static bool request_passes(struct wire_request sent, uint32_t piece, size_t piec
 	if (!wire_read_request(&reader, piece, &got))
 		return false;
 	REQUIRE(got.cookie.serial == sent.cookie.serial && got.cookie.tag == sent.cookie.tag &&
+			memcmp(&got.ticket, &sent.ticket, sizeof(got.ticket)) == 0 &&
 			got.limits.max_message == sent.limits.max_message &&
 			got.limits.max_datagram == sent.limits.max_datagram &&
 			got.attribute == sent.attribute && got.data_len == sent.data_len,
@@ -155,7 +156,7 @@ static bool request_passes(struct wire_request sent, uint32_t piece, size_t piec
 
 START_TEST(request_pieces_add_up_and_pass_only_at_their_exact_size)
 {
-	struct wire_request request = {{11, 12}, {65536, 1472}, CCI_CONN_ATTR_RU, 0};
+	struct wire_request request = {{11, 12}, {65536, 1472}, CCI_CONN_ATTR_RU, 0, {13, 14, 15}};
 
 	for (; request.data_len <= CCI_CONN_REQ_LEN; request.data_len++) {
 		uint32_t pieces = wire_request_pieces(request.data_len);

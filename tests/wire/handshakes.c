@@ -2,7 +2,7 @@
 #include "suite.h"
 
 enum {
-	PIECE_BYTES = 448,
+	PIECE_BYTES = 432,
 	CONNECT_DATA_BYTES = 900
 };
 
@@ -121,11 +121,12 @@ static void let_library_call(const struct carrier *carrier)
 	carrier->listen();
 	EXPECT_OK(cci_connect(library.endpoint, old_peer_uri(), connect_data(), CONNECT_DATA_BYTES,
 			      CCI_CONN_ATTR_RU, CONTEXT(1), 0, NULL));
+	expect("its-hello");
 	if (!is_sock()) {
+		play("our-ticket");
 		expect("its-request");
 		return;
 	}
-	expect("its-hello");
 	play("our-cookie");
 	expect("its-piece-0");
 	expect("its-piece-1");

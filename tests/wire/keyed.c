@@ -85,7 +85,7 @@ static void send_first_parcel(const char *key)
 {
 	start(&pipe_carrier);
 	session_start(key);
-	pipe_carrier.approach();
+	pipe_call_library();
 	play("first-parcel");
 }
 
@@ -97,6 +97,8 @@ START_TEST(parcels_hold_the_stream)
 
 	play("last-parcel");
 	old_peer.sealer = sealer;
+	play("hello");
+	expect("ticket");
 	play("request-ro");
 	accept_next(&library, 1);
 	expect("accept");

@@ -84,5 +84,7 @@ void old_peer_take_lane(uint8_t lane, uint64_t offset, const uint8_t *at, size_t
 /* Sends the entry with no length or checksum added. */
 void datagram_play_verbatim(const char *entry);
 void datagram_aim_at(struct sockaddr_in address);
+/* Opens the pipe, and says nothing. */
+void pipe_call_library(void);
 
 #endif

@@ -7,7 +7,8 @@
 enum {
 	PREAMBLE_BYTES = 4,
 	DATA_LENGTH_AT = 6,
-	GREETING_BYTES = 24,
+	GREETING_BYTES = 32,
+	VERDICT_HELLO = 4,
 	WORD_BYTES = 4,
 	PARCEL_LENGTH_BYTES = 2,
 
@@ -56,7 +57,7 @@ static size_t unit_length(void)
 
 static void take_units(void)
 {
-	for (size_t length; (length = unit_length()) <= stream.length; is_greeted = true) {
+	for (size_t length; (length = unit_length()) <= stream.length;) {
 		uint8_t lane = stream.at[0] >> 1 & 7;
 
 		if (is_greeted && stream.at[0] >> 4 == TYPE_DATA) {
@@ -66,6 +67,7 @@ static void take_units(void)
 			lane_offsets[lane] += length - WORD_BYTES;
 		}
 		old_peer_take_unit(stream.at, length);
+		is_greeted = is_greeted || stream.at[PREAMBLE_BYTES] < VERDICT_HELLO;
 		bytes_drop(&stream, length);
 	}
 }
@@ -153,13 +155,20 @@ static void report(uint8_t lane, uint64_t consumed)
 	send_bytes(&record);
 }
 
-static void call_library(void)
+void pipe_call_library(void)
 {
 	struct sockaddr_in address = library_address();
 
 	old_peer_open_socket(SOCK_STREAM);
 	send_at_once();
 	EXPECT_SYSCALL(connect(old_peer.socket, (struct sockaddr *)&address, sizeof(address)));
+}
+
+static void fetch_ticket(void)
+{
+	pipe_call_library();
+	play("hello");
+	expect("ticket");
 }
 
 static void await_call(void)
@@ -172,7 +181,7 @@ static void await_call(void)
 const struct carrier pipe_carrier = {
 	.transport = "tcp",
 	.recording = "stream.txt",
-	.approach = call_library,
+	.approach = fetch_ticket,
 	.listen = await_call,
 	.send = send_bytes,
 	.receive = receive_bytes,

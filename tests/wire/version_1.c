@@ -38,7 +38,7 @@ START_TEST(client_of_version_1_is_refused)
 	if (meeting->carrier == &datagram_carrier)
 		datagram_carrier.listen();
 	else
-		pipe_carrier.approach();
+		pipe_call_library();
 	play(meeting->old_opening);
 	expect(meeting->refusal);
 	expect_no_event(&library);

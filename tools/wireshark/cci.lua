@@ -83,6 +83,10 @@ number("length", 2, "Length")
 number("checksum", 4, "Checksum", base.HEX)
 
 bytes("cookie", 16, "Cookie")
+number("ticket.serial", 8, "Ticket's serial")
+number("ticket.issuer", 4, "Ticket's issuer", base.HEX)
+number("ticket.tag", 4, "Ticket's tag", base.HEX)
+number("proof", 8, "Cookie's second half", base.HEX)
 number("replaces", 8, "Replaces the cookie ending in", base.HEX)
 number("max_message", 4, "Largest message")
 number("max_datagram", 2, "Largest datagram")
@@ -399,7 +403,8 @@ local function dissect_packet(reader, tree, header)
 end
 
 local function dissect_request(reader, tree, header)
-	reader:take_all(tree, { "cookie", "max_message", "max_datagram" })
+	reader:take_all(tree, { "cookie", "ticket.serial", "ticket.issuer", "ticket.tag" })
+	reader:take_all(tree, { "max_message", "max_datagram" })
 	if reader:take(tree, "attribute"):uint() == UU and header.teaches then
 		unreliable_ids[header.id] = true
 	end
@@ -432,7 +437,7 @@ local kinds = {
 		reader:say("(" .. (reason_names[header.detail] or "unknown reason") .. ")")
 	end },
 	[COOKIE] = { "detail", function(reader, tree)
-		reader:take_all(tree, { "cookie", "replaces" })
+		reader:take_all(tree, { "ticket.serial", "ticket.issuer", "ticket.tag", "proof", "replaces" })
 	end },
 	[REQUEST] = { "piece", dissect_request },
 	[ACCEPT] = { "detail", dissect_accept },

@@ -149,10 +149,8 @@ static cci_status_t carrier_connect(struct cci_ctp_endpoint *endpoint,
 
 	if (!stream)
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
-	if (!connection->dial->connect_id)
-		connection->dial->connect_id = endpoint_random(connection->endpoint) | 1;
 	if (has_pipe(connection))
-		stream_greet(stream, VERDICT_REQUEST);
+		stream_greet_server(stream);
 	return connection->link->transport->connect(endpoint, ctp, peer, data, data_len);
 }
 
@@ -165,7 +163,7 @@ static void carrier_release(struct cci_ctp_connection *ctp)
 		stream_greet(stream, VERDICT_REJECTED);
 	stream->is_ending = true;
 	stream->reports_are_due = true;
-	if (stream->owed_reports || stream->verdict > VERDICT_ACCEPTED)
+	if (stream->owed_reports || verdict_refuses(stream->verdict))
 		(void)connection->link->transport->transmit(ctp);
 	connection->link->transport->release(ctp);
 }

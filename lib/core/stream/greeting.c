@@ -1,4 +1,4 @@
-/* The handshake on a pipe: the client's greeting is its request, and the server's is the answer. */
+/* The handshake on a pipe, in four greetings: hello, ticket, request and answer. */
 #include "core/dial.h"
 #include "core/handshake.h"
 #include "core/stream/state.h"
@@ -8,22 +8,37 @@ void stream_greet(struct stream *stream, enum stream_verdict verdict)
 {
 	stream->stage = STAGE_GREETING;
 	stream->verdict = (uint8_t)verdict;
+	stream->greeting_sent = 0;
 	stream_make_ready(stream);
+}
+
+/* With a ticket at hand the request goes first, so that a crowded server need not hold the pipe. */
+void stream_greet_server(struct stream *stream)
+{
+	const struct held_tickets *held = &stream->connection->dial->held;
+
+	if (held->count)
+		stream->theirs.ticket = held->tickets[held->count - 1];
+	stream_greet(stream, held->count ? VERDICT_REQUEST : VERDICT_HELLO);
 }
 
 void greeting_give(struct stream *stream, struct writer *output)
 {
 	struct connection *connection = stream->connection;
 	struct dial *dial = connection->dial;
+	const bool is_request = stream->verdict == VERDICT_REQUEST;
 	struct stream_greeting ours = {.verdict = stream->verdict,
-				       .connect_id = dial ? dial->connect_id : 0,
 				       .attribute = (uint8_t)connection->public.attribute,
-				       .data_len = dial ? (uint16_t)dial->data_len : 0,
+				       .data_len = is_request ? (uint16_t)dial->data_len : 0,
 				       .max_message = connection->ctp.max_message,
 				       .owner = connection->endpoint->regions.owner};
 
 	if (dial && !dial_reached(connection))
 		return;
+	if (is_request)
+		ours.ticket = stream->theirs.ticket;
+	else if (stream->verdict == VERDICT_TICKET)
+		ours.ticket = tickets_issue(connection->endpoint->stream_requests.tickets);
 	if (!stream->greeting_sent) {
 		greeting_write(output, &ours);
 		stream->greeting_sent = GREETING_BYTES;
@@ -32,7 +47,7 @@ void greeting_give(struct stream *stream, struct writer *output)
 	size_t data_sent = (size_t)stream->greeting_sent - GREETING_BYTES;
 	size_t part = min_u64(ours.data_len - data_sent, output->left);
 
-	if (dial)
+	if (is_request)
 		write_bytes(output, dial->data + data_sent, part);
 	stream->greeting_sent = (uint16_t)(stream->greeting_sent + part);
 	if (data_sent + part == ours.data_len)
@@ -45,43 +60,70 @@ static void turn_away(struct stream *stream, enum stream_verdict verdict)
 	connection_condemn(stream->connection, CCI_ECONNREFUSED);
 }
 
-/* A client that loses its pipe before the answer asks again, but the program is asked only once. */
-static bool was_raised(const struct stream_requests *requests, uint64_t connect_id)
+static void give_ticket(struct stream *stream)
 {
-	for (uint32_t i = 0; i < STREAM_REMEMBERED_REQUESTS; i++)
-		if (requests->ids[i] == connect_id)
-			return true;
-	return false;
+	struct endpoint *endpoint = stream->connection->endpoint;
+	struct tickets **tickets = &endpoint->stream_requests.tickets;
+
+	if (!*tickets) {
+		*tickets = calloc(1, sizeof(**tickets));
+		if (!*tickets) {
+			connection_condemn(stream->connection, CCI_ENOMEM);
+			return;
+		}
+		(*tickets)->key.low = endpoint_random(endpoint);
+		(*tickets)->key.high = endpoint_random(endpoint);
+	}
+	stream->has_ticket = true;
+	stream_greet(stream, VERDICT_TICKET);
 }
 
-static void remember(struct stream_requests *requests, uint64_t connect_id)
+static void take_ticket(struct stream *stream)
 {
-	requests->ids[requests->next] = connect_id;
-	requests->next = (requests->next + 1) % STREAM_REMEMBERED_REQUESTS;
+	stream->has_ticket = true;
+	if (tickets_hold(&stream->connection->dial->held, &stream->theirs.ticket)) {
+		stream_greet(stream, VERDICT_REQUEST);
+		return;
+	}
+	log_write(CCI_CTP_LOG_WARN, TOO_MANY_ISSUERS, MAX_HELD_TICKETS);
+	connection_condemn(stream->connection, CCI_ECONNREFUSED);
+}
+
+static void drop_connect_data(struct stream *stream)
+{
+	free(stream->data);
+	stream->data = NULL;
+	stream->data_filled = 0;
 }
 
 static void raise_request(struct stream *stream)
 {
 	struct connection *connection = stream->connection;
-	struct stream_requests *requests = &connection->endpoint->stream_requests;
+	struct tickets *tickets = connection->endpoint->stream_requests.tickets;
 	struct cci_ctp_request request = {(cci_conn_attribute_t)stream->theirs.attribute,
 					  stream->theirs.data_len, stream->data};
 
+	if (!stream->has_ticket &&
+	    (!tickets || stream->theirs.ticket.issuer != tickets_issuer(tickets))) {
+		drop_connect_data(stream);
+		give_ticket(stream);
+		return;
+	}
 	stream_stop_being_greeter(stream);
 	stream->is_greeted = true;
 	connection->ctp.has_requested = true;
-	if (was_raised(requests, stream->theirs.connect_id)) {
-		log_write(CCI_CTP_LOG_CONN, "a client lost its pipe after its request was raised");
+	if (!tickets_is_valid(tickets, stream->theirs.ticket)) {
+		log_write(CCI_CTP_LOG_CONN,
+			  "a client repeated a request, or showed a false ticket");
 		turn_away(stream, VERDICT_REJECTED);
 		return;
 	}
 
 	cci_status_t status = handshake_raise_request(connection, &request);
 
-	free(stream->data);
-	stream->data = NULL;
+	drop_connect_data(stream);
 	if (status == CCI_SUCCESS) {
-		remember(requests, stream->theirs.connect_id);
+		tickets_spend(tickets, stream->theirs.ticket.serial);
 		return;
 	}
 	connection->endpoint->stats.dropped_no_room++;
@@ -106,7 +148,7 @@ static void take_request(struct stream *stream)
 	const struct stream_greeting *theirs = &stream->theirs;
 
 	if (theirs->verdict != VERDICT_REQUEST || theirs->attribute > CCI_CONN_ATTR_UU ||
-	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message || !theirs->connect_id ||
+	    theirs->data_len > CCI_CONN_REQ_LEN || !theirs->max_message ||
 	    (stream->connection->ctp.own_datagrams && theirs->attribute != CCI_CONN_ATTR_UU)) {
 		stream_refuse_input(stream, "an invalid request");
 	} else if (!theirs->data_len) {
@@ -124,7 +166,7 @@ static void take_answer(struct stream *stream)
 
 	if (theirs->verdict == VERDICT_AT_LIMIT)
 		log_write(CCI_CTP_LOG_CONN, "a server is at its max_pending or max_connections");
-	if (theirs->verdict == VERDICT_REJECTED || theirs->verdict == VERDICT_AT_LIMIT) {
+	if (verdict_refuses(theirs->verdict)) {
 		connection_condemn(stream->connection, CCI_ECONNREFUSED);
 	} else if (theirs->verdict != VERDICT_ACCEPTED || theirs->data_len ||
 		   !theirs->max_message || stream->stage != STAGE_RECORDS) {
@@ -180,8 +222,13 @@ void greeting_take(struct stream *stream, struct reader *input)
 		return;
 	stream->header_length = 0;
 	stream->theirs = greeting_read(&header);
-	if (stream->is_greeter)
+	if (stream->is_greeter && stream->theirs.verdict == VERDICT_HELLO && !stream->has_ticket)
+		give_ticket(stream);
+	else if (stream->is_greeter)
 		take_request(stream);
+	else if (stream->theirs.verdict == VERDICT_TICKET && !stream->has_ticket &&
+		 stream->stage != STAGE_GREETING)
+		take_ticket(stream);
 	else
 		take_answer(stream);
 }

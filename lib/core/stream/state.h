@@ -12,7 +12,7 @@ struct stream_lane {
 };
 
 enum __attribute__((packed)) stream_stage {
-	STAGE_SILENT, /* a server with no answer yet, or after the last record */
+	STAGE_SILENT, /* between greetings, or after the last record */
 	STAGE_GREETING,
 	STAGE_RECORDS
 };
@@ -38,6 +38,7 @@ struct stream {
 
 	bool is_greeted;
 	bool is_greeter;
+	bool has_ticket;  /* one has been given on this pipe */
 	uint8_t dropping; /* lanes whose data is ignored until they are rewound */
 	uint8_t header_length;
 	uint8_t header[GREETING_BYTES];
@@ -61,6 +62,7 @@ static inline void stream_make_ready(struct stream *stream)
 
 /* Has the greeting sent with this verdict. */
 void stream_greet(struct stream *stream, enum stream_verdict verdict);
+void stream_greet_server(struct stream *stream);
 void stream_stop_being_greeter(struct stream *stream);
 /* Breaks the connection, because the peer has sent what the predicate says. */
 void stream_refuse_input(struct stream *stream, const char *what);

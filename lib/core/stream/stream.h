@@ -5,6 +5,7 @@
 #include "core/connection.h"
 
 struct link;
+struct tickets;
 
 /* A link's streams. */
 struct streams {
@@ -14,14 +15,9 @@ struct streams {
 	uint32_t greeter_count;
 };
 
-enum {
-	STREAM_REMEMBERED_REQUESTS = 1024
-};
-
-/* The connect ids of the last requests that an endpoint raised. */
+/* What an endpoint's links share, since a client may repeat its request on any of them. */
 struct stream_requests {
-	uint32_t next;
-	uint64_t ids[STREAM_REMEMBERED_REQUESTS];
+	struct tickets *tickets; /* NULL until the first client greets */
 };
 
 /* The operations of a packet transport, from connect to flush, done over a stream transport. */

@@ -2,7 +2,7 @@
 #ifndef CORE_STREAM_WIRE_H
 #define CORE_STREAM_WIRE_H
 
-#include "util/bytes.h"
+#include "util/tickets.h"
 
 enum {
 	STREAM_MAGIC = 'C' << 16 | 'C' << 8 | 'I',
@@ -11,7 +11,7 @@ enum {
 	STREAM_KEYED = 0x80,
 	/* The magic and the version, which keep their place in every version. */
 	GREETING_PREAMBLE_BYTES = 4,
-	GREETING_BYTES = 24,
+	GREETING_BYTES = 32,
 	RECORD_WORD_BYTES = 4,
 	RECORD_MAX_HEADER_BYTES = 16,
 	RECORD_MAX_VALUE = (1 << 24) - 1
@@ -23,17 +23,24 @@ enum stream_verdict {
 	VERDICT_REQUEST, /* from the client */
 	VERDICT_ACCEPTED,
 	VERDICT_REJECTED,
-	VERDICT_AT_LIMIT
+	VERDICT_AT_LIMIT,
+	VERDICT_HELLO, /* from the client, before its request */
+	VERDICT_TICKET
 };
 
-/* The first thing that each side sends. The client's connect data follows its own. */
+static inline bool verdict_refuses(uint8_t verdict)
+{
+	return verdict == VERDICT_REJECTED || verdict == VERDICT_AT_LIMIT;
+}
+
+/* These come before any record. The connect data follows the request. */
 struct stream_greeting {
 	uint8_t verdict;
 	uint8_t attribute;
 	uint16_t data_len;
 	uint32_t max_message;
-	uint32_t owner;	     /* as in the sender's RMA handles */
-	uint64_t connect_id; /* the client's: random, and the same in each attempt */
+	uint32_t owner;	      /* as in the sender's RMA handles */
+	struct ticket ticket; /* given by the server, and shown in the request */
 };
 
 enum record_type {
@@ -85,7 +92,7 @@ static inline void greeting_write(struct writer *writer, const struct stream_gre
 	write_u16(writer, greeting->data_len);
 	write_u32(writer, greeting->max_message);
 	write_u32(writer, greeting->owner);
-	write_u64(writer, greeting->connect_id);
+	ticket_write(writer, greeting->ticket);
 }
 
 /* Reads what follows the preamble. */
@@ -98,7 +105,7 @@ static inline struct stream_greeting greeting_read(struct reader *reader)
 	greeting.data_len = read_u16(reader);
 	greeting.max_message = read_u32(reader);
 	greeting.owner = read_u32(reader);
-	greeting.connect_id = read_u64(reader);
+	greeting.ticket = ticket_read(reader);
 	return greeting;
 }
 

@@ -27,6 +27,7 @@ SEALED = 10
 KEY = "0x1122334455667788"
 
 FIELDS = """kind reason attribute connect_data max_message max_datagram id server_id lane keyed flight
+    ticket.serial ticket.issuer
     token flags.close ack.top ack.gap number report.stalled report.consumed sealed.number frame.type
     frame.length frame.payload frame.key frame.offset frame.remaining frame.verdict frame.channel
     frame.tag frame.label frame.side_data frame.total frame.wanted frame.matched frame.atomic
@@ -158,6 +159,8 @@ def check_real(capture, has_keys):
     expect_one(packets, kind=2, reason=0)
     expect_one(packets, kind=4, attribute=1, connect_data=b"let me in".hex(), max_message=65536,
                max_datagram=1472)
+    issuer = expect_one(packets, kind=3, ticket__serial=1)["ticket.issuer"][0]
+    expect_one(packets, kind=4, ticket__serial=1, ticket__issuer=issuer)
     server_id = expect_one(packets, kind=5, max_datagram=1472)["server_id"][0]
     number = int(expect_one(packets, kind=6, id=server_id)["number"][0])
     require(any(0 < int(top) - number < 100 for top in values(packets, "ack.top")), "no ack")
