@@ -314,7 +314,10 @@ struct cci_ctp_core {
 	bool (*reached)(struct cci_ctp_connection *connection);
 	/* The handshake is complete. max_message is the peer's and the transport's limit. */
 	void (*established)(struct cci_ctp_connection *connection, uint32_t max_message);
-	/* The connection is over, in any phase. Neither side may name it to the other again. */
+	/*
+	 * The connection is over, in any phase; SUCCESS means that the peer has closed it. Neither
+	 * side may name it to the other again.
+	 */
 	void (*ended)(struct cci_ctp_connection *connection, cci_status_t status);
 	void (*device_failed)(struct cci_ctp_endpoint *endpoint);
 

@@ -325,6 +325,11 @@ int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *d
  * the peer has not confirmed.
  */
 #define CCI_OPT_CONN_PENDING_BYTES ((cci_opt_name_t)263)
+/*
+ * The microseconds for which the endpoint's end waits for a peer that takes nothing. At first it is
+ * the device's linger.
+ */
+#define CCI_OPT_ENDPT_LINGER ((cci_opt_name_t)264)
 
 /* Each of these turns on the event of the same name. */
 #define CCI_NOTICE_CLOSED (1U << 0)

@@ -78,7 +78,7 @@ static bool wait_is_over(const void *subject)
 {
 	const struct endpoint *endpoint = subject;
 
-	return has_events(endpoint) || endpoint->closing;
+	return has_events(endpoint) || endpoint->ending.is_destroyed;
 }
 
 CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
@@ -98,7 +98,7 @@ CCI_EXPORT int cci_wait_event(cci_endpoint_t *endpoint, cci_event_t **event,
 			self, (struct wait){wait_is_over, self,
 					    saturating_add(engine_clock(self), timeout_ns), true});
 
-	bool closing = self->closing;
+	bool closing = self->ending.is_destroyed;
 
 	if (!closing && has_events(self))
 		*event = &event_take(self)->public;

@@ -23,6 +23,8 @@ static uint32_t *number_of(struct endpoint *endpoint, cci_opt_name_t name)
 		return &endpoint->events.send_limit;
 	case CCI_OPT_ENDPT_KEEPALIVE_TIMEOUT:
 		return &endpoint->keepalive_us;
+	case CCI_OPT_ENDPT_LINGER:
+		return &endpoint->linger_us;
 	case CCI_OPT_ENDPT_NOTICES:
 		return &endpoint->events.notices;
 	case CCI_OPT_ENDPT_POSTED_COUNT:
@@ -43,7 +45,7 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 	if (!value)
 		return null_argument("the option's value");
 	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT &&
-	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_CONN_PENDING_BYTES)) {
+	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_ENDPT_LINGER)) {
 		(void)error_set(CCI_EINVAL, "%d is not an option", (int)name);
 		return CCI_EINVAL;
 	}

@@ -24,6 +24,8 @@ void connection_set_phase(struct connection *connection, enum connection_phase p
 	*live += is_live(phase);
 	*live -= is_live(connection->phase);
 	connection->phase = phase;
+	if (phase == CONNECTION_DRAINING && connection_is_reliable(connection))
+		inbox_hold_reports(connection, LANE_ORDERED);
 }
 
 bool connection_prepare_parting(struct connection *connection)
@@ -97,6 +99,14 @@ void connection_wind_down(struct connection *connection)
 	endpoint->waiters.news = true;
 }
 
+void connection_note_peer_closed(struct connection *connection)
+{
+	connection->peer_has_closed = true;
+	if (connection->awaits_room)
+		room_announce(connection->endpoint);
+	connection->endpoint->waiters.news = true;
+}
+
 cci_status_t connection_disconnect(struct connection *connection)
 {
 	if (!connection->held_by_program)
@@ -124,6 +134,17 @@ static void announce_end(struct connection *connection, cci_status_t status, boo
 	event_queue(parting);
 }
 
+/* At the endpoint's end, nobody is left to take the operations' events. */
+static void note_losses(const struct connection *connection, uint64_t operations, uint64_t bytes,
+			cci_status_t status)
+{
+	struct losses *losses = &connection->endpoint->ending.losses;
+
+	if (operations && connection->endpoint->closing && !connection->peer_has_closed)
+		*losses = (struct losses){losses->operations + operations, losses->bytes + bytes,
+					  status};
+}
+
 void connection_end(struct connection *connection, cci_status_t status)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -138,9 +159,12 @@ void connection_end(struct connection *connection, cci_status_t status)
 		handshake_conclude(connection, status);
 	dial_finish(connection);
 
+	uint64_t bytes = connection->ctp.queued[LANE_ORDERED] -
+			 connection->outboxes[LANE_ORDERED].consumed +
+			 connection->ctp.queued[LANE_RMA] - connection->outboxes[LANE_RMA].consumed;
 	bool peer_is_gone = endpoint->protocol->abort(connection, status);
 
-	operations_fail(connection, status);
+	note_losses(connection, operations_fail(connection, status), bytes, status);
 	if (connection->awaits_room)
 		room_announce(endpoint);
 	if (connection->parting)
@@ -171,4 +195,17 @@ APART void connection_condemn(struct connection *connection, cci_status_t status
 	if (connection->doom == CCI_SUCCESS)
 		connection->doom = status;
 	liveness_review_soon(connection);
+}
+
+void connections_visit(struct endpoint *endpoint, void (*visit)(struct connection *, cci_status_t),
+		       cci_status_t status)
+{
+	for (struct list *node = endpoint->connections.next; node != &endpoint->connections;) {
+		struct connection *connection = CONTAINER_OF(node, struct connection, member);
+
+		connection->references++;
+		visit(connection, status);
+		node = node->next;
+		connection_unreference(connection);
+	}
 }

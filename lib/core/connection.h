@@ -30,8 +30,9 @@ struct connection {
 	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
 	bool is_managed;      /* the protocol's, in place of the program's */
 	bool is_ping;	  /* managed by the core, for cci-info --ping; its messages are dropped */
-	bool is_unwanted; /* managed, and to be drained as soon as it is open */
-	bool is_awaited;  /* the protocol's awaits_peer may be true */
+	bool is_unwanted; /* given up; a managed one that is not open yet is drained once it is */
+	bool peer_has_closed; /* it takes nothing more, though it may still be sending */
+	bool is_awaited;      /* the protocol's awaits_peer may be true */
 	bool awaits_room;
 	cci_status_t doom;   /* if not SUCCESS, it breaks with this status at the next turn */
 	uint32_t references; /* the transport's, the program's and one for each event */
@@ -74,9 +75,10 @@ static inline bool connection_is_reliable(const struct connection *connection)
 /* A managed one queues its work until it is open. */
 static inline bool connection_takes_work(const struct connection *connection)
 {
-	return connection->phase == CONNECTION_OPEN ||
-	       (connection->is_managed && connection->phase < CONNECTION_OPEN &&
-		!connection->is_unwanted);
+	if (connection->phase == CONNECTION_OPEN)
+		return !connection->peer_has_closed;
+	return connection->is_managed && connection->phase < CONNECTION_OPEN &&
+	       !connection->is_unwanted;
 }
 
 static inline cci_connection_t *connection_for_program(const struct connection *connection)
@@ -102,6 +104,8 @@ cci_status_t connection_disconnect(struct connection *connection);
 /* Closes it once its work is done. Not from an upcall, unless it has just opened. */
 void connection_wind_down(struct connection *connection);
 
+void connection_note_peer_closed(struct connection *connection);
+
 /* Makes its CLOSED event, if that is asked for. False without memory. */
 bool connection_prepare_parting(struct connection *connection);
 
@@ -112,5 +116,9 @@ void connection_end(struct connection *connection, cci_status_t status);
 void connection_break(struct connection *connection, cci_status_t status);
 /* What an upcall does instead: the break follows in the same turn or the next. */
 void connection_condemn(struct connection *connection, cci_status_t status);
+
+/* The visit may free any connection. */
+void connections_visit(struct endpoint *endpoint, void (*visit)(struct connection *, cci_status_t),
+		       cci_status_t status);
 
 #endif

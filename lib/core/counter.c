@@ -121,7 +121,8 @@ static bool wait_is_over(const void *subject)
 {
 	const struct goal *goal = subject;
 
-	return has_reached(goal->counter, goal->threshold) || goal->counter->endpoint->closing;
+	return has_reached(goal->counter, goal->threshold) ||
+	       goal->counter->endpoint->ending.is_destroyed;
 }
 
 cci_status_t counter_wait(struct cci_counter *counter, uint64_t threshold, uint64_t timeout_ns)
@@ -136,7 +137,7 @@ cci_status_t counter_wait(struct cci_counter *counter, uint64_t threshold, uint6
 						 saturating_add(engine_clock(endpoint), timeout_ns),
 						 false});
 	counter->users--;
-	if (endpoint->closing)
+	if (endpoint->ending.is_destroyed)
 		return error_set(CCI_ENODEV, "another thread has destroyed the endpoint");
 	if (!has_reached(counter, threshold))
 		return CCI_ETIMEDOUT;

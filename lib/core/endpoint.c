@@ -8,9 +8,6 @@
 
 #include <unistd.h>
 
-/* Leaves time to stop the threads within the promised second. */
-#define LINGER_NS (900 * MILLISECOND)
-
 enum {
 	DEFAULT_SEND_BUFFERS = 16384,
 	DEFAULT_RECEIVE_BUFFERS = 32768,
@@ -65,35 +62,10 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 	return status == CCI_SUCCESS ? engine_start(endpoint) : status;
 }
 
-/* The visit may free any connection, since events and messages hold the last references. */
-static void visit_connections(struct endpoint *endpoint,
-			      void (*visit)(struct connection *, cci_status_t), cci_status_t status)
-{
-	for (struct list *node = endpoint->connections.next; node != &endpoint->connections;) {
-		struct connection *connection = CONTAINER_OF(node, struct connection, member);
-
-		connection->references++;
-		visit(connection, status);
-		node = node->next;
-		connection_unreference(connection);
-	}
-}
-
 static void break_if_live(struct connection *connection, cci_status_t status)
 {
 	if (connection->phase != CONNECTION_ENDED)
 		connection_break(connection, status);
-}
-
-static void give_up(struct connection *connection, cci_status_t status)
-{
-	if (connection->held_by_program)
-		(void)connection_disconnect(connection);
-	else if (connection->is_ping ||
-		 (connection->phase < CONNECTION_OPEN && !connection->operations.head))
-		break_if_live(connection, status);
-	else if (connection_takes_work(connection))
-		connection_wind_down(connection);
 }
 
 void endpoint_free(struct endpoint *endpoint)
@@ -130,6 +102,7 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	endpoint->events.send_limit = DEFAULT_SEND_BUFFERS;
 	endpoint->events.receive_limit = DEFAULT_RECEIVE_BUFFERS;
 	endpoint->send_timeout_us = DEFAULT_SEND_TIMEOUT_US;
+	endpoint->linger_us = (uint32_t)(plan->device->linger_ns / MICROSECOND);
 	endpoint->posted_limit = DEFAULT_POSTED_RECEIVES;
 	endpoint->unexpected_limit = DEFAULT_UNEXPECTED_BYTES;
 	endpoint->has_addresses = plan->has_addresses;
@@ -154,35 +127,6 @@ cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint *
 	return CCI_SUCCESS;
 }
 
-static bool has_no_live_connection(const void *endpoint)
-{
-	return ((const struct endpoint *)endpoint)->live_connections == 0;
-}
-
-static bool has_one_caller(const void *endpoint)
-{
-	return ((const struct endpoint *)endpoint)->waiters.callers == 1;
-}
-
-void endpoint_drain(struct endpoint *endpoint)
-{
-	endpoint_lock(endpoint);
-	endpoint->closing = true;
-
-	uint64_t deadline_ns = engine_clock(endpoint) + LINGER_NS;
-
-	events_drop_arrivals(endpoint, NULL);
-	visit_connections(endpoint, give_up, CCI_ERR_DISCONNECTED);
-	endpoint->waiters.news = true;
-	(void)waiters_wait(endpoint,
-			   (struct wait){has_no_live_connection, endpoint, deadline_ns, false});
-	/* That ends every blocking call, and their threads must be out before the memory goes. */
-	visit_connections(endpoint, break_if_live, CCI_ERR_DISCONNECTED);
-	(void)waiters_wait(endpoint, (struct wait){has_one_caller, endpoint, NEVER, false});
-	endpoint_unlock(endpoint);
-	log_write(CCI_CTP_LOG_EP, "endpoint %s is closed", endpoint->uri);
-}
-
 void endpoint_abandon(struct endpoint *endpoint)
 {
 	endpoint->inherited = true;
@@ -201,6 +145,6 @@ void endpoint_fail_device(struct endpoint *endpoint)
 	endpoint->device_failed = true;
 	event_queue(endpoint->device_lost);
 	endpoint->device_lost = NULL;
-	visit_connections(endpoint, break_if_live, CCI_ERR_DEVICE_DEAD);
+	connections_visit(endpoint, break_if_live, CCI_ERR_DEVICE_DEAD);
 	endpoint->protocol->fail_endpoint(endpoint, CCI_ERR_DEVICE_DEAD);
 }

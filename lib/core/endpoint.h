@@ -4,6 +4,7 @@
 
 #include "core/connection.h"
 #include "core/counter.h"
+#include "core/ending.h"
 #include "core/engine.h"
 #include "core/link.h"
 #include "core/liveness.h"
@@ -25,7 +26,7 @@ enum {
 struct endpoint {
 	struct cci_endpoint public; /* first, so that a cci_endpoint_t * converts */
 	bool inherited;		    /* this is a forked child's copy, and unusable */
-	bool closing;
+	bool closing;		    /* it takes no new connection, and those that it has linger */
 	bool device_failed;
 	struct event *device_lost; /* the event, between a transport's word and the next turn */
 	struct engine engine;
@@ -45,7 +46,7 @@ struct endpoint {
 	uint32_t live_connections; /* those that a transport holds */
 	uint32_t pending_connections;
 	uint32_t pings; /* connections that count as neither */
-	uint32_t send_timeout_us, keepalive_us;
+	uint32_t send_timeout_us, keepalive_us, linger_us;
 	uint32_t posted_limit, unexpected_limit;
 	bool has_addresses;
 	cci_stats_t stats;
@@ -55,6 +56,7 @@ struct endpoint {
 	uint32_t descriptor_count;
 	int descriptors[ENDPOINT_MAX_DESCRIPTORS];
 
+	struct ending ending;
 	struct event *failure_event;	 /* made in advance */
 	struct cci_ctp_keyring *keyring; /* NULL unless the device has a key */
 	struct siphash_key random_key;
@@ -80,10 +82,8 @@ struct endpoint_plan {
 	bool has_addresses;
 };
 
-/* The caller of these four does not hold the endpoint's lock. */
+/* The caller of these three does not hold the endpoint's lock. */
 cci_status_t endpoint_create(const struct endpoint_plan *plan, struct endpoint **made);
-/* Ends its connections, which may take a second, and sees other threads out. */
-void endpoint_drain(struct endpoint *endpoint);
 void endpoint_free(struct endpoint *endpoint);
 /* In a forked child: lets go of the parent's descriptors, apart from the program's handle. */
 void endpoint_abandon(struct endpoint *endpoint);

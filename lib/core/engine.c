@@ -388,9 +388,13 @@ static void background_turn(struct endpoint *endpoint)
 		if (endpoint->links[i].ctp.postponed)
 			waiters_raise_handle(endpoint);
 	(void)turn(endpoint, CCI_CTP_HASTE_NONE);
-	/* A thread asleep in the library waits on the transport itself, and polls when it wakes. */
+	/*
+	 * A thread asleep in the library waits on the transport itself, and polls when it wakes. At
+	 * exit it may be the one that a signal has interrupted.
+	 */
 	if (!engine->listening && engine->now_ns >= engine->lease_end_ns &&
-	    !endpoint->waiters.leader_asleep) {
+	    (!endpoint->waiters.leader_asleep ||
+	     atomic_load_explicit(&endpoint->ending.is_exiting, memory_order_relaxed))) {
 		set_listening(engine, true);
 		engine_arm(endpoint);
 	}
@@ -404,6 +408,7 @@ static void on_alarm(void *context)
 	lock_take_in_passing(&endpoint->engine.lock);
 	/* The timer has been spent, whatever it was last set to. */
 	endpoint->engine.alarm_ns = NEVER;
+	ending_serve_exit(endpoint);
 	background_turn(endpoint);
 	endpoint_unlock_politely(endpoint);
 }

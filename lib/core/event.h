@@ -34,10 +34,12 @@ struct event {
 		uint64_t end_offset; /* of an operation: where its last frame ends */
 	};
 	enum event_state state;
-	uint8_t lane;	 /* of an operation */
-	bool unfinished; /* an operation has frames to queue or replies to get */
-	bool is_barrier; /* an operation completes only after all that are ahead of it */
-	bool finished;	 /* a blocking operation has its status */
+	uint8_t lane;	     /* of an operation */
+	bool unfinished : 1; /* an operation has frames to queue or replies to get */
+	bool is_barrier : 1; /* an operation completes only after all that are ahead of it */
+	bool finished : 1;   /* a blocking operation has its status */
+	bool is_hidden : 1;  /* an operation is the library's own, and the program cannot name it */
+	bool is_expendable : 1; /* an operation carries nothing that the program wants delivered */
 	enum event_report report;
 	uint16_t counter; /* the number of an operation's, or 0 */
 };

@@ -79,6 +79,9 @@ struct protocol {
 	bool (*awaits_peer)(struct connection *connection);
 	/* The program has given the connection up. Not from an upcall. */
 	void (*disown)(struct connection *connection);
+	/* Its work keeps it open after that, so the peer must hear that its messages are dropped.
+	 */
+	void (*announce_closing)(struct connection *connection);
 	/* It has ended: fail what the state holds. For a managed one, gives whether its peer is
 	 * gone. */
 	bool (*abort)(struct connection *connection, cci_status_t status);

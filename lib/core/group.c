@@ -199,6 +199,7 @@ static cci_status_t try_once(struct cci_group *group, bool will_sleep, struct ev
 static void step_out(void *group)
 {
 	atomic_fetch_sub(&((struct cci_group *)group)->callers, 1);
+	waiters_awaited = NULL;
 }
 
 static void nap(struct cci_group *group, uint64_t duration_ns, int cancel_state)
@@ -222,6 +223,7 @@ cci_status_t group_wait(struct cci_group *group, uint64_t timeout_ns, struct eve
 	int cancel_state = 0;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	waiters_awaited = group;
 	atomic_fetch_add(&group->callers, 1);
 	for (;;) {
 		bool will_sleep = now_ns >= spin_end_ns && now_ns < deadline_ns;

@@ -255,9 +255,37 @@ void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_
 	const struct inbox *inbox = &connection->inboxes[lane];
 
 	*report = (struct cci_ctp_report){
-		.consumed = inbox->consumed,
+		.consumed = inbox->held_until ? inbox->held_offset : inbox->consumed,
 		.credit = lane == LANE_ORDERED ? message_credit(connection) : LANE_WINDOW_BYTES,
 		.stalled = inbox->stalled};
+}
+
+void inbox_hold_reports(struct connection *connection, enum lane lane)
+{
+	struct inbox *inbox = &connection->inboxes[lane];
+
+	if (!inbox->held_until)
+		inbox->held_offset = inbox->consumed;
+	inbox->held_until = NEVER;
+}
+
+void inbox_release_after_replies(struct connection *connection, enum lane lane)
+{
+	connection->inboxes[lane].held_until = connection->ctp.queued[LANE_REPLY];
+}
+
+void inbox_review_holds(struct connection *connection)
+{
+	for (enum lane lane = LANE_ORDERED; lane < LANE_REPLY; lane++) {
+		struct inbox *inbox = &connection->inboxes[lane];
+
+		if (!inbox->held_until ||
+		    inbox->held_until > connection->outboxes[LANE_REPLY].consumed)
+			continue;
+		inbox->held_until = 0;
+		if (inbox->consumed > inbox->held_offset)
+			connection_notify(connection, CCI_CTP_WORK_REPORT);
+	}
 }
 
 void inbox_resume(struct connection *connection)

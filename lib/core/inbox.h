@@ -6,6 +6,8 @@
 
 struct inbox {
 	uint64_t consumed;
+	/* Reports stay at the offset until the peer has consumed this much of the reply lane. */
+	uint64_t held_offset, held_until;
 	struct stash *stash;
 	const struct frame_handler *handler; /* of the frame whose payload is arriving */
 	uint32_t payload_done, payload_left;
@@ -27,6 +29,16 @@ uint32_t inbox_destination(struct connection *connection, enum lane lane, uint64
 void inbox_take_placed(struct connection *connection, enum lane lane, uint32_t length);
 
 void inbox_report(struct connection *connection, enum lane lane, struct cci_ctp_report *report);
+
+/*
+ * The lane's next bytes are going to be dropped, and the peer must not take them for delivered. So
+ * its reports stand still, until the peer has consumed a reply that says so.
+ */
+void inbox_hold_reports(struct connection *connection, enum lane lane);
+/* That reply has just been queued. */
+void inbox_release_after_replies(struct connection *connection, enum lane lane);
+/* The peer has consumed more replies. */
+void inbox_review_holds(struct connection *connection);
 
 /* Tries the connection's stalled lanes again. */
 void inbox_resume(struct connection *connection);

@@ -7,6 +7,13 @@
 #include "sys/limit.h"
 #include "sys/log.h"
 
+#include <unistd.h>
+
+enum {
+	/* For the lock, which the call that a signal has interrupted may hold for ever. */
+	EXIT_LOCK_PATIENCE_S = 5
+};
+
 /* A parent's catalog, kept because the child may still hold pointers into it. */
 struct heirloom {
 	struct heirloom *next;
@@ -18,6 +25,8 @@ struct heirloom {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t all_back = PTHREAD_COND_INITIALIZER;
 static _Thread_local int cancel_state;
+static _Thread_local bool holds_lock, is_outside;
+static _Atomic pid_t opener_pid; /* of the process that last opened an endpoint */
 static uint32_t users_outside;
 static uint32_t init_count;
 static bool init_is_inherited;
@@ -69,12 +78,14 @@ static void after_fork_in_child(void)
 static void enter(void)
 {
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	holds_lock = true;
 	pthread_mutex_lock(&lock);
 }
 
 static void leave(void)
 {
 	pthread_mutex_unlock(&lock);
+	holds_lock = false;
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
@@ -82,12 +93,16 @@ static void leave(void)
 static void step_out(void)
 {
 	users_outside++;
+	is_outside = true;
 	pthread_mutex_unlock(&lock);
+	holds_lock = false;
 }
 
 static void step_back(void)
 {
+	holds_lock = true;
 	pthread_mutex_lock(&lock);
+	is_outside = false;
 	if (--users_outside == 0)
 		pthread_cond_broadcast(&all_back);
 }
@@ -146,15 +161,19 @@ static cci_status_t not_initialized(cci_status_t status)
 }
 
 /* In a child, what the parent's init had loaded takes over again. */
-static void unload(void)
+static cci_status_t unload(void)
 {
 	struct heirloom *heirloom = heirlooms;
+	struct losses losses = {0};
 
 	groups_close();
 	LIST_FOR_EACH (node, &endpoints) {
-		list_remove(node);
 		(void)group_assign(endpoint_at(node), NULL);
-		endpoint_drain(endpoint_at(node));
+		ending_begin(endpoint_at(node));
+	}
+	LIST_FOR_EACH (node, &endpoints) {
+		ending_finish(endpoint_at(node), &losses);
+		list_remove(node);
 		endpoint_free(endpoint_at(node));
 	}
 	catalog_free(current);
@@ -165,19 +184,42 @@ static void unload(void)
 	free(heirloom);
 	if (!init_count)
 		log_close();
+	return losses_report(&losses);
+}
+
+/* Whether a signal has interrupted this thread's own call on it. */
+static bool is_interrupted(struct endpoint *endpoint)
+{
+	return lock_is_held_here(&endpoint->engine.lock) ||
+	       (waiters_awaited &&
+		(waiters_awaited == endpoint || waiters_awaited == endpoint->group));
+}
+
+/* For an exit handler that runs under a signal handler. library_exit then does what it can. */
+static cci_status_t refuse_interruption(void)
+{
+	return error_set(CCI_EBUSY, "a signal has interrupted another call of this thread's, which "
+				    "will not let go of the endpoint");
 }
 
 cci_status_t library_finalize(void)
 {
 	cci_status_t status = CCI_SUCCESS;
+	bool interrupts = false;
 
+	if (holds_lock || is_outside)
+		return refuse_interruption();
 	enter();
-	while (init_count == 1 && users_outside)
+	LIST_FOR_EACH (node, &endpoints)
+		interrupts |= is_interrupted(endpoint_at(node));
+	while (init_count == 1 && users_outside && !interrupts)
 		pthread_cond_wait(&all_back, &lock);
-	if (!init_count)
+	if (interrupts)
+		status = refuse_interruption();
+	else if (!init_count)
 		status = not_initialized(CCI_ERROR);
 	else if (--init_count == 0)
-		unload();
+		status = unload();
 	leave();
 	return status;
 }
@@ -243,9 +285,11 @@ static cci_status_t open_endpoint(struct endpoint_plan *plan, const char *servic
 	plan->threads = catalog_progress(current);
 	if (status == CCI_SUCCESS)
 		status = endpoint_create(plan, endpoint);
-	if (status == CCI_SUCCESS)
-		list_append(&endpoints, &(*endpoint)->member);
-	return status;
+	if (status != CCI_SUCCESS)
+		return status;
+	list_append(&endpoints, &(*endpoint)->member);
+	atomic_store(&opener_pid, getpid());
+	return CCI_SUCCESS;
 }
 
 cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
@@ -270,24 +314,54 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 {
 	struct endpoint *found = NULL;
+	struct losses losses = {0};
 
+	if (holds_lock)
+		return refuse_interruption();
 	enter();
 	LIST_FOR_EACH (node, &endpoints)
 		if (endpoint_at(node) == endpoint && !endpoint->retiring)
 			found = endpoint_at(node);
+	if (found && is_interrupted(found)) {
+		leave();
+		return refuse_interruption();
+	}
 	if (found) {
 		/* It stays listed meanwhile, so that a fork closes its descriptors in the child. */
 		found->retiring = true;
 		(void)group_assign(found, NULL);
 		step_out();
-		endpoint_drain(found);
+		ending_begin(found);
+		ending_finish(found, &losses);
 		step_back();
 		list_remove(&found->member);
 		endpoint_free(found);
 	}
 	leave();
-	return found ? CCI_SUCCESS
+	return found ? losses_report(&losses)
 		     : error_set(CCI_EINVAL, "the endpoint is not open in this process");
+}
+
+/* As a destructor it follows the program's exit handlers, which may still send. */
+__attribute__((destructor)) void library_exit(void)
+{
+	struct timespec deadline;
+	int callers_state = 0;
+
+	/* A child of vfork shares this memory, but the endpoints are not its own. */
+	if (atomic_load(&opener_pid) != getpid())
+		return;
+	(void)clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += EXIT_LOCK_PATIENCE_S;
+	if (pthread_mutex_timedlock(&lock, &deadline) != 0)
+		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &callers_state);
+	LIST_FOR_EACH (node, &endpoints)
+		ending_begin_exit(endpoint_at(node));
+	LIST_FOR_EACH (node, &endpoints)
+		ending_finish_exit(endpoint_at(node));
+	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(callers_state, NULL);
 }
 
 cci_status_t library_open_group(bool with_handle, struct cci_group **group)

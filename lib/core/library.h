@@ -1,4 +1,4 @@
-/* The process-wide state: nested init, the catalog, the open endpoints, and fork. */
+/* The process-wide state: nested init, the catalog, the open endpoints, fork and exit. */
 #ifndef CORE_LIBRARY_H
 #define CORE_LIBRARY_H
 
@@ -9,6 +9,8 @@ struct endpoint;
 
 cci_status_t library_init(void);
 cci_status_t library_finalize(void);
+/* Delivers what the open endpoints have queued, and closes their connections. Frees nothing. */
+void library_exit(void);
 
 /* These give ENODEV before init. A NULL device is the default one. */
 cci_status_t library_catalog(const struct catalog **catalog);

@@ -9,20 +9,40 @@
 /* The silence after which a peer is pinged, if work waits for it or if no timeout is set. */
 #define AWAITED_SILENCE_NS SECOND
 #define LONGEST_SILENCE_NS (16 * SECOND)
+/* How long a closing endpoint waits for a peer to which it owes only replies, acks or its CLOSE. */
+#define FAREWELL_NS (900 * MILLISECOND)
 
 static bool owes_replies(const struct connection *connection)
 {
 	return connection->outboxes[LANE_REPLY].consumed < connection->ctp.queued[LANE_REPLY];
 }
 
+static bool has_work(const struct connection *connection)
+{
+	return connection->is_awaited || operations_have_work(connection);
+}
+
+APART static uint64_t linger_deadline_ns(const struct connection *connection)
+{
+	if (connection->phase == CONNECTION_ENDED)
+		return NEVER;
+	return connection->progress_ns +
+	       (connection->phase < CONNECTION_CLOSING && has_work(connection)
+			? connection->endpoint->linger_us * MICROSECOND
+			: FAREWELL_NS);
+}
+
 static uint64_t send_deadline_ns(const struct connection *connection)
 {
 	bool lingers = connection->is_awaited && connection->phase == CONNECTION_DRAINING;
+	uint64_t deadline_ns =
+		connection->endpoint->closing ? linger_deadline_ns(connection) : NEVER;
 
 	if (!connection->send_timeout_us || connection->phase > CONNECTION_DRAINING ||
 	    (!connection->operations.head && !owes_replies(connection) && !lingers))
-		return NEVER;
-	return connection->progress_ns + connection->send_timeout_us * MICROSECOND;
+		return deadline_ns;
+	return min_u64(deadline_ns,
+		       connection->progress_ns + connection->send_timeout_us * MICROSECOND);
 }
 
 static bool keeps_alive(const struct connection *connection)
@@ -190,13 +210,17 @@ static void review_pings(struct connection *connection, uint64_t now_ns)
 /* Replies queued after its own work is done do not count, or a busy peer could keep it open. */
 static void review_draining(struct connection *connection)
 {
-	if (connection->operations.head || connection->is_awaited)
+	if (has_work(connection)) {
+		if (connection->inboxes[LANE_ORDERED].held_until == NEVER)
+			connection->endpoint->protocol->announce_closing(connection);
 		return;
+	}
 	if (connection->replies_owed == NEVER)
 		connection->replies_owed = connection->ctp.queued[LANE_REPLY];
 	if (connection->outboxes[LANE_REPLY].consumed < connection->replies_owed)
 		return;
 	connection_set_phase(connection, CONNECTION_CLOSING);
+	liveness_note_progress(connection);
 	link_stir(connection->link)->disconnect(&connection->ctp);
 }
 

@@ -21,6 +21,8 @@ struct event *operation_make(struct endpoint *endpoint, struct connection *conne
 	event->unfinished = false;
 	event->is_barrier = false;
 	event->finished = false;
+	event->is_hidden = false;
+	event->is_expendable = false;
 	event->report = flags & CCI_FLAG_SILENT ? REPORT_FAILURE : REPORT_ALWAYS;
 	event->counter = 0;
 	if (flags & CCI_FLAG_BLOCKING)
@@ -36,7 +38,8 @@ cci_status_t operation_new(struct connection *connection, const void *context, i
 
 	if (!event)
 		return error_set(CCI_ENOMEM, "out of memory for an operation");
-	if (connection->phase != CONNECTION_OPEN || !room_exists(connection)) {
+	if (connection->phase != CONNECTION_OPEN || connection->peer_has_closed ||
+	    !room_exists(connection)) {
 		cci_status_t status = room_admit(connection, flags);
 
 		if (status != CCI_SUCCESS) {
@@ -235,9 +238,19 @@ void operations_complete(struct connection *connection)
 		liveness_schedule(connection);
 }
 
-void operations_fail(struct connection *connection, cci_status_t status)
+bool operations_have_work(const struct connection *connection)
+{
+	const struct event *operation = connection->operations.head;
+
+	while (operation && operation->is_expendable)
+		operation = operation->next;
+	return operation != NULL;
+}
+
+uint64_t operations_fail(struct connection *connection, cci_status_t status)
 {
 	bool any_failed = false;
+	uint64_t lost = 0;
 
 	while (connection->operations.head) {
 		struct event *operation = event_list_remove(&connection->operations, NULL);
@@ -245,10 +258,12 @@ void operations_fail(struct connection *connection, cci_status_t status)
 		bool fails = operation->is_barrier ? any_failed : !is_done(operation);
 
 		any_failed |= fails;
-		if (fails && operation->public.send.status == CCI_SUCCESS)
-			operation->public.send.status = status;
+		lost += fails && !operation->is_expendable;
+		if (fails)
+			operation_fail(operation, status);
 		operation_conclude(operation);
 	}
+	return lost;
 }
 
 void operations_take_report(struct connection *connection, enum lane lane,
@@ -264,6 +279,8 @@ void operations_take_report(struct connection *connection, enum lane lane,
 		outbox->consumed = report->consumed;
 		if (lane == LANE_ORDERED)
 			connection->last_stalled = NULL;
+		else if (lane == LANE_REPLY)
+			inbox_review_holds(connection);
 		outbox_trim(connection, lane, report->consumed);
 		if (lane != LANE_REPLY || !connection->operations.head)
 			liveness_note_progress(connection);

@@ -40,9 +40,19 @@ static inline void operation_mark_end(struct event *operation, enum lane lane)
 	operation->end_offset = operation->connection->ctp.queued[lane];
 }
 
+/* It keeps its first failure, and completes when it would have. */
+static inline void operation_fail(struct event *operation, cci_status_t status)
+{
+	if (operation->public.send.status == CCI_SUCCESS)
+		operation->public.send.status = status;
+}
+
 /* Completes those that are finished and consumed. */
 void operations_complete(struct connection *connection);
-void operations_fail(struct connection *connection, cci_status_t status);
+/* Whether any in line is not expendable. */
+bool operations_have_work(const struct connection *connection);
+/* Returns how many of those failed. */
+uint64_t operations_fail(struct connection *connection, cci_status_t status);
 void operations_take_report(struct connection *connection, enum lane lane,
 			    const struct cci_ctp_report *report);
 

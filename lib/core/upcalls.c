@@ -46,6 +46,10 @@ static void on_ended(struct cci_ctp_connection *ctp, cci_status_t status)
 {
 	struct connection *connection = connection_of(ctp);
 
+	if (status == CCI_SUCCESS) {
+		connection->peer_has_closed = true;
+		status = CCI_ERR_DISCONNECTED;
+	}
 	if (dial_can_move_on(connection))
 		dial_again_later(connection);
 	else

@@ -12,6 +12,8 @@
 /* Arrivals prolong a spin, but only a nap lets a cancellation in. */
 #define LONGEST_SPIN_NS MILLISECOND
 
+_Thread_local const void *waiters_awaited;
+
 void waiters_init(struct waiters *waiters)
 {
 	*waiters = (struct waiters){.wake_fd = -1,
@@ -213,6 +215,7 @@ static void wake_up(const struct nap *nap)
 static void leave(struct endpoint *endpoint)
 {
 	endpoint->waiters.callers--;
+	waiters_awaited = NULL;
 	endpoint->waiters.news |= !endpoint->waiters.leader_asleep || endpoint->closing;
 }
 
@@ -277,6 +280,7 @@ APART bool waiters_wait(struct endpoint *endpoint, struct wait wait)
 				  wait.cancellable ? callers_state : PTHREAD_CANCEL_DISABLE};
 
 	engine->cancel_state = PTHREAD_CANCEL_DISABLE;
+	waiters_awaited = endpoint;
 	endpoint->waiters.callers++;
 
 	bool is_over = poll_until(&wait, &nap);

@@ -34,6 +34,9 @@ struct wait {
 	bool cancellable; /* the caller has nothing to clean up */
 };
 
+/* The endpoint or group on which this thread waits. Only a signal handler can find one here. */
+extern _Thread_local const void *waiters_awaited;
+
 /* Whether the program may be asleep on the OS handle. */
 static inline bool waiters_handle_is_live(const struct waiters *waiters)
 {

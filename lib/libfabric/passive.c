@@ -182,7 +182,7 @@ static void *listen_until_stopped(void *argument)
 		pthread_mutex_unlock(&lock);
 		(void)cci_return_event(event);
 	}
-	return provider_end_thread();
+	return NULL;
 }
 
 static int take_address(struct passive *passive)

@@ -197,7 +197,7 @@ static void *pace(void *argument)
 	}
 	port->is_pacing = false;
 	lock_release(&port->lock);
-	return provider_end_thread();
+	return NULL;
 }
 
 int port_begin_handshake(struct port *port)

@@ -1,11 +1,14 @@
-/* The entry point, and the library's start and end. */
+/*
+ * The entry point, and the library's start. The library is never finalized: libfabric cleans up at
+ * exit, perhaps in a signal handler, and the library's own end at exit is the one that is safe
+ * there.
+ */
 #include "libfabric/fabric.h"
 #include "libfabric/info.h"
 #include "util/thread.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool is_started;
-static atomic_uint running_threads;
 
 static void start(void)
 {
@@ -25,29 +28,10 @@ bool provider_start(void)
 
 int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 {
-	atomic_fetch_add(&running_threads, 1);
-
-	int error = thread_start(thread, NULL, body, argument);
-
-	if (error)
-		atomic_fetch_sub(&running_threads, 1);
-	else
-		(void)pthread_setname_np(*thread, "cci-fi-connect");
-	return error ? -FI_ENOMEM : 0;
-}
-
-void *provider_end_thread(void)
-{
-	atomic_fetch_sub(&running_threads, 1);
-	return NULL;
-}
-
-/* A program may exit while it listens or connects. Those threads still use their endpoints. */
-static void clean_up(void)
-{
-	if (is_started && !atomic_load(&running_threads))
-		(void)cci_finalize();
-	is_started = false;
+	if (thread_start(thread, NULL, body, argument) != 0)
+		return -FI_ENOMEM;
+	(void)pthread_setname_np(*thread, "cci-fi-connect");
+	return 0;
 }
 
 int provider_errno(int status)
@@ -101,7 +85,6 @@ struct fi_provider provider = {
 	.name = "cci",
 	.getinfo = info_get,
 	.fabric = fabric_open,
-	.cleanup = clean_up,
 };
 
 FI_EXT_INI;

@@ -44,9 +44,8 @@ extern struct fi_provider provider;
 /* Starts the library the first time. False if it cannot be. */
 bool provider_start(void);
 
-/* Starts a thread that blocks all signals. Its body must return provider_end_thread(). */
+/* Starts a thread that blocks all signals. */
 int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
-void *provider_end_thread(void);
 
 /* The positive fabric errno for a status. */
 int provider_errno(int status);

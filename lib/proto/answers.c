@@ -26,7 +26,7 @@ enum frame_verdict transfer_reply_begin(struct connection *connection, enum lane
 	if (verdict == VERDICT_REFUSED)
 		transfer_fail(transfer);
 	else if (verdict == VERDICT_MISALIGNED)
-		transfer->operation->public.send.status = CCI_ERR_RMA_OP;
+		operation_fail(transfer->operation, CCI_ERR_RMA_OP);
 	state->replying = transfer;
 	return FRAME_BEGUN;
 }

@@ -32,13 +32,18 @@ bool message_queue(struct connection *connection, enum frame_type type,
 	return true;
 }
 
+static bool takes_messages(const struct connection *connection)
+{
+	return connection->held_by_program && !connection->is_unwanted;
+}
+
 static enum frame_verdict begin(struct connection *connection, uint32_t length, bool wanted)
 {
 	struct protocol_state *state = protocol_state_of(connection);
 
 	if (length > connection->public.max_send_size)
 		return FRAME_INVALID;
-	if (!wanted || !connection->held_by_program)
+	if (!wanted || !takes_messages(connection))
 		return FRAME_BEGUN;
 	state->message = event_new_receive(connection, length);
 	if (!state->message && connection_is_reliable(connection))
@@ -86,7 +91,7 @@ void message_end(struct connection *connection, enum lane lane)
 	struct protocol_state *state = protocol_state_of(connection);
 
 	(void)lane;
-	if (state->message && connection->held_by_program) {
+	if (state->message && takes_messages(connection)) {
 		deliver(state->message);
 		state->message = NULL;
 	}
@@ -98,7 +103,7 @@ FLAT size_t messages_take(struct connection *connection, const uint8_t *bytes, s
 {
 	size_t taken = 0;
 
-	while (connection->held_by_program && length - taken >= FRAME_PREFIX_BYTES) {
+	while (takes_messages(connection) && length - taken >= FRAME_PREFIX_BYTES) {
 		struct reader input = reader_of(bytes + taken, length - taken);
 		/* With any other type, this is too large. */
 		uint32_t size = read_u32(&input) ^ (uint32_t)FRAME_MESSAGE << 24;

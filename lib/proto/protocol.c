@@ -1,6 +1,7 @@
 #include "proto/protocol.h"
 
 #include "proto/atomic.h"
+#include "proto/closing.h"
 #include "proto/grant.h"
 #include "proto/lease.h"
 #include "proto/message.h"
@@ -48,6 +49,7 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 	[FRAME_LEASE] = {LEASE_HEADER_BYTES, ON_RMA, grant_request_begin, NULL, end_nothing},
 	[FRAME_GRANT] = {LEASE_HEADER_BYTES, ON_RMA | ON_REPLY, lease_answer_begin, NULL,
 			 end_nothing},
+	[FRAME_CLOSING] = {CLOSING_HEADER_BYTES, ON_REPLY, closing_begin, NULL, end_nothing},
 };
 
 static size_t take_messages(struct connection *connection, const uint8_t *bytes, size_t length)
@@ -96,6 +98,7 @@ const struct protocol protocol_table = {
 	.opened = peer_opened,
 	.awaits_peer = exchange_awaits_peer,
 	.disown = exchange_disown,
+	.announce_closing = closing_announce,
 	.abort = abort_all,
 	.fail_endpoint = office_fail,
 	.free_event = exchange_free_event,

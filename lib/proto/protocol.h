@@ -18,6 +18,7 @@ enum frame_type {
 	FRAME_PULLED,
 	FRAME_LEASE, /* of a region, for the sender's hardware */
 	FRAME_GRANT,
+	FRAME_CLOSING,
 	FRAME_TYPE_COUNT
 };
 
@@ -31,6 +32,7 @@ enum {
 	OFFER_HEADER_BYTES = TAGGED_HEADER_BYTES + 16,
 	PULL_HEADER_BYTES = FRAME_PREFIX_BYTES + 17,
 	LEASE_HEADER_BYTES = FRAME_PREFIX_BYTES + 9, /* and a grant's */
+	CLOSING_HEADER_BYTES = FRAME_PREFIX_BYTES + 8,
 	REQUEST_LANES = LANE_REPLY,
 	/* The most that one frame writes or asks for. */
 	RMA_CHUNK_BYTES = 1 << 20

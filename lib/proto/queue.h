@@ -78,7 +78,7 @@ static inline bool transfer_has_failed(const struct transfer *transfer)
 
 static inline void transfer_fail(struct transfer *transfer)
 {
-	transfer->operation->public.send.status = CCI_ERR_RMA_HANDLE;
+	operation_fail(transfer->operation, CCI_ERR_RMA_HANDLE);
 }
 
 static inline uint32_t transfer_chunk_at(const struct transfer *transfer, uint64_t position)

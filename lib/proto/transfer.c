@@ -21,6 +21,8 @@ static bool queued(struct transfer *transfer, enum lane lane, bool succeeded)
 		return false;
 	}
 	operation_mark_end(transfer->operation, lane);
+	if (lane == LANE_ORDERED && connection->peer_has_closed)
+		operation_fail(transfer->operation, CCI_ERR_DISCONNECTED);
 	connection_notify(connection, transfer->operation->report == REPORT_TO_CALLER
 					      ? CCI_CTP_WORK_DATA | CCI_CTP_WORK_ACK_NOW
 					      : CCI_CTP_WORK_DATA);

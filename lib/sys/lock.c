@@ -30,10 +30,27 @@ static bool membarrier(int command)
 
 void lock_init(struct lock *lock, enum lock_bias bias)
 {
+	pthread_mutexattr_t attributes;
+
 	*lock = (struct lock){.streak_for_bias = STREAK_FOR_BIAS};
 	if (bias != BIAS_NEVER && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED))
 		lock->bias = bias;
-	pthread_mutex_init(&lock->mutex, NULL);
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
+	pthread_mutex_init(&lock->mutex, &attributes);
+	pthread_mutexattr_destroy(&attributes);
+}
+
+bool lock_is_held_here(struct lock *lock)
+{
+	if (atomic_load(&lock->owner) == lock_this_thread() && atomic_load(&lock->is_inside))
+		return true;
+
+	int error = pthread_mutex_timedlock(&lock->mutex, &(struct timespec){0});
+
+	if (!error)
+		pthread_mutex_unlock(&lock->mutex);
+	return error == EDEADLK;
 }
 
 void lock_destroy(struct lock *lock)

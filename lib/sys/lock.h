@@ -37,6 +37,9 @@ void lock_destroy(struct lock *lock);
 /* Takes it by the mutex, for work of the library's own, which is no sign that it is shared. */
 void lock_take_in_passing(struct lock *lock);
 
+/* It never waits, so a signal handler can ask about the call that it has interrupted. */
+bool lock_is_held_here(struct lock *lock);
+
 /* The slow halves of what follows. */
 void lock_take_contended(struct lock *lock);
 void lock_review_bias(struct lock *lock);

@@ -146,7 +146,7 @@ static enum fate on_packet(struct sock *sock, const struct train *train,
 	if (header->flags & WIRE_CLOSE) {
 		/* Its ack is lost with the state, but a closing peer waits for nothing more. */
 		handshake_reset_own(peer);
-		peer_end(peer, CCI_ERR_DISCONNECTED);
+		peer_end(peer, CCI_SUCCESS);
 	}
 	return fate;
 }

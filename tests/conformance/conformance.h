@@ -57,6 +57,7 @@ void add_conversation_tests(Suite *suite);
 void add_crowd_tests(Suite *suite);
 void add_datagram_tests(Suite *suite);
 void add_device_tests(Suite *suite);
+void add_ending_tests(Suite *suite);
 void add_endpoint_tests(Suite *suite);
 void add_extension_tests(Suite *suite);
 void add_failure_tests(Suite *suite);

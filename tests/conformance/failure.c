@@ -184,6 +184,7 @@ START_TEST(sender_whose_peer_is_paused_uses_no_cpu)
 	child_pause(&peer.process);
 	start_every_kind_of_operation();
 	expect_no_cpu_use(500);
+	EXPECT_STATUS(node_abandon(&client), CCI_ETIMEDOUT);
 	child_kill(&peer.process);
 }
 END_TEST
@@ -251,17 +252,14 @@ START_TEST(server_paused_past_the_connect_timeout_gives_one_event_and_recovers)
 }
 END_TEST
 
-START_TEST(destroy_does_not_wait_for_a_paused_peer_and_leaves_nothing)
+START_TEST(destroy_gives_up_on_a_paused_peer_and_leaves_nothing)
 {
 	child_pause(&peer.process);
 	set_send_timeout_ms(0);
 	start_every_kind_of_operation();
 	connect_start(&client, peer.uri, CCI_CONN_ATTR_RO, 1, 0);
-	uint64_t start_ms = now_ms();
-
-	node_close(&client);
-	/* The promise is a second. The rest is for a loaded machine. */
-	ck_assert_uint_lt(now_ms() - start_ms, 5000);
+	option_set(client.endpoint, CCI_OPT_ENDPT_LINGER, SHORT_TIMEOUT_MS * 1000);
+	EXPECT_STATUS(cci_destroy_endpoint(client.endpoint), CCI_ETIMEDOUT);
 	expect_nothing_left_open();
 	child_kill(&peer.process);
 }
@@ -295,6 +293,6 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(topic, keepalive_is_off_at_zero);
 	tcase_add_test(topic, peer_that_is_merely_not_polling_is_alive);
 	tcase_add_test(topic, server_paused_past_the_connect_timeout_gives_one_event_and_recovers);
-	tcase_add_test(topic, destroy_does_not_wait_for_a_paused_peer_and_leaves_nothing);
+	tcase_add_test(topic, destroy_gives_up_on_a_paused_peer_and_leaves_nothing);
 	tcase_add_test(topic, disconnect_does_not_wait_and_its_sends_still_time_out);
 }

@@ -94,7 +94,7 @@ START_TEST(closing_ends_a_blocking_send_that_waits_for_room)
 
 	sleep_ms(SAFE_TIMEOUT_MS);
 	if (_i)
-		node_close(&client);
+		ck_assert_int_ne(node_abandon(&client), CCI_SUCCESS);
 	else
 		EXPECT_OK(cci_disconnect(pair.client));
 	ck_assert_int_eq(pthread_join(thread, NULL), 0);

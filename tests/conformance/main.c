@@ -28,6 +28,7 @@ static Suite *make_suite(void)
 	add_buffer_tests(suite);
 	add_failure_tests(suite);
 	add_closing_tests(suite);
+	add_ending_tests(suite);
 	add_rma_tests(suite);
 	add_rma_handle_tests(suite);
 	add_os_handle_tests(suite);

@@ -4,7 +4,7 @@ subdir('posted')
 
 conformance = executable('conformance',
   'arguments.c', 'buffers.c', 'closing.c', 'completion.c', 'connecting.c', 'conversations.c',
-  'crowds.c',
+  'crowds.c', 'endings.c',
   'datagrams.c', 'devices.c', 'endpoints.c', 'extensions.c', 'failure.c', 'fixtures.c', 'init.c',
   'interruptions.c', 'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c',
   'rma.c', 'rma_handles.c', 'sandbox.c', 'stats.c', 'threads.c', 'traits.c',

@@ -214,6 +214,7 @@ START_TEST(forged_ending_is_believed_only_without_a_key)
 	} else {
 		EXPECT_OK(cci_return_event(expect_event(&server, CCI_EVENT_CLOSED)));
 		relay_release();
+		(void)node_abandon(&client);
 	}
 }
 END_TEST
@@ -278,6 +279,7 @@ START_TEST(reset_of_a_restarted_peer_is_believed_only_if_it_has_the_key)
 	} else {
 		WAIT_UNTIL(node_stats(&client).dropped_forged > 0);
 		expect_no_event(&client);
+		EXPECT_STATUS(node_abandon(&client), CCI_ETIMEDOUT);
 	}
 	peer_stop(&successor);
 }

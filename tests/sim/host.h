@@ -68,7 +68,7 @@ uint32_t hosts_count(void);
 struct host *host_at_random(void);
 struct host *host_at(const union cci_ctp_address *address);
 cci_status_t host_open(struct host *host);
-void host_close(struct host *host);
+int host_close(struct host *host);
 /* Ends its endpoint in an instant, with no word to its peers. */
 void host_kill(struct host *host);
 

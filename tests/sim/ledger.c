@@ -151,6 +151,9 @@ void ledger_on_completion(struct deed *deed, cci_status_t status)
 	/* A blocking call returns before the events of earlier ones are taken. */
 	if (side->pair->attribute == CCI_CONN_ATTR_RO && !(deed->flags & CCI_FLAG_BLOCKING))
 		check_completion_order(deed);
+	REQUIRE(status != CCI_SUCCESS || !deed->is_too_late || !deed->has_message ||
+			side->pair->attribute == CCI_CONN_ATTR_UU,
+		"message %u succeeded though its receiver had gone", deed_tag(deed));
 	deed->completed = true;
 	deed->status = status;
 	if (status == CCI_ERR_RMA_HANDLE) {
@@ -198,11 +201,15 @@ static struct deed *find_message(const struct side *sender, const uint8_t *bytes
 	return doubtful;
 }
 
-/* The regions of one that has failed are gone, though its frames may be on their way. */
+/*
+ * The regions of one that has failed are gone, though its frames may be on their way. A read stops
+ * as soon as its side learns that the peer has closed.
+ */
 static bool may_not_happen(const struct deed *deed)
 {
 	return deed->must_be_refused || deed->may_be_refused ||
-	       (deed->kind != DEED_SEND && deed->status != CCI_SUCCESS);
+	       (deed->kind != DEED_SEND && deed->status != CCI_SUCCESS) ||
+	       (deed->kind == DEED_READ && deed->side->other->gone);
 }
 
 static bool has_begun_in_order(const struct deed *deed)
@@ -279,6 +286,24 @@ static void forget_host(struct side *side, const struct host *host)
 	side->awaits_outcome = false;
 }
 
+static struct side *side_at(uint32_t index)
+{
+	return index % 2 ? &ledger.pairs[index / 2]->server : &ledger.pairs[index / 2]->client;
+}
+
+void ledger_before_close(const struct host *host)
+{
+	for (uint32_t i = 0; i < 2 * ledger.pair_count; i++)
+		if (side_at(i)->host == host)
+			side_at(i)->was_sound = !may_fail(side_at(i)->pair);
+}
+
+void ledger_on_clean_close(const struct host *host)
+{
+	for (uint32_t i = 0; i < 2 * ledger.pair_count; i++)
+		side_at(i)->was_drained |= side_at(i)->host == host && side_at(i)->was_sound;
+}
+
 void ledger_on_host_gone(const struct host *host)
 {
 	for (uint32_t i = 0; i < ledger.pair_count; i++) {
@@ -314,6 +339,10 @@ static void audit_side(const struct side *side)
 			deed->flags |= CCI_FLAG_BLOCKING;
 			ledger_on_completion(deed, CCI_SUCCESS);
 		}
+		REQUIRE(!side->was_drained || !deed->has_message || deed->delivered ||
+				deed->kind != DEED_SEND || side->other->gone ||
+				side->pair->attribute == CCI_CONN_ATTR_UU,
+			"a destroy succeeded and dropped message %u", deed_tag(deed));
 		if (!deed->completed || !deed->has_message)
 			continue;
 		REQUIRE(deed->status != CCI_SUCCESS || deed->delivered || side->other->gone ||

@@ -39,6 +39,7 @@ struct deed {
 	struct buffer local, remote;
 	bool must_be_refused; /* its remote handle is wrong from the start */
 	bool may_be_refused;  /* a region was deregistered under it */
+	bool is_too_late;     /* the peer had given the connection up before it began */
 	bool completed, delivered;
 	cci_status_t status;
 };
@@ -52,6 +53,8 @@ struct side {
 	bool awaits_outcome; /* CONNECT or ACCEPT */
 	bool gone;	     /* disconnected, or its endpoint was destroyed */
 	bool endpoint_gone;
+	bool was_sound;	  /* nothing had had a cause to fail when its endpoint began to close */
+	bool was_drained; /* and the destroy then said that it had dropped nothing */
 	bool broken;
 	bool keepalive_fired;
 	uint32_t deed_count;
@@ -95,6 +98,8 @@ void ledger_on_completion(struct deed *deed, cci_status_t status);
 void ledger_on_message(struct side *side, const uint8_t *bytes, uint32_t length);
 /* Memory may have changed: an RMA that has begun must not have passed one that it waits for. */
 void ledger_check_rma_order(struct side *side);
+void ledger_before_close(const struct host *host);
+void ledger_on_clean_close(const struct host *host);
 /* Call it before the endpoint is destroyed, and again after. */
 void ledger_on_host_gone(const struct host *host);
 

@@ -30,9 +30,13 @@ void program_start(struct program *program)
 
 void program_stop(struct program *program, bool killed)
 {
+	ledger_before_close(program->host);
 	ledger_on_host_gone(program->host);
 	program->held_count = 0;
-	(killed ? host_kill : host_close)(program->host);
+	if (killed)
+		host_kill(program->host);
+	else if (host_close(program->host) == CCI_SUCCESS)
+		ledger_on_clean_close(program->host);
 	ledger_on_host_gone(program->host);
 }
 
@@ -218,6 +222,7 @@ void program_operate(struct program *program)
 	bool was_broken = side->broken;
 
 	content_fill(message, deed->message_length, deed_tag(deed));
+	deed->is_too_late = side->other->gone;
 	side->deeds[side->deed_count++] = deed;
 
 	int status = deed->kind == DEED_SEND ? cci_send(side->connection, message,

@@ -19,7 +19,7 @@ START_TEST(a_post_during_a_destroy_fails_and_does_not_spin)
 
 	post(client, CCI_OP_SEND, CCI_FLAG_AT_MATCH, 1);
 	world_schedule(&other_thread, world.now_ns + MILLISECOND);
-	host_close(client);
+	ck_assert_int_eq(host_close(client), CCI_ETIMEDOUT);
 	ck_assert_int_eq(late_status, CCI_ERR_DISCONNECTED);
 }
 END_TEST
@@ -83,7 +83,7 @@ START_TEST(a_newer_connection_waits_until_the_old_one_has_nothing_in_flight)
 	ck_assert_int_eq(next_status(client), CCI_EAGAIN);
 	network.filter = NULL;
 	world_run_for(TIMEOUT_NS / 2);
-	ck_assert_int_eq(next_status(server), CCI_SUCCESS);
+	ck_assert_int_eq(next_status(server), CCI_ERR_DISCONNECTED);
 	ck_assert_int_eq(next_status(client), CCI_SUCCESS);
 	expect_server_to_reach_client();
 }

@@ -18,7 +18,7 @@ static void set_up(void)
 
 static void reopen_server(void)
 {
-	host_close(&hosts[SERVER]);
+	ck_assert_int_eq(host_close(&hosts[SERVER]), CCI_SUCCESS);
 	ck_assert_int_eq(host_open(&hosts[SERVER]), CCI_SUCCESS);
 }
 

@@ -141,7 +141,7 @@ START_TEST(a_flood_of_requests_is_bounded_and_traffic_goes_on)
 	struct flow flow;
 	cci_stats_t stats;
 
-	host_close(&hosts[SERVER]);
+	ck_assert_int_eq(host_close(&hosts[SERVER]), CCI_SUCCESS);
 	hosts[SERVER].max_pending = 500;
 	ck_assert_int_eq(host_open(&hosts[SERVER]), CCI_SUCCESS);
 	flow_start(&flow, &hosts[CLIENT], &hosts[SERVER], 64, 1);

@@ -101,6 +101,12 @@ void node_close(const struct node *node)
 	EXPECT_OK(cci_destroy_endpoint(node->endpoint));
 }
 
+int node_abandon(const struct node *node)
+{
+	option_set(node->endpoint, CCI_OPT_ENDPT_LINGER, 0);
+	return cci_destroy_endpoint(node->endpoint);
+}
+
 const char *uri_port(const char *uri)
 {
 	static _Thread_local char port[NODE_URI_BYTES];

@@ -47,6 +47,8 @@ struct node node_open_without_handle(void);
 /* With an address vector. */
 struct node node_open_addressed(const char *service);
 void node_close(const struct node *node);
+/* For one with work that cannot be delivered, which it gives up at once. Returns the status. */
+int node_abandon(const struct node *node);
 /* The port in a URI, as a service. */
 const char *uri_port(const char *uri);
 

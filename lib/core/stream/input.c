@@ -187,6 +187,7 @@ static bool take_record(struct stream *stream, struct reader *fields)
 			stream_make_ready(stream);
 		return true;
 	case RECORD_CLOSE:
+		connection->peer_has_closed = true;
 		connection_condemn(connection, CCI_ERR_DISCONNECTED);
 		return true;
 	case RECORD_REFERENCE:

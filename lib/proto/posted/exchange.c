@@ -55,6 +55,9 @@ bool exchange_awaits_peer(struct connection *connection)
 	struct exchange *exchange = exchange_of(connection);
 
 	check_progress(exchange);
+	/* Nobody is left to want what is still arriving. */
+	if (connection->endpoint->closing)
+		return !list_is_empty(&exchange->offers);
 	return !list_is_empty(&exchange->offers) || !list_is_empty(&exchange->pulling) ||
 	       exchange->receiving || exchange->arriving ||
 	       (!list_is_empty(&exchange->source->receives) && !connection->is_unwanted);

@@ -29,6 +29,7 @@ static void put_in_line(struct event *operation, const cci_op_t *op, struct offe
 	struct connection *connection = operation->connection;
 
 	operation->is_barrier = true;
+	operation->is_expendable = true;
 	if (exchange_of(connection))
 		exchange_of(connection)->has_unflushed = false;
 	counter_attach(operation, op->counter, op->flags);
@@ -137,6 +138,7 @@ static void start_parts(struct plan *plan, struct cci_counter *counter)
 			marker = CONTAINER_OF(plan->markers.next, struct offer, member);
 			list_remove(&marker->member);
 		}
+		part->is_hidden = true;
 		put_in_line(part, &op, marker);
 	}
 }
@@ -188,4 +190,19 @@ void flush_note_end(struct connection *connection, cci_status_t status)
 		office->unflushed = status;
 	if (exchange && exchange->peer && (is_for_all || !is_flushed))
 		exchange->peer->unflushed = status;
+}
+
+void flush_note_failure(struct connection *connection, cci_status_t status)
+{
+	const struct exchange *exchange = exchange_of(connection);
+
+	flush_note_end(connection, status);
+	if (!exchange)
+		return;
+	LIST_FOR_EACH (node, &exchange->offers) {
+		const struct offer *offer = CONTAINER_OF(node, struct offer, member);
+
+		if (!offer->id.key)
+			operation_fail(offer->operation, status);
+	}
 }

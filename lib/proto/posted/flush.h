@@ -13,5 +13,7 @@ cci_status_t flush_all(struct office *office, const cci_op_t *op);
 /* The connection's operations are about to fail. The next flush says so, unless one is among them.
  */
 void flush_note_end(struct connection *connection, cci_status_t status);
+/* The same when some fail and the connection goes on. Flushes that wait for long sends fail too. */
+void flush_note_failure(struct connection *connection, cci_status_t status);
 
 #endif

@@ -98,6 +98,8 @@ APART static cci_status_t send_by_carrier(struct event *operation, const cci_op_
 		return transfer_out_of_memory(operation);
 	}
 	send.carrier->report = REPORT_NEVER;
+	send.carrier->is_hidden = true;
+	send.carrier->is_expendable = is_offer;
 	counter_attach(operation, op->counter, op->flags);
 	if (is_offer) {
 		offer_park(send.offer);

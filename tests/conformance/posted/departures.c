@@ -109,7 +109,7 @@ static void peer_that_closes_fails_what_depends_on_it(void)
 	pair = pair_open(&client, &server, CCI_CONN_ATTR_RO);
 	start_clients_work();
 	send_what_will_wait(&server, pair.server);
-	node_close(&server);
+	EXPECT_STATUS(node_abandon(&server), CCI_ETIMEDOUT);
 	expect_clients_work_to_fail(CCI_ERR_DISCONNECTED, CCI_EVENT_NONE);
 	expect_only_the_short_message_to_outlive_its_sender();
 }

@@ -79,7 +79,7 @@ static void stop(struct host *host, bool killed)
 		host_kill(host);
 	} else {
 		book.closing = host;
-		host_close(host);
+		(void)host_close(host);
 		book.closing = NULL;
 	}
 	book_on_host_gone(host);
