@@ -12,6 +12,7 @@ plugin_options = {
 # The protocol does no I/O, so the simulator links it with a network of its own.
 sock_protocol_sources = files(
   'sock/batch.c',
+  'sock/bounces.c',
   'sock/congestion.c',
   'sock/cookies.c',
   'sock/flights.c',

@@ -1,5 +1,6 @@
 #include "sock/input.h"
 
+#include "sock/bounces.h"
 #include "sock/handshake.h"
 #include "sock/packet.h"
 #include "sock/secure.h"
@@ -10,8 +11,7 @@ enum {
 	CALL_BYTES = 4 << 10,
 	TRAIN_BYTES = 1 << 10,
 	BULK_PACKET_BYTES = 400,
-	SMALL_DATAGRAM_BYTES = 1200,
-	MAX_BOUNCES = 64
+	SMALL_DATAGRAM_BYTES = 1200
 };
 
 static enum fate fate_of(enum cci_ctp_delivery delivery)
@@ -101,6 +101,7 @@ static enum fate take_packet(struct peer *peer, const struct wire_header *header
 	if (peer->state == PEER_ACCEPTING)
 		peer_establish(peer);
 	peer->connection->heard_ns = peer->sock->now_ns;
+	peer->challenge = 0;
 	if (marked) {
 		peer->receiver.marks++;
 		PEER_COUNT(peer, congestion_marks, 1);
@@ -232,32 +233,6 @@ static uint64_t on_trains(struct sock *sock, struct peer *member, const struct t
 	return bytes;
 }
 
-/*
- * Only an open socket's absence counts, and only for a datagram that bears the peer's own id.
- * Anyone on the path can forge that, so a sealed datagram's does not.
- */
-static void take_bounces(struct sock *sock)
-{
-	for (int i = 0; i < MAX_BOUNCES; i++) {
-		const struct train *bounce = udp_next_bounce(sock->udp);
-
-		if (!bounce)
-			return;
-
-		struct reader quote = reader_of(bounce->bytes, bounce->length);
-		struct wire_header header;
-
-		if (sock->seal_bytes || !wire_read_header(&quote, &header) ||
-		    (header.kind != WIRE_PACKET && header.kind != WIRE_ACCEPT))
-			continue;
-
-		struct peer *peer = peer_find_remote(sock, header.id, &bounce->path.remote);
-
-		if (peer)
-			peer_end(peer, CCI_ERR_DISCONNECTED);
-	}
-}
-
 void input_catch_up(struct sock *sock)
 {
 	if (sock->peeked)
@@ -327,7 +302,7 @@ bool input_receive(struct sock *sock, enum cci_ctp_haste haste)
 	sock->streaming = !drained;
 	/* What a peer sent before it died comes first. */
 	if (drained)
-		take_bounces(sock);
+		bounces_take(sock);
 
 	uint32_t count = udp_receive_group(sock->udp, &trains, &member);
 

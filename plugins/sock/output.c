@@ -1,5 +1,6 @@
 #include "sock/output.h"
 
+#include "sock/bounces.h"
 #include "sock/handshake.h"
 #include "sock/packet.h"
 
@@ -235,6 +236,8 @@ static void serve_closing(struct peer *peer)
 
 static uint64_t serve(struct peer *peer)
 {
+	if (peer->challenge)
+		bounces_send_challenge(peer);
 	if (peer->state == PEER_OPEN)
 		return serve_open(peer);
 	if (peer->state == PEER_CLOSING)

@@ -62,6 +62,7 @@ bool packet_emit(struct peer *peer, const struct outline *outline, struct record
 		record->length = (uint16_t)min_u64(outline->length, writer.left - sizeof(uint64_t));
 		write_data(peer, &writer, record);
 	} else if (header.flags & WIRE_PADDED) {
+		write_u64(&writer, outline->padding);
 		memset(writer.at, 0, writer.left);
 		writer.at += writer.left;
 	}

@@ -10,6 +10,7 @@ struct outline {
 	uint8_t lane;
 	uint16_t room;
 	uint64_t offset, length; /* of the data, of which it takes as much as fits */
+	uint64_t padding;	 /* its first bytes; the rest are zeros */
 };
 
 bool packet_emit(struct peer *peer, const struct outline *outline, struct record *record);

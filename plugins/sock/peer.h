@@ -60,6 +60,7 @@ struct peer {
 	uint8_t tries; /* of the handshake's present step, or of CLOSE */
 	uint32_t max_message;
 	uint32_t sender_epoch;
+	uint64_t challenge;  /* 0 unless a datagram has bounced since the peer was heard */
 	struct list ready;   /* of the peers with something to send */
 	struct list lagging; /* of those whose ack waits for a reply, or of the gatherers */
 	struct timer timer;

@@ -131,6 +131,38 @@ START_TEST(killed_peer_is_noticed_at_the_next_send_and_harms_no_other)
 }
 END_TEST
 
+/* The burst uses up the ICMP messages that the far host will send for the moment. */
+START_TEST(killed_peer_is_noticed_after_a_burst)
+{
+	testbed_connect(_i);
+	offload_off();
+	child_kill(&peer.process);
+	EXPECT_STATUS(send_numbered(connection, 0, MAX_MESSAGE_BYTES, CCI_FLAG_BLOCKING),
+		      CCI_ERR_DISCONNECTED);
+}
+END_TEST
+
+START_TEST(one_port_unreachable_ends_no_connection_to_a_running_or_stopped_peer)
+{
+	const bool is_stopped = _i / FAMILIES;
+
+	testbed_connect(_i % FAMILIES);
+	expect_echoes(&client, connection);
+	if (is_stopped)
+		pause_peer();
+	filter_arrivals(&far, "numgen inc mod 1000000000 0 counter reject");
+	struct stream_state *stream = stream_begin(&(struct stream){
+		&client, &client, connection, .count = 10, .window = 1, .max_length = 100});
+
+	sleep_ms(OUTAGE_MS);
+	if (is_stopped)
+		resume_peer();
+	stream_finish(stream);
+	netns_run(near.netns, "nstat -asz IcmpInDestUnreachs Icmp6InDestUnreachs | grep -q ' 1 '");
+	peer_stop(&peer);
+}
+END_TEST
+
 START_TEST(peer_restarted_on_the_same_port_gets_nothing_meant_for_its_predecessor)
 {
 	struct peer_spec spec = peer_on_far_host(_i);
@@ -201,6 +233,10 @@ void add_outage_tests(Suite *suite)
 	tcase_add_test(topic, keepalive_notices_a_partition);
 	tcase_add_loop_test(topic, killed_peer_is_noticed_at_the_next_send_and_harms_no_other, 0,
 			    FAMILIES);
+	tcase_add_loop_test(topic, killed_peer_is_noticed_after_a_burst, 0, FAMILIES);
+	tcase_add_loop_test(topic,
+			    one_port_unreachable_ends_no_connection_to_a_running_or_stopped_peer, 0,
+			    2 * FAMILIES);
 	tcase_add_loop_test(topic,
 			    peer_restarted_on_the_same_port_gets_nothing_meant_for_its_predecessor,
 			    0, FAMILIES);

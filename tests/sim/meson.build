@@ -36,7 +36,7 @@ foreach name : ['addresses', 'aftermath']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name), 'trio.c',
     dependencies: sim_test_deps), timeout: 300)
 endforeach
-foreach name : ['seeds', 'paths', 'posted', 'postponed', 'requests', 'sharing', 'strangers']
+foreach name : ['seeds', 'bounces', 'paths', 'posted', 'postponed', 'requests', 'sharing', 'strangers']
   test('sim-' + name, executable('test-' + name, 'test_@0@.c'.format(name),
     dependencies: sim_test_deps), timeout: 300, priority: priority_long)
 endforeach
