@@ -123,8 +123,9 @@ static cci_status_t tiny_connect(struct cci_ctp_endpoint *endpoint,
 	if (connection->attribute > CCI_CONN_ATTR_UU)
 		return core->fail(CCI_ERR_NOT_IMPLEMENTED, "tiny has no multicast");
 
-	struct pipe *pipe = pipe_new(endpoint->state,
-				     socket(peer->any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
+	int fd = CCI_CTP_NEW_DESCRIPTOR(core,
+					socket(peer->any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
+	struct pipe *pipe = pipe_new(endpoint->state, fd);
 
 	if (!pipe)
 		return core->fail(CCI_ENOMEM, "out of memory or descriptors for a connection");
@@ -170,7 +171,8 @@ static bool tiny_transmit(struct cci_ctp_connection *connection)
 static void accept_pipe(struct cci_ctp_endpoint *endpoint)
 {
 	struct tiny *tiny = endpoint->state;
-	struct pipe *pipe = pipe_new(tiny, accept4(tiny->listener, NULL, NULL, SOCKET_FLAGS));
+	int fd = CCI_CTP_NEW_DESCRIPTOR(core, accept4(tiny->listener, NULL, NULL, SOCKET_FLAGS));
+	struct pipe *pipe = pipe_new(tiny, fd);
 
 	if (!pipe)
 		return;

@@ -381,7 +381,18 @@ struct cci_ctp_core {
 	 * that follows a refused write must never arrive.
 	 */
 	void (*rma_done)(struct cci_ctp_connection *connection, bool granted);
+
+	/*
+	 * Between these, no new descriptor gets a number from 0 to 2, which the program may have
+	 * closed and still print to. The core calls them around probe, describe and open. The
+	 * second takes -1 or the one descriptor that was made, and gives that or its replacement.
+	 */
+	void (*hold_stdio)(void);
+	int (*release_stdio)(int fd);
 };
+
+/* Evaluates a call that gives a new descriptor, or -1 and errno, between those two. */
+#define CCI_CTP_NEW_DESCRIPTOR(core, call) ((core)->hold_stdio(), (core)->release_stdio(call))
 
 /* A plugin exports one of these, named cci_ctp_plugin. */
 struct cci_ctp {

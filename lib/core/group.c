@@ -4,6 +4,7 @@
 #include "sys/clock.h"
 #include "sys/error.h"
 #include "util/readiness.h"
+#include "util/stdio_guard.h"
 
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@ cci_status_t group_open(bool with_handle, struct cci_group **made)
 
 	if (!group)
 		return error_set(CCI_ENOMEM, "out of memory for a group");
-	group->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	group->epoll_fd = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
 	if (group->epoll_fd < 0) {
 		cci_status_t status = error_set_errno(errno, "cannot make a group's descriptor");
 

@@ -6,6 +6,7 @@
 #include "sys/error.h"
 #include "sys/limit.h"
 #include "sys/log.h"
+#include "util/stdio_guard.h"
 
 #include <unistd.h>
 
@@ -121,9 +122,11 @@ static cci_status_t load(void)
 	}
 	log_configure();
 	limits_remember();
+	stdio_hold();
 
 	cci_status_t status = catalog_load(&core_upcalls, &catalog);
 
+	(void)stdio_release(-1);
 	if (status != CCI_SUCCESS) {
 		free(heirloom);
 		if (!init_count)
@@ -305,8 +308,10 @@ cci_status_t library_open_endpoint(cci_device_t *device, const char *service,
 
 	cci_status_t status = find_device(device, &plan.device);
 
+	stdio_hold();
 	if (plan.device)
 		status = open_endpoint(&plan, service, endpoint);
+	(void)stdio_release(-1);
 	leave();
 	return status;
 }

@@ -1,4 +1,5 @@
-error_sources = files('../sys/error.c', '../sys/limit.c', '../sys/tunables.c')
+error_sources = files('../sys/error.c', '../sys/limit.c', '../sys/tunables.c',
+  '../util/stdio_guard.c')
 log_sources = files('../sys/log.c', '../sys/log_file.c', '../sys/log_repeats.c')
 interface_sources = files('../sys/address.c', '../sys/interfaces.c', '../sys/routes.c')
 

@@ -2,6 +2,7 @@
 
 #include "sys/address.h"
 #include "sys/error.h"
+#include "util/stdio_guard.h"
 
 #include <netdb.h>
 #include <stdlib.h>
@@ -30,22 +31,20 @@ static cci_status_t take_literal(const struct host *host, struct resolved *resol
 	*address = host->literal;
 	if (!host->zone[0] || !address_is_link_local(address))
 		return CCI_SUCCESS;
+	stdio_hold();
 	address->v6.sin6_scope_id = zone_index(host->zone);
+	(void)stdio_release(-1);
 	if (address->v6.sin6_scope_id == 0)
 		return error_set(CCI_EADDRNOTAVAIL, "this host has no interface %s", host->zone);
 	return CCI_SUCCESS;
 }
 
-cci_status_t resolver_look_up(const struct host *host, struct resolved *resolved)
+static cci_status_t ask_for_name(const struct host *host, struct resolved *resolved)
 {
 	const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM};
 	struct addrinfo *answers;
-	int failure;
+	int failure = getaddrinfo(host->name, NULL, &hints, &answers);
 
-	resolved->count = 0;
-	if (host->literal.any.sa_family != AF_UNSPEC)
-		return take_literal(host, resolved);
-	failure = getaddrinfo(host->name, NULL, &hints, &answers);
 	if (failure == EAI_SYSTEM) {
 		error_set_errno(errno, host->name);
 		return error_set(CCI_EADDRNOTAVAIL, "cannot resolve %s", error_last());
@@ -61,4 +60,17 @@ cci_status_t resolver_look_up(const struct host *host, struct resolved *resolved
 	if (resolved->count == 0)
 		return error_set(CCI_EADDRNOTAVAIL, "%s has no IP address", host->name);
 	return CCI_SUCCESS;
+}
+
+cci_status_t resolver_look_up(const struct host *host, struct resolved *resolved)
+{
+	resolved->count = 0;
+	if (host->literal.any.sa_family != AF_UNSPEC)
+		return take_literal(host, resolved);
+	stdio_hold();
+
+	cci_status_t status = ask_for_name(host, resolved);
+
+	(void)stdio_release(-1);
+	return status;
 }

@@ -4,6 +4,7 @@
 #include "core/handshake.h"
 #include "sys/error.h"
 #include "sys/log.h"
+#include "util/stdio_guard.h"
 
 static struct link *link_of(struct cci_ctp_endpoint *endpoint)
 {
@@ -184,4 +185,6 @@ const struct cci_ctp_core core_upcalls = {
 	.stream_destination = give_destination,
 	.next_rma = give_rma,
 	.rma_done = on_rma_done,
+	.hold_stdio = stdio_hold,
+	.release_stdio = stdio_release,
 };

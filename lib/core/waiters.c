@@ -4,6 +4,7 @@
 #include "sys/clock.h"
 #include "sys/error.h"
 #include "util/readiness.h"
+#include "util/stdio_guard.h"
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -40,7 +41,7 @@ bool waiters_watch(const struct endpoint *endpoint, int epoll_fd)
 static bool open_queue_fd(struct waiters *waiters)
 {
 	if (waiters->queue_fd < 0)
-		waiters->queue_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+		waiters->queue_fd = NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
 	return waiters->queue_fd >= 0;
 }
 

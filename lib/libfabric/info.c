@@ -2,6 +2,7 @@
 #include "libfabric/info.h"
 
 #include "libfabric/domain.h"
+#include "util/stdio_guard.h"
 
 #include <unistd.h>
 
@@ -131,7 +132,7 @@ static bool is_on_the_route(const struct candidate *candidate)
 	    name_is_wildcard(&candidate->naming.own))
 		return true;
 
-	int probe = socket(peer.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int probe = NEW_DESCRIPTOR(socket(peer.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
 	bool is_found = probe >= 0 &&
 			connect(probe, &peer.any, (socklen_t)candidate->naming.bytes) == 0 &&
 			getsockname(probe, &source.any, &length) == 0;

@@ -1,5 +1,7 @@
 #include "libfabric/name.h"
 
+#include "util/stdio_guard.h"
+
 #include <arpa/inet.h>
 #include <netdb.h>
 
@@ -11,7 +13,12 @@ static bool look_up(const char *node, const char *service, int family, int flags
 		.ai_flags = flags, .ai_family = family, .ai_socktype = SOCK_STREAM};
 	struct addrinfo *found = NULL;
 
-	if (getaddrinfo(node, service, &hints, &found) != 0)
+	stdio_hold();
+
+	int failure = getaddrinfo(node, service, &hints, &found);
+
+	(void)stdio_release(-1);
+	if (failure)
 		return false;
 	memset(name, 0, sizeof(*name));
 	memcpy(name, found->ai_addr, min_u64(found->ai_addrlen, sizeof(*name)));

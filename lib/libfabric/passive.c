@@ -4,6 +4,7 @@
 #include "libfabric/eq.h"
 #include "libfabric/info.h"
 #include "util/readiness.h"
+#include "util/stdio_guard.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -383,7 +384,7 @@ int passive_open(struct fid_fabric *fabric, struct fi_info *info, struct fid_pep
 		.fabric = owner,
 		.info = fi_dupinfo(info),
 		.name = name,
-		.stop_fd = eventfd(0, EFD_CLOEXEC),
+		.stop_fd = NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC)),
 		.backlog = DEFAULT_BACKLOG};
 	list_init(&passive->invitations);
 	atomic_fetch_add(&owner->users, 1);

@@ -5,6 +5,7 @@
  */
 #include "libfabric/fabric.h"
 #include "libfabric/info.h"
+#include "util/stdio_guard.h"
 #include "util/thread.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -30,7 +31,10 @@ int provider_start_thread(pthread_t *thread, void *(*body)(void *), void *argume
 {
 	if (thread_start(thread, NULL, body, argument) != 0)
 		return -FI_ENOMEM;
+	/* Naming another thread opens a file. */
+	stdio_hold();
 	(void)pthread_setname_np(*thread, "cci-fi-connect");
+	(void)stdio_release(-1);
 	return 0;
 }
 

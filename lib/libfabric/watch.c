@@ -2,6 +2,7 @@
 
 #include "libfabric/port.h"
 #include "util/readiness.h"
+#include "util/stdio_guard.h"
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -46,8 +47,9 @@ int watch_open(struct watch *watch, enum fi_wait_obj wait_obj)
 	lock_init(&watch->news_lock, BIAS_AGAIN_AND_AGAIN);
 	if (wait_obj == FI_WAIT_NONE)
 		return 0;
-	watch->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	watch->bell_fd = watch->epoll_fd < 0 ? -1 : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	watch->epoll_fd = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
+	watch->bell_fd =
+		watch->epoll_fd < 0 ? -1 : NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
 
 	int result = watch->bell_fd < 0 ? -errno : include(watch, watch->bell_fd);
 

@@ -2,6 +2,7 @@
 
 #include "sys/tunables.h"
 #include "util/numbers.h"
+#include "util/stdio_guard.h"
 
 #include <inttypes.h>
 #include <linux/capability.h>
@@ -229,7 +230,7 @@ static bool blame_membership(char *sentence)
 	return blame_sysctl(sentence, "socket option memory", "net.core.optmem_max", 0);
 }
 
-bool limit_explain(int error, enum cci_ctp_resource resource, char sentence[LIMIT_SENTENCE_BYTES])
+static bool blame(int error, enum cci_ctp_resource resource, char sentence[LIMIT_SENTENCE_BYTES])
 {
 	if (resource == CCI_CTP_LOCKED_MEMORY && blame_locked_memory(sentence, error))
 		return true;
@@ -255,4 +256,14 @@ bool limit_explain(int error, enum cci_ctp_resource resource, char sentence[LIMI
 	default:
 		return false;
 	}
+}
+
+bool limit_explain(int error, enum cci_ctp_resource resource, char sentence[LIMIT_SENTENCE_BYTES])
+{
+	stdio_hold();
+
+	bool is_explained = blame(error, resource, sentence);
+
+	(void)stdio_release(-1);
+	return is_explained;
 }

@@ -1,5 +1,7 @@
 #include "sys/log_file.h"
 
+#include "util/stdio_guard.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -17,6 +19,8 @@ enum {
 static char pattern[PATH_MAX];
 static int fd = STDERR_FILENO;
 static char problem[PROBLEM_BYTES];
+/* What later takes the number of a stream that was closed may be the program's data. */
+static bool was_closed[STDERR_FILENO + 1];
 
 bool log_file_is_path(void)
 {
@@ -85,8 +89,9 @@ static bool open_path(void)
 	if (mistake)
 		return give_up("open", pattern, mistake);
 	/* Without O_NONBLOCK, a FIFO that nobody reads would hang cci_init. */
-	fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
-		  FILE_MODE);
+	fd = NEW_DESCRIPTOR(open(path,
+				 O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+				 FILE_MODE));
 	if (fd < 0)
 		return give_up("open", path, strerror(errno));
 	(void)fcntl(fd, F_SETFL, O_APPEND);
@@ -109,6 +114,8 @@ static bool start_with_directory(void)
 bool log_file_open(const char *name)
 {
 	log_file_close();
+	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+		was_closed[stream] = !stdio_is_open(stream);
 	if (strcmp(name, "stdout") == 0)
 		fd = STDOUT_FILENO;
 	if (fd == STDOUT_FILENO || !*name || strcmp(name, "stderr") == 0)
@@ -151,6 +158,8 @@ static int write_without_signal(const char *line, size_t length)
 
 bool log_file_write(const char *line, size_t length)
 {
+	if (!log_file_is_path() && was_closed[fd])
+		return true;
 	if (fd < 0 && !open_path())
 		return false;
 

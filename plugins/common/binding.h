@@ -44,9 +44,11 @@ static inline cci_status_t binding_check_peer(const struct cci_ctp_core *upcalls
 }
 
 /* Gives the errno of binding any port there and, with a peer, of routing to it. Sends nothing. */
-static inline int binding_try(union cci_ctp_address local, const union cci_ctp_address *peer)
+static inline int binding_try(const struct cci_ctp_core *upcalls, union cci_ctp_address local,
+			      const union cci_ctp_address *peer)
 {
-	int fd = socket(local.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = CCI_CTP_NEW_DESCRIPTOR(
+		upcalls, socket(local.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 	int error = 0;
 
 	if (fd < 0)
@@ -60,9 +62,10 @@ static inline int binding_try(union cci_ctp_address local, const union cci_ctp_a
 }
 
 /* Whether the address has left the host. */
-static inline bool binding_is_gone(const union cci_ctp_address *local)
+static inline bool binding_is_gone(const struct cci_ctp_core *upcalls,
+				   const union cci_ctp_address *local)
 {
-	int error = binding_try(*local, NULL);
+	int error = binding_try(upcalls, *local, NULL);
 
 	return error == EADDRNOTAVAIL || error == ENODEV;
 }

@@ -15,6 +15,7 @@
 #define HUNG_READ_NS SECOND
 
 struct key_reader {
+	const struct cci_ctp_core *core;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
 	bool has_thread;
@@ -33,7 +34,7 @@ static uint64_t now_ns(void)
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-struct key_reader *key_reader_new(const char *path)
+struct key_reader *key_reader_new(const struct cci_ctp_core *core, const char *path)
 {
 	size_t path_bytes = strlen(path) + 1;
 	struct key_reader *reader = calloc(1, sizeof(*reader) + path_bytes);
@@ -42,6 +43,7 @@ struct key_reader *key_reader_new(const char *path)
 		return NULL;
 	pthread_mutex_init(&reader->mutex, NULL);
 	pthread_cond_init(&reader->changed, NULL);
+	reader->core = core;
 	reader->hung_ns = NEVER;
 	memcpy(reader->path, path, path_bytes);
 	return reader;
@@ -89,7 +91,9 @@ static bool read_file(struct key_reader *reader)
 
 	reader->hung_ns = start_ns + HUNG_READ_NS;
 	pthread_mutex_unlock(&reader->mutex);
+	reader->core->hold_stdio();
 	reading.error = key_file_read(reader->path, &reading.list, reading.problem);
+	(void)reader->core->release_stdio(-1);
 
 	bool was_slow = now_ns() - start_ns >= SLOW_READ_NS;
 

@@ -8,6 +8,7 @@
 
 #include "crypto/key_file.h"
 
+#include <cci/ctp.h>
 #include <stdbool.h>
 
 struct key_reader;
@@ -19,7 +20,7 @@ struct key_reading {
 };
 
 /* NULL without memory. */
-struct key_reader *key_reader_new(const char *path);
+struct key_reader *key_reader_new(const struct cci_ctp_core *core, const char *path);
 /* Does not wait for a read that is under way. */
 void key_reader_free(struct key_reader *reader);
 

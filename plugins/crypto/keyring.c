@@ -119,7 +119,7 @@ cci_status_t keyring_open(const struct cci_ctp_core *core, const char *path,
 		return core->fail(CCI_ENOMEM, "out of memory for the keys");
 	keyring->core = core;
 	keyring->path = strdup(path);
-	keyring->reader = key_reader_new(path);
+	keyring->reader = key_reader_new(core, path);
 
 	cci_status_t status = keyring->path && keyring->reader
 				      ? fill(keyring)

@@ -24,7 +24,7 @@ cci_status_t memory_create(const char *name, size_t bytes, int *fd)
 	/* Going over it would raise SIGXFSZ. */
 	if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < bytes)
 		return core->fail_errno(EFBIG, "cannot make shared memory");
-	*fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	*fd = CCI_CTP_NEW_DESCRIPTOR(core, memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
 	if (*fd >= 0 && ftruncate(*fd, (off_t)bytes) == 0 && fcntl(*fd, F_ADD_SEALS, SEALS) == 0)
 		return CCI_SUCCESS;
 

@@ -225,7 +225,8 @@ static int call_at(const struct place *place, int fd, bool binds)
 	int error = 0;
 
 	if (snprintf(address.sun_path, room, "%s/%s", place->directory, place->file) >= (int)room) {
-		directory = open(place->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		directory = CCI_CTP_NEW_DESCRIPTOR(
+			core, open(place->directory, O_PATH | O_DIRECTORY | O_CLOEXEC));
 		if (directory < 0)
 			return errno;
 		if (snprintf(address.sun_path, room, "/proc/self/fd/%d/%s", directory,

@@ -172,7 +172,7 @@ cci_status_t pipe_connect(struct sm *sm, struct cci_ctp_connection *connection)
 	if (status != CCI_SUCCESS)
 		return status;
 
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCKET_FLAGS, 0);
+	int fd = CCI_CTP_NEW_DESCRIPTOR(core, socket(AF_UNIX, SOCK_SEQPACKET | SOCKET_FLAGS, 0));
 	struct pipe *pipe = fd < 0 ? NULL : pipe_new(sm, fd);
 
 	if (!pipe)
@@ -209,7 +209,8 @@ static void report_shortage(struct sm *sm)
 void pipes_accept(struct sm *sm, uint64_t now_ns)
 {
 	for (int i = 0; i < ACCEPT_BATCH; i++) {
-		int fd = accept4(sm->listener.fd, NULL, NULL, SOCKET_FLAGS);
+		int fd = CCI_CTP_NEW_DESCRIPTOR(core,
+						accept4(sm->listener.fd, NULL, NULL, SOCKET_FLAGS));
 		struct pipe *pipe = fd < 0 ? NULL : pipe_new(sm, fd);
 
 		if (!pipe && errno == EAGAIN)
@@ -295,9 +296,11 @@ void pipe_take_hello(struct pipe *pipe)
 		pipe_give_up(pipe);
 		return;
 	}
+	core->hold_stdio();
 
 	int error = hello_receive(pipe->fd, &hello, fds);
 
+	(void)core->release_stdio(-1);
 	if (error == EMFILE) {
 		(void)core->fail_errno(error, "cannot receive shared memory");
 		report_shortage(pipe->sm);

@@ -73,13 +73,13 @@ void address_check(struct tcp *tcp)
 
 	tcp->address_is_wanted = false;
 	tcp->address_check_ns = NEVER;
-	if (is_in_use && binding_is_gone(&tcp->local))
+	if (is_in_use && binding_is_gone(core, &tcp->local))
 		core->device_failed(tcp->endpoint);
 }
 
 bool address_can_reach(const struct tcp *tcp, const union cci_ctp_address *peer)
 {
-	int error = binding_try(tcp->local, peer);
+	int error = binding_try(core, tcp->local, peer);
 
 	return error != EADDRNOTAVAIL && error != ENETUNREACH;
 }

@@ -58,7 +58,7 @@ static cci_status_t explain(struct tcp *tcp, int error, const union cci_ctp_addr
 {
 	if (error == ENOMEM || error == ENOBUFS)
 		return core->fail_errno(ENOMEM, "cannot connect a TCP socket");
-	if (error != ECONNREFUSED && binding_is_gone(&tcp->local))
+	if (error != ECONNREFUSED && binding_is_gone(core, &tcp->local))
 		address_was_missed(tcp);
 	else if ((error == EADDRNOTAVAIL || error == EADDRINUSE) && address_can_reach(tcp, peer))
 		return core->fail(CCI_ENOBUFS,

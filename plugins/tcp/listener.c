@@ -116,14 +116,19 @@ static bool stops_every_accept(int error)
 	       error == EPERM || error == EACCES;
 }
 
+static int accept_client(const struct tcp *tcp)
+{
+	return CCI_CTP_NEW_DESCRIPTOR(core, accept4(tcp->listener, NULL, NULL, SOCKET_FLAGS));
+}
+
 void listener_accept(struct tcp *tcp)
 {
 	for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
-		int fd = accept4(tcp->listener, NULL, NULL, SOCKET_FLAGS);
+		int fd = accept_client(tcp);
 
 		/* It lacks a descriptor even if nobody waits, and only the first is known to. */
 		if (fd < 0 && i == 0 && listener_free_descriptor(tcp, errno))
-			fd = accept4(tcp->listener, NULL, NULL, SOCKET_FLAGS);
+			fd = accept_client(tcp);
 		if (fd >= 0) {
 			admit(tcp, fd);
 			limit_strangers(tcp);

@@ -26,7 +26,8 @@ static void limit_segments(const struct tcp *tcp, int fd)
 int socket_new(const struct tcp *tcp)
 {
 	const struct settings *settings = &tcp->settings;
-	int fd = socket(tcp->local.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+	int fd = CCI_CTP_NEW_DESCRIPTOR(
+		core, socket(tcp->local.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
 
 	if (fd < 0)
 		return -1;

@@ -1,11 +1,11 @@
 #include "verbs/events.h"
 
+#include "util/readiness.h"
 #include "verbs/manager.h"
 #include "verbs/peer.h"
 #include "verbs/site.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -139,6 +139,16 @@ static bool read_manager(struct verbs *verbs)
 	return true;
 }
 
+/* librdmacm opens a device when an event first names it. */
+static void take_manager_events(struct verbs *verbs)
+{
+	core->hold_stdio();
+	for (int i = 0; i < MAX_EVENTS_PER_LOOK; i++)
+		if (!read_manager(verbs))
+			break;
+	(void)core->release_stdio(-1);
+}
+
 void events_expect(struct verbs *verbs)
 {
 	verbs->eager_until_ns = core->now_ns(verbs->endpoint) + EAGER_NS;
@@ -154,7 +164,7 @@ bool events_look(struct verbs *verbs)
 	verbs->next_look_ns = verbs->now_ns + LOOK_INTERVAL_NS;
 	for (int i = 0; i < FD_COUNT; i++)
 		fds[i] = (struct pollfd){verbs->endpoint->descriptors[i], POLLIN, 0};
-	if (poll(fds, FD_COUNT, 0) <= 0)
+	if (wait_readable(fds, FD_COUNT, &(struct timespec){0}) <= 0)
 		return false;
 	if (fds[FD_COMPLETIONS].revents)
 		read_notice(verbs);
@@ -163,8 +173,7 @@ bool events_look(struct verbs *verbs)
 			break;
 	if (fds[FD_DEVICE].revents & (POLLERR | POLLHUP))
 		events_fail_device(verbs, "it was removed");
-	for (int i = 0; fds[FD_MANAGER].revents && i < MAX_EVENTS_PER_LOOK; i++)
-		if (!read_manager(verbs))
-			break;
+	if (fds[FD_MANAGER].revents)
+		take_manager_events(verbs);
 	return true;
 }

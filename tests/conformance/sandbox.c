@@ -1,9 +1,10 @@
 /* The library in a process that gives up what it can: descriptors, stdio and address families. */
 #include "conformance.h"
+#include "support/daemon.h"
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <sys/select.h>
 #include <unistd.h>
 
@@ -90,9 +91,53 @@ START_TEST(connections_and_waits_outlive_a_descriptor_limit_of_zero)
 }
 END_TEST
 
+START_TEST(closed_stdio_stays_closed_and_no_print_lands_anywhere)
+{
+	EXPECT_SYSCALL(setenv("CCI_LOG_FILE", "/dev/null", 1));
+	daemon_close_stdio();
+	library_init();
+	client = node_open();
+	server = node_open_without_handle();
+	EXPECT_OK(cci_group_open(&group, NULL));
+	EXPECT_OK(cci_set_group(server.endpoint, group));
+	for (int i = 0; i < 10; i++)
+		expect_delivery(pair_open(&client, &server, i % UNICAST_ATTRIBUTES).client,
+				&server);
+	daemon_expect_closed_stdio();
+}
+END_TEST
+
+START_TEST(stdio_that_is_closed_later_stays_closed_too)
+{
+	library_init();
+	client = node_open();
+	server = node_open();
+	daemon_close_stdio();
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
+	daemon_expect_closed_stdio();
+}
+END_TEST
+
+START_TEST(the_log_stays_out_of_what_takes_the_number_of_a_closed_stderr)
+{
+	EXPECT_SYSCALL(setenv("CCI_DEBUG", "all", 1));
+	EXPECT_SYSCALL(close(STDERR_FILENO));
+	library_init();
+
+	int data = memfd_create("data", 0);
+
+	ck_assert_int_eq(data, STDERR_FILENO);
+	client = node_open();
+	ck_assert_int_eq(lseek(data, 0, SEEK_END), 0);
+}
+END_TEST
+
 void add_sandbox_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "sandbox", setup_config, teardown_library);
 
 	tcase_add_loop_test(topic, connections_and_waits_outlive_a_descriptor_limit_of_zero, 0, 2);
+	tcase_add_test(topic, closed_stdio_stays_closed_and_no_print_lands_anywhere);
+	tcase_add_test(topic, stdio_that_is_closed_later_stays_closed_too);
+	tcase_add_test(topic, the_log_stays_out_of_what_takes_the_number_of_a_closed_stderr);
 }

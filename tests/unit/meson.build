@@ -14,7 +14,7 @@ test('unit',
 
 if has_openssl
   test('unit-sealing',
-    executable('unit-sealing', 'sealing.c', crypto_sources,
+    executable('unit-sealing', 'sealing.c', crypto_sources, '../../lib/util/stdio_guard.c',
       include_directories: [internal_inc, plugin_inc],
       dependencies: [support_dep, openssl_dep],
     ),

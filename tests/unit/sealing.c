@@ -3,6 +3,7 @@
 #include "support/runner.h"
 #include "unit.h"
 #include "util/bytes.h"
+#include "util/stdio_guard.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -28,7 +29,8 @@ static struct cci_ctp_session *sender, *receiver;
 
 static void open_keyring(void)
 {
-	static const struct cci_ctp_core core;
+	static const struct cci_ctp_core core = {.hold_stdio = stdio_hold,
+						 .release_stdio = stdio_release};
 	char path[32];
 	int fd = memfd_create("key", MFD_CLOEXEC);
 

@@ -12,7 +12,8 @@ enum {
 
 int udp_new_socket(sa_family_t family, int buffer_bytes)
 {
-	int fd = socket(family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = CCI_CTP_NEW_DESCRIPTOR(
+		core, socket(family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 
 	if (fd >= 0 && buffer_bytes) {
 		(void)set_int(fd, SOL_SOCKET, SO_RCVBUF, buffer_bytes);

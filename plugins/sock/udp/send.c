@@ -182,6 +182,6 @@ struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_
 		}
 		outcome.finished += sent ? sent : 1;
 	}
-	outcome.device_gone = unroutable && binding_is_gone(&udp->bound);
+	outcome.device_gone = unroutable && binding_is_gone(core, &udp->bound);
 	return outcome;
 }

@@ -11,6 +11,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+extern const struct cci_ctp_core *core;
+
 enum {
 	RECEIVE_SLOTS = 16,
 	/* One coalesced train. A shorter buffer would lose the rest. */

@@ -1,4 +1,5 @@
 /* Blocking reads and wait descriptors, of completion queues and event queues. */
+#include "support/daemon.h"
 #include "support/usage.h"
 #include "topics.h"
 
@@ -116,6 +117,18 @@ START_TEST(a_listener_sleeps_and_closes_with_a_descriptor_limit_of_zero)
 	expect_no_cpu_use(10 * BRIEF_MS);
 	SUCCEEDS(fi_close(&listener->fid));
 	usage_set_limit(RLIMIT_NOFILE, limit);
+}
+END_TEST
+
+START_TEST(closed_stdio_stays_closed)
+{
+	/* libfabric's own fi_getinfo makes descriptors too. */
+	site_open(endpoint_types[_i]);
+	daemon_close_stdio();
+	pair_prepare((struct side_spec){.wait = FI_WAIT_FD});
+	pair_start();
+	exchange(&sender, &receiver);
+	daemon_expect_closed_stdio();
 }
 END_TEST
 
@@ -300,6 +313,7 @@ void add_waiting(TCase *topic)
 		tcase_add_loop_test(topic, a_blocking_read_works_with_a_descriptor_limit_of_zero, 0,
 				    kinds);
 		tcase_add_test(topic, a_listener_sleeps_and_closes_with_a_descriptor_limit_of_zero);
+		tcase_add_loop_test(topic, closed_stdio_stays_closed, 0, ALL_TYPES);
 	}
 	if (on_cci()) /* sockets sleeps on, against fi_cq(3) */
 		tcase_add_test(topic, an_error_ends_a_blocking_read);
