@@ -1,7 +1,8 @@
 error_sources = files('../sys/error.c', '../sys/limit.c', '../sys/tunables.c',
   '../util/stdio_guard.c')
 log_sources = files('../sys/log.c', '../sys/log_file.c', '../sys/log_repeats.c')
-interface_sources = files('../sys/address.c', '../sys/interfaces.c', '../sys/routes.c')
+interface_sources = files('../sys/address.c', '../sys/host_addresses.c', '../sys/interfaces.c',
+  '../sys/routes.c')
 
 # Errors and logging, and what turns URIs and services into addresses.
 address_sources = error_sources + log_sources + interface_sources + files(

@@ -5,7 +5,6 @@
 #include "sys/routes.h"
 #include "util/ascii.h"
 
-#include <ifaddrs.h>
 #include <linux/ethtool.h>
 #include <linux/if.h>
 #include <linux/sockios.h>
@@ -31,22 +30,22 @@ static struct interface *find_exact(const struct interfaces *interfaces, const c
 }
 
 /* Returns NULL if the interface has gone in the meantime. */
-static struct interface *add_interface(struct interfaces *interfaces, const struct ifaddrs *entry)
+static struct interface *add_interface(struct interfaces *interfaces,
+				       const struct host_address *entry)
 {
 	struct interface *interface = &interfaces->list[interfaces->count];
 	struct ifreq index = {0};
 	struct ifreq mtu = {0};
 
-	if (!ask(interfaces, entry->ifa_name, SIOCGIFINDEX, &index) ||
-	    !ask(interfaces, entry->ifa_name, SIOCGIFMTU, &mtu))
+	if (!ask(interfaces, entry->interface, SIOCGIFINDEX, &index) ||
+	    !ask(interfaces, entry->interface, SIOCGIFMTU, &mtu))
 		return NULL;
-	(void)snprintf(interface->name, sizeof(interface->name), "%s", entry->ifa_name);
+	(void)snprintf(interface->name, sizeof(interface->name), "%s", entry->interface);
 	interface->index = (uint32_t)index.ifr_ifindex;
 	interface->mtu = (uint32_t)mtu.ifr_mtu;
 	/* RUNNING can follow the carrier a second late. */
-	interface->up =
-		(entry->ifa_flags & IFF_UP) && (entry->ifa_flags & (IFF_RUNNING | IFF_LOWER_UP));
-	interface->loopback = entry->ifa_flags & IFF_LOOPBACK;
+	interface->up = (entry->flags & IFF_UP) && (entry->flags & (IFF_RUNNING | IFF_LOWER_UP));
+	interface->loopback = entry->flags & IFF_LOOPBACK;
 	interfaces->count++;
 	return interface;
 }
@@ -68,9 +67,9 @@ static void fill_list(struct interfaces *interfaces)
 
 	routes_find_default(AF_INET, default_v4);
 	routes_find_default(AF_INET6, default_v6);
-	for (const struct ifaddrs *entry = interfaces->addresses; entry; entry = entry->ifa_next) {
-		struct interface *interface = find_exact(interfaces, entry->ifa_name);
-		union cci_ctp_address address;
+	for (size_t i = 0; i < interfaces->addresses.count; i++) {
+		const struct host_address *entry = &interfaces->addresses.list[i];
+		struct interface *interface = find_exact(interfaces, entry->interface);
 
 		if (!interface)
 			interface = add_interface(interfaces, entry);
@@ -78,8 +77,8 @@ static void fill_list(struct interfaces *interfaces)
 			continue;
 		interface->default_v4 = strcmp(interface->name, default_v4) == 0;
 		interface->default_v6 = strcmp(interface->name, default_v6) == 0;
-		if (address_from_sockaddr(entry->ifa_addr, &address))
-			add_address(interface, &address);
+		if (entry->address.any.sa_family != AF_UNSPEC)
+			add_address(interface, &entry->address);
 	}
 }
 
@@ -94,17 +93,14 @@ static cci_status_t fail_to_read(struct interfaces *interfaces)
 
 cci_status_t interfaces_read(struct interfaces *interfaces)
 {
-	size_t most = 1;
-
 	*interfaces = (struct interfaces){.control_socket = -1};
-	if (getifaddrs(&interfaces->addresses) != 0)
+	errno = host_addresses_read(&interfaces->addresses);
+	if (errno)
 		return fail_to_read(interfaces);
-	interfaces->control_socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	interfaces->control_socket = host_open_control_socket();
 	if (interfaces->control_socket < 0)
 		return fail_to_read(interfaces);
-	for (const struct ifaddrs *entry = interfaces->addresses; entry; entry = entry->ifa_next)
-		most++;
-	interfaces->list = calloc(most, sizeof(*interfaces->list));
+	interfaces->list = calloc(interfaces->addresses.count + 1, sizeof(*interfaces->list));
 	if (!interfaces->list)
 		return fail_to_read(interfaces);
 	fill_list(interfaces);
@@ -115,8 +111,7 @@ void interfaces_free(struct interfaces *interfaces)
 {
 	if (interfaces->control_socket >= 0)
 		close(interfaces->control_socket);
-	if (interfaces->addresses)
-		freeifaddrs(interfaces->addresses);
+	free(interfaces->addresses.list);
 	free(interfaces->list);
 	*interfaces = (struct interfaces){.control_socket = -1};
 }
@@ -142,12 +137,12 @@ static const struct interface *find_loopback(const struct interfaces *interfaces
 const struct interface *interfaces_find_address(const struct interfaces *interfaces,
 						const union cci_ctp_address *address)
 {
-	for (const struct ifaddrs *entry = interfaces->addresses; entry; entry = entry->ifa_next) {
-		union cci_ctp_address own;
+	for (size_t i = 0; i < interfaces->addresses.count; i++) {
+		const struct host_address *entry = &interfaces->addresses.list[i];
 
-		if (address_from_sockaddr(entry->ifa_addr, &own) &&
-		    address_same_host(&own, address))
-			return find_exact(interfaces, entry->ifa_name);
+		if (entry->address.any.sa_family != AF_UNSPEC &&
+		    address_same_host(&entry->address, address))
+			return find_exact(interfaces, entry->interface);
 	}
 	if (address->any.sa_family == AF_INET &&
 	    ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET)

@@ -2,8 +2,7 @@
 #ifndef SYS_INTERFACES_H
 #define SYS_INTERFACES_H
 
-#include <cci/ctp.h>
-#include <net/if.h>
+#include "sys/host_addresses.h"
 
 struct interface {
 	char name[IF_NAMESIZE];
@@ -19,7 +18,7 @@ struct interface {
 struct interfaces {
 	struct interface *list;
 	size_t count;
-	struct ifaddrs *addresses;
+	struct host_addresses addresses;
 	int control_socket;
 };
 

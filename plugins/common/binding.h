@@ -26,7 +26,11 @@ static inline cci_status_t binding_blame(const struct cci_ctp_core *upcalls, int
 		return upcalls->fail(CCI_EINVAL,
 				     "%s port %u needs privileges; choose one from 1024 up",
 				     protocol, port);
-	if (error == EADDRNOTAVAIL || error == EAFNOSUPPORT)
+	if (error == EAFNOSUPPORT)
+		return upcalls->fail(CCI_EADDRNOTAVAIL,
+				     "the host lacks the device's address family, or a sandbox "
+				     "forbids it to this process");
+	if (error == EADDRNOTAVAIL)
 		return upcalls->fail(CCI_EADDRNOTAVAIL,
 				     "this host does not have the device's address");
 	return CCI_SUCCESS;

@@ -8,6 +8,7 @@ verbs_credit_sources = files('credit.c')
 verbs_sources = verbs_credit_sources + files(
   '../../lib/sys/address.c',
   '../../lib/sys/clock.c',
+  '../../lib/sys/host_addresses.c',
   'buffers.c',
   'closing.c',
   'completions.c',

@@ -1,8 +1,8 @@
 #include "verbs/site.h"
 
 #include "sys/address.h"
+#include "sys/host_addresses.h"
 
-#include <ifaddrs.h>
 #include <limits.h>
 #include <net/if.h>
 #include <stdlib.h>
@@ -105,18 +105,17 @@ static int adopt(struct rdma_event_channel *channel, union cci_ctp_address addre
 /* Index 0 stands for every interface. */
 static int adopt_interface(struct rdma_event_channel *channel, uint32_t index, struct site *site)
 {
-	struct ifaddrs *all = NULL;
-	int error = getifaddrs(&all) == 0 ? 0 : errno;
+	struct host_addresses all;
+	int error = host_addresses_read(&all);
 
-	for (const struct ifaddrs *one = all; one && !error; one = one->ifa_next) {
-		union cci_ctp_address address;
+	for (size_t i = 0; i < all.count && !error; i++) {
+		const struct host_address *one = &all.list[i];
 
-		if (address_from_sockaddr(one->ifa_addr, &address) && one->ifa_flags & IFF_UP &&
-		    (!index || if_nametoindex(one->ifa_name) == index))
-			error = adopt(channel, address, site);
+		if (one->address.any.sa_family != AF_UNSPEC && one->flags & IFF_UP &&
+		    (!index || if_nametoindex(one->interface) == index))
+			error = adopt(channel, one->address, site);
 	}
-	if (all)
-		freeifaddrs(all);
+	free(all.list);
 	return error;
 }
 

@@ -1,6 +1,7 @@
 /* The library in a process that gives up what it can: descriptors, stdio and address families. */
 #include "conformance.h"
 #include "support/daemon.h"
+#include "support/families.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -132,6 +133,35 @@ START_TEST(the_log_stays_out_of_what_takes_the_number_of_a_closed_stderr)
 }
 END_TEST
 
+START_TEST(endpoints_work_where_netlink_is_forbidden)
+{
+	forbid_family(AF_NETLINK);
+	library_init();
+	client = node_open();
+	server = node_open();
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
+}
+END_TEST
+
+START_TEST(with_only_unix_sockets_sm_works_and_the_others_say_why_not)
+{
+	cci_endpoint_t *endpoint = NULL;
+
+	forbid_family(AF_NETLINK);
+	forbid_family(AF_INET);
+	forbid_family(AF_INET6);
+	library_init();
+	if (traits.has_ports) {
+		EXPECT_STATUS(cci_create_endpoint(NULL, 0, &endpoint, NULL), CCI_EADDRNOTAVAIL);
+		REQUIRE(strstr(cci_last_error(), "address family"), "%s", cci_last_error());
+		return;
+	}
+	client = node_open();
+	server = node_open();
+	expect_delivery(pair_open(&client, &server, CCI_CONN_ATTR_RO).client, &server);
+}
+END_TEST
+
 void add_sandbox_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "sandbox", setup_config, teardown_library);
@@ -140,4 +170,8 @@ void add_sandbox_tests(Suite *suite)
 	tcase_add_test(topic, closed_stdio_stays_closed_and_no_print_lands_anywhere);
 	tcase_add_test(topic, stdio_that_is_closed_later_stays_closed_too);
 	tcase_add_test(topic, the_log_stays_out_of_what_takes_the_number_of_a_closed_stderr);
+	tcase_add_test(topic, endpoints_work_where_netlink_is_forbidden);
+	/* verbs needs no socket, and the example plugin words its own errors. */
+	if (!traits.uses_rdma_core && strcmp(traits.transport, "tiny") != 0)
+		tcase_add_test(topic, with_only_unix_sockets_sm_works_and_the_others_say_why_not);
 }

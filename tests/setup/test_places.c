@@ -1,4 +1,5 @@
 /* Where configured devices and services end up on a host with several addresses. */
+#include "../support/families.h"
 #include "core/uri.h"
 #include "namespace.h"
 
@@ -143,6 +144,23 @@ START_TEST(a_peers_name_resolves_to_a_family_that_can_be_reached)
 }
 END_TEST
 
+START_TEST(places_are_the_same_where_netlink_is_forbidden)
+{
+	make_typical_host();
+	ip("link add bare0 type veth peer name bare1\nlink set bridge0 down\n");
+	forbid_family(AF_NETLINK);
+	assert_placed("", "sock://192.0.2.10:0", "sock://192.0.2.10:0");
+	assert_placed("interface = eth0", "sock://192.0.2.10:0", "sock://192.0.2.10:0");
+	ck_assert_uint_eq(device_at(0)->binding.mtu, 9000);
+	assert_placed("ip = 192.0.2.11", "sock://192.0.2.11:0", "sock://192.0.2.11:0");
+	assert_placed("ip = 2001:db8::10", "sock://[2001:db8::10]:0", "sock://[2001:db8::10]:0");
+	ck_assert_uint_eq(device_with("ip = fe80::20%port1")->binding.interface_index,
+			  if_nametoindex("port1"));
+	assert_down("ip = 172.17.0.1", "interface bridge0 is down");
+	assert_down("interface = bare0", "interface bare0 is down");
+}
+END_TEST
+
 int main(void)
 {
 	const TTest *tests[] = {
@@ -153,6 +171,7 @@ int main(void)
 		a_place_that_the_host_lacks_makes_the_device_down,
 		a_service_moves_the_endpoint_to_another_interface,
 		a_peers_name_resolves_to_a_family_that_can_be_reached,
+		places_are_the_same_where_netlink_is_forbidden,
 	};
 
 	return namespace_run("places", tests, COUNT(tests));
