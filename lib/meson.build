@@ -27,6 +27,7 @@ engine_sources = files(
   'api/stats.c',
   'core/affinity.c',
   'core/auto/links.c',
+  'core/closed_ports.c',
   'core/connection.c',
   'core/counter.c',
   'core/dial.c',

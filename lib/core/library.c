@@ -1,14 +1,19 @@
 #include "core/library.h"
 
+#include "core/closed_ports.h"
 #include "core/endpoint.h"
 #include "core/group.h"
 #include "core/upcalls.h"
+#include "sys/address.h"
+#include "sys/clock.h"
 #include "sys/error.h"
 #include "sys/limit.h"
 #include "sys/log.h"
 #include "util/stdio_guard.h"
 
 #include <unistd.h>
+
+#define PORT_PAUSE_NS (2 * MILLISECOND)
 
 enum {
 	/* For the lock, which the call that a signal has interrupted may hold for ever. */
@@ -163,6 +168,13 @@ static cci_status_t not_initialized(cci_status_t status)
 	return error_set(status, "the library is not initialized; call cci_init first");
 }
 
+static void discard(struct endpoint *endpoint)
+{
+	closed_ports_add(endpoint->links[0].ctp.port);
+	list_remove(&endpoint->member);
+	endpoint_free(endpoint);
+}
+
 /* In a child, what the parent's init had loaded takes over again. */
 static cci_status_t unload(void)
 {
@@ -176,8 +188,7 @@ static cci_status_t unload(void)
 	}
 	LIST_FOR_EACH (node, &endpoints) {
 		ending_finish(endpoint_at(node), &losses);
-		list_remove(node);
-		endpoint_free(endpoint_at(node));
+		discard(endpoint_at(node));
 	}
 	catalog_free(current);
 	current = heirloom ? heirloom->catalog : NULL;
@@ -272,6 +283,26 @@ cci_status_t library_find_device(cci_device_t *wanted, const struct device **dev
 	return status;
 }
 
+/* A port that was closed just now may be in use only because a new child has yet to let go. */
+static cci_status_t create_when_port_is_free(const struct endpoint_plan *plan,
+					     struct endpoint **endpoint)
+{
+	const struct timespec pause = clock_timespec(PORT_PAUSE_NS);
+	uint64_t pauses =
+		closed_ports_patience_ns(address_port(&plan->binding.address)) / PORT_PAUSE_NS;
+	struct error_memo earlier = error_save();
+	cci_status_t status = endpoint_create(plan, endpoint);
+
+	for (; status == CCI_EBUSY && pauses; pauses--) {
+		step_out();
+		(void)nanosleep(&pause, NULL);
+		step_back();
+		error_restore(&earlier);
+		status = endpoint_create(plan, endpoint);
+	}
+	return status;
+}
+
 static cci_status_t open_endpoint(struct endpoint_plan *plan, const char *service,
 				  struct endpoint **endpoint)
 {
@@ -287,9 +318,10 @@ static cci_status_t open_endpoint(struct endpoint_plan *plan, const char *servic
 	step_back();
 	plan->threads = catalog_progress(current);
 	if (status == CCI_SUCCESS)
-		status = endpoint_create(plan, endpoint);
+		status = create_when_port_is_free(plan, endpoint);
 	if (status != CCI_SUCCESS)
 		return status;
+	closed_ports_remove((*endpoint)->links[0].ctp.port);
 	list_append(&endpoints, &(*endpoint)->member);
 	atomic_store(&opener_pid, getpid());
 	return CCI_SUCCESS;
@@ -339,8 +371,7 @@ cci_status_t library_close_endpoint(const struct endpoint *endpoint)
 		ending_begin(found);
 		ending_finish(found, &losses);
 		step_back();
-		list_remove(&found->member);
-		endpoint_free(found);
+		discard(found);
 	}
 	leave();
 	return found ? losses_report(&losses)

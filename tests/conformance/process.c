@@ -2,8 +2,11 @@
 #include "conformance.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -187,6 +190,43 @@ START_TEST(forked_child_does_not_keep_the_port_in_use)
 }
 END_TEST
 
+static void dawdle(void)
+{
+	sleep_ms(SHORT_TIMEOUT_MS);
+}
+
+/* A child of posix_spawn or system runs no fork handler, and holds every descriptor until exec. */
+static pid_t start_slow_child(bool runs_handlers)
+{
+	pid_t pid = runs_handlers ? fork() : (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+
+	EXPECT_SYSCALL(pid);
+	if (pid == 0) {
+		dawdle();
+		syscall(SYS_exit_group, 0);
+	}
+	return pid;
+}
+
+START_TEST(an_address_can_be_opened_again_at_once_however_slow_a_new_child_is)
+{
+	/* Before the library's handler. */
+	ck_assert_int_eq(pthread_atfork(NULL, NULL, dawdle), 0);
+	start_and_connect();
+
+	pid_t pid = start_slow_child(_i);
+
+	node_close(&server);
+
+	struct node successor = node_open_at(NULL, service_of(&server));
+
+	ck_assert_str_eq(successor.uri, server.uri);
+	expect_delivery(pair_open(&client, &successor, CCI_CONN_ATTR_RO).client, &successor);
+	EXPECT_SYSCALL(kill(pid, SIGKILL));
+	EXPECT_SYSCALL(waitpid(pid, NULL, 0));
+}
+END_TEST
+
 static void call_the_parent(int channel, const void *unused)
 {
 	char uri[NODE_URI_BYTES];
@@ -255,5 +295,7 @@ void add_process_tests(Suite *suite)
 	tcase_add_test(topic, idle_endpoints_with_many_connections_never_wake);
 	tcase_add_test(topic, forked_child_cannot_use_or_harm_inherited_endpoints);
 	tcase_add_test(topic, forked_child_does_not_keep_the_port_in_use);
+	tcase_add_loop_test(
+		topic, an_address_can_be_opened_again_at_once_however_slow_a_new_child_is, 0, 2);
 	tcase_add_test(topic, forked_child_may_init_and_make_its_own_endpoint);
 }

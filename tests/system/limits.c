@@ -1,6 +1,7 @@
 #include "support/usage.h"
 #include "system.h"
 
+#include <netinet/in.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -107,6 +108,29 @@ START_TEST(a_bufsize_that_is_capped_gets_a_warning_and_one_that_fits_none)
 }
 END_TEST
 
+START_TEST(a_closed_port_that_another_has_taken_is_refused_in_the_end)
+{
+	cci_endpoint_t *endpoint = NULL;
+
+	library_start(&sock_device, NULL);
+
+	struct node node = node_open();
+	struct sockaddr_in name = {AF_INET, htons((uint16_t)strtoul(uri_port(node.uri), NULL, 10)),
+				   .sin_addr = {htonl(INADDR_LOOPBACK)}};
+	int other = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	node_close(&node);
+	/* It may fail only because yet another has the port. */
+	REQUIRE(bind(other, (struct sockaddr *)&name, sizeof(name)) == 0 || errno == EADDRINUSE,
+		"bind: %s", strerror(errno));
+	EXPECT_STATUS(cci_create_endpoint_at(NULL, uri_port(node.uri), 0, &endpoint, NULL),
+		      CCI_EBUSY);
+	EXPECT_TEXT(cci_last_error(), "is in use");
+	close(other);
+	EXPECT_OK(cci_finalize());
+}
+END_TEST
+
 void add_limit_tests(Suite *suite)
 {
 	TCase *topic = add_topic(suite, "limits");
@@ -117,4 +141,5 @@ void add_limit_tests(Suite *suite)
 	tcase_add_test(topic, running_out_of_shared_memory_names_the_limit);
 	tcase_add_loop_test(topic, a_bufsize_that_is_capped_gets_a_warning_and_one_that_fits_none,
 			    0, 2);
+	tcase_add_test(topic, a_closed_port_that_another_has_taken_is_refused_in_the_end);
 }
