@@ -116,6 +116,9 @@ void ending_begin_exit(struct endpoint *endpoint)
 	/* The interrupted call has left the endpoint half changed, and will never let go of it. */
 	if (lock_is_held_here(&endpoint->engine.lock))
 		return;
+	/* With nothing to wait for, its connections may as well last until the process is gone. */
+	if (!endpoint->linger_us)
+		return;
 	atomic_store(&endpoint->ending.is_exiting, true);
 	ring_alarm(endpoint);
 }
