@@ -6,8 +6,10 @@
 #include "preload/watch.h"
 
 #include <cci/ext.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	MAX_CARRIERS = 8,
@@ -27,6 +29,23 @@ static enum {
 	UNLOADABLE
 } library;
 static bool are_paused;
+static uint32_t first_key_sources;
+static bool may_lack_key;
+
+static uint32_t count_key_sources(void)
+{
+	uint32_t sources = 0;
+
+	for (char **variable = environ; variable && *variable; variable++)
+		sources += fnmatch("CCI_*KEY_FILE=*", *variable, 0) == 0 ||
+			   fnmatch("CCI_CONFIG=*", *variable, 0) == 0;
+	return sources;
+}
+
+void carriers_note_environment(void)
+{
+	first_key_sources = count_key_sources();
+}
 
 /* The loader's lock may be held by a thread whose constructor wants the guard. */
 void carriers_load(void)
@@ -36,6 +55,8 @@ void carriers_load(void)
 
 	const struct rdma_descriptors earlier = own_list_rdma();
 
+	/* The library reads them only now, and some servers clear their environment. */
+	may_lack_key = count_key_sources() < first_key_sources;
 	library = LOADING;
 	guard_drop();
 
@@ -108,7 +129,7 @@ static bool create(struct carrier *carrier, int *handle)
 		 host);
 	cci_device_t *device = library == LOADED ? find_device(carrier->path, host) : NULL;
 
-	if (!device)
+	if (!device || (may_lack_key && carrier->path != PATH_SM))
 		return false;
 	if (carrier->path == PATH_SM)
 		return cci_create_endpoint(device, 0, &carrier->endpoint, handle) == CCI_SUCCESS;
@@ -126,11 +147,16 @@ static bool open_carrier(struct carrier *carrier)
 	own_adopt_rdma(&earlier);
 	if (!is_made)
 		return false;
-	/* A peer on this host may be stopped for as long as it likes. */
+	/*
+	 * A peer on this host may be stopped for as long as it likes. The shim sees to its own
+	 * exit, and with a linger the library would close the links while the program can still
+	 * write.
+	 */
 	if (set_option(endpoint, CCI_OPT_ENDPT_SEND_TIMEOUT,
 		       carrier->path == PATH_SM ? 0 : FAR_TIMEOUT_US) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, INT32_MAX) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, INT32_MAX) &&
+	    set_option(endpoint, CCI_OPT_ENDPT_LINGER, 0) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED, are_paused) && watch_handle(handle) &&
 	    cci_get_opt(endpoint, CCI_OPT_ENDPT_URI, &carrier->uri) == CCI_SUCCESS)
@@ -170,12 +196,7 @@ static void take(const struct carrier *carrier, cci_event_t *event)
 			break;
 		link_take(socket, event);
 		return;
-	case CCI_EVENT_SEND: /* only failures raise one, and CLOSED follows */
-		socket = socket_with(event->send.connection);
-		if (socket)
-			socket->stream.has_failed = true;
-		break;
-	case CCI_EVENT_CLOSED:
+	case CCI_EVENT_CLOSED: /* which also follows any failed send */
 		socket = socket_with(event->send.connection);
 		if (socket)
 			stream_lose_link(socket);

@@ -14,6 +14,8 @@ struct carrier {
 	struct address local; /* unless it is sm */
 };
 
+/* At the start of the process, with no guard. */
+void carriers_note_environment(void);
 /* These start and end the library, and drop the guard to do so. */
 void carriers_load(void);
 void carriers_unload(void);

@@ -14,6 +14,7 @@ _Thread_local struct thread this_thread;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t contenders;
+static _Atomic uint64_t sleep_count;
 
 static uint64_t bit_of(int number)
 {
@@ -57,12 +58,18 @@ void guard_sleep(uint64_t duration_ns)
 {
 	struct timespec duration = timespec_of(duration_ns);
 
+	sleep_count++;
 	guard_drop();
 	nanosleep(&duration, NULL);
 	guard_retake();
 }
 
-bool guard_enter(void)
+uint64_t guard_sleep_count(void)
+{
+	return sleep_count;
+}
+
+static void go_inside(void)
 {
 	int cancel_state = 0;
 
@@ -71,6 +78,11 @@ bool guard_enter(void)
 	atomic_signal_fence(memory_order_seq_cst);
 	this_thread.saved_errno = errno;
 	this_thread.cancel_state = cancel_state;
+}
+
+bool guard_enter(void)
+{
+	go_inside();
 	guard_retake();
 	return true;
 }
@@ -85,11 +97,10 @@ static void run_deferred_handlers(void)
 		change_mask(SIG_BLOCK, blocked_outside);
 }
 
-void guard_leave(void)
+static void go_outside(void)
 {
 	const int cancel_state = this_thread.cancel_state;
 
-	guard_drop();
 	errno = this_thread.saved_errno;
 	atomic_signal_fence(memory_order_seq_cst);
 	this_thread.is_inside = false;
@@ -97,6 +108,21 @@ void guard_leave(void)
 	pthread_setcancelstate(cancel_state, NULL);
 	if (this_thread.deferred)
 		run_deferred_handlers();
+}
+
+bool guard_try_enter(void)
+{
+	go_inside();
+	if (pthread_mutex_trylock(&lock) == 0)
+		return true;
+	go_outside();
+	return false;
+}
+
+void guard_leave(void)
+{
+	guard_drop();
+	go_outside();
 }
 
 void guard_end_scope(const bool *is_held)

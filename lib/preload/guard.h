@@ -34,6 +34,8 @@ extern _Thread_local struct thread this_thread __attribute__((tls_model("initial
 
 /* These keep errno. Entering gives true. */
 bool guard_enter(void);
+/* Gives false if another thread has the lock. */
+bool guard_try_enter(void);
 void guard_leave(void);
 void guard_end_scope(const bool *is_held);
 
@@ -43,6 +45,8 @@ void guard_retake(void);
 /* Lets in any thread that is waiting for the lock. */
 void guard_give_way(void);
 void guard_sleep(uint64_t duration_ns);
+/* By all threads. While it grows, the lock is not stuck. It needs no guard. */
+uint64_t guard_sleep_count(void);
 
 /* From a signal handler, with its arguments: the signal comes again when the thread leaves. */
 void guard_defer(int number, siginfo_t *info, void *context, bool restarts);

@@ -97,6 +97,13 @@ void interests_hand_back(struct socket *socket)
 		hand_back(INTEREST_OF(node, of_socket));
 }
 
+void interests_withdraw(struct socket *socket)
+{
+	LIST_FOR_EACH (node, &socket->interests)
+		if (INTEREST_OF(node, of_socket)->place == PLACE_KERNEL)
+			(void)ask_kernel(INTEREST_OF(node, of_socket), EPOLL_CTL_DEL);
+}
+
 void interests_stir(struct socket *socket, uint32_t events)
 {
 	events |= (events & EPOLLIN ? EPOLLRDNORM : 0) | (events & EPOLLOUT ? EPOLLWRNORM : 0);

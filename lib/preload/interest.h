@@ -26,6 +26,8 @@ void poller_disown_interests(struct poller *poller);
 
 void interests_hold(struct socket *socket);
 void interests_hand_back(struct socket *socket);
+/* Takes them out of the kernel's sets, as the last close of the socket would. */
+void interests_withdraw(struct socket *socket);
 void interests_stir(struct socket *socket, uint32_t events);
 /* Forgets those that were made through the descriptor. */
 void interests_drop(struct socket *socket, int fd);

@@ -17,18 +17,24 @@
 
 #define TICK_NS (4 * MILLISECOND)
 #define IDLE_NS (5 * SECOND)
+#define NAP_NS (100 * MICROSECOND)
 
 enum {
+	/* Unlike the clock, these do not run on while the whole process is stopped. */
+	STUCK_NAPS = 10000,
 	QUIET_TICKS = 3,
 	POKE_BATCH = 64
 };
 
 static struct list attended = {&attended, &attended};
-static int bell = -1;
+static _Atomic int bell = -1;
 static int pokes = -1;
 static uint64_t id;
-static bool is_running, must_stop;
+static _Atomic bool is_running;
+static bool must_stop;
+static void (*_Atomic errand)(void);
 static bool is_ticking; /* or awake */
+static _Thread_local bool is_keeper;
 static uint32_t ticks_left;
 static void (*on_idle)(void);
 
@@ -65,6 +71,12 @@ static uint64_t tick_all(uint64_t time_ns)
 	return next_ns;
 }
 
+void keeper_keep_time(void)
+{
+	if (is_keeper)
+		(void)tick_all(now_ns());
+}
+
 static void rest(uint64_t until_ns)
 {
 	struct pollfd fds[] = {{bell, POLLIN, 0}, {pokes, POLLIN, 0}, {-1, POLLIN, 0}};
@@ -88,26 +100,40 @@ static void rest(uint64_t until_ns)
 		continue;
 	guard_retake();
 	is_ticking = true;
-	if (fds[1].revents)
-		shares_review();
+	if (!fds[1].revents)
+		return;
+	FOR_EACH_SOCKET(node)
+	share_review(socket_of(node));
 }
 
 static void close_descriptors(void)
 {
-	own_close(&bell);
+	own_close(&(int){atomic_exchange(&bell, -1)});
 	own_close(&pokes);
 	is_running = false;
 	must_stop = false;
+}
+
+static void run_errand(void)
+{
+	void (*const function)(void) = errand;
+
+	if (!function)
+		return;
+	function();
+	errand = NULL;
 }
 
 static void *keep(void *unused)
 {
 	uint64_t idle_ns = NEVER;
 
+	is_keeper = true;
 	pthread_setname_np(pthread_self(), "cci-keeper");
 	guard_retake();
 	while (!must_stop) {
 		watch_look();
+		run_errand();
 
 		uint64_t time_ns = now_ns();
 		uint64_t next_ns = tick_all(time_ns);
@@ -168,8 +194,27 @@ void keeper_stop(void)
 	}
 }
 
+bool keeper_run(void (*function)(void))
+{
+	const struct timespec nap = timespec_of(NAP_NS);
+	uint64_t sleeps = guard_sleep_count();
+
+	if (!is_running)
+		return false;
+	errand = function;
+	(void)eventfd_write(bell, 1);
+	for (uint32_t naps = 0; errand && is_running && naps < STUCK_NAPS; naps++) {
+		nanosleep(&nap, NULL);
+		if (sleeps != guard_sleep_count())
+			naps = 0;
+		sleeps = guard_sleep_count();
+	}
+	return !atomic_exchange(&errand, NULL) || is_running;
+}
+
 void keeper_abandon(void)
 {
+	errand = NULL;
 	close_descriptors();
 }
 

@@ -13,6 +13,16 @@ bool keeper_start(void (*when_idle)(void));
 void keeper_stop(void);
 void keeper_abandon(void);
 
+/*
+ * Has the thread run the function, and waits for that. It needs no guard, and gives up if the
+ * thread is stuck, as it is behind a lock that the caller's interrupted code holds. False if there
+ * is no thread.
+ */
+bool keeper_run(void (*errand)(void));
+
+/* While an errand waits, this does the ticks that the thread would. Elsewhere it does nothing. */
+void keeper_keep_time(void);
+
 /* The program is at work, and may leave the carriers paused or the watch alone. */
 void keeper_alert(void);
 /* Has the stream ticked until it asks for no more. */

@@ -60,11 +60,13 @@ enum audit kernel_audit_reads(int fd, uint64_t counted)
 enum audit kernel_audit_writes(int fd, uint64_t counted, bool has_connected)
 {
 	for (int i = 0; i < AUDIT_TRIES; i++) {
-		uint64_t acked = info_of(fd).tcpi_bytes_acked;
-		uint64_t unacked = kernel_unacked(fd);
+		const struct tcp_info info = info_of(fd);
+		const uint64_t acked = info.tcpi_bytes_acked;
+		const bool is_empty = !info.tcpi_unacked && !info.tcpi_notsent_bytes;
+		const uint64_t unacked = is_empty ? 0 : kernel_unacked(fd);
 
 		/* The side that connected counts its SYN as a byte. */
-		if (info_of(fd).tcpi_bytes_acked == acked)
+		if (is_empty || info_of(fd).tcpi_bytes_acked == acked)
 			return acked + unacked == counted + has_connected ? AUDIT_AGREES
 									  : AUDIT_DIFFERS;
 	}

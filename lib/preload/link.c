@@ -71,12 +71,21 @@ static bool is_open(const struct stream *stream)
 /* Bytes that have passed the shim by, in either direction, have no place in the stream. */
 static void audit(struct socket *socket)
 {
-	struct stream *stream = &socket->stream;
+	socket->stream.is_broken |=
+		stream_has_stray_bytes(socket) || stream_has_written_unseen(socket);
+}
 
-	stream->is_broken |= stream_has_stray_bytes(socket) ||
-			     (stream->out == OUT_CCI &&
-			      kernel_audit_writes(socket->entry.fd, socket->tcp_bytes[OUTWARD],
-						  socket->has_connected) == AUDIT_DIFFERS);
+bool link_may_leave(const struct stream *stream)
+{
+	return is_open(stream) && !stream->sent_leave;
+}
+
+void link_ask_to_leave(struct stream *stream)
+{
+	if (!link_may_leave(stream))
+		return;
+	stream->sent_leave = true;
+	link_send(stream, MESSAGE_LEAVE, NULL, 0);
 }
 
 void link_stop(struct socket *socket)
@@ -98,12 +107,11 @@ void link_close(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
-	if (!stream->link || stream->sent_closed || stream->got_closed || stream->got_stop ||
-	    stream->held.bytes)
+	if (stream_needs_return(stream))
+		link_stop(socket);
+	if (!is_open(stream))
 		return;
 	audit(socket);
-	if (stream->out == OUT_RETURNING)
-		stream->out = OUT_CCI;
 	stream->sent_closed = true;
 	stream->has_written = true;
 	link_send(stream, MESSAGE_CLOSED, NULL, 0);
@@ -172,15 +180,18 @@ static bool take_move(struct socket *socket, struct reader *body)
 	return true;
 }
 
-static void take_closed(struct stream *stream)
+static void take_closed(struct socket *socket)
 {
+	struct stream *stream = &socket->stream;
+
 	stream->got_closed = true;
 	stream->awaits_moved = false;
 	stream->is_lossy = false;
-	stream->in = stream_owns_input(stream) ? IN_ENDED : IN_TCP;
-	stream->to_skip = 0;
+	if (stream->path == PATH_SM)
+		stream_echo_for_peer(socket);
+	else
+		stream->in = stream->in == IN_CCI ? IN_ENDED : IN_TCP;
 	stream->out = OUT_TCP;
-	queue_clear(&stream->returned);
 	queue_clear(&stream->held);
 }
 
@@ -214,9 +225,12 @@ void link_answer_stop(struct socket *socket)
 	stream->in = stream->unread.bytes ? IN_ECHOED : IN_TCP;
 }
 
-static bool take_returned(struct stream *stream)
+static bool take_returned(struct socket *socket)
 {
-	if (!stream->got_stop || stream->got_returned || still_to_return(stream))
+	struct stream *stream = &socket->stream;
+
+	if (!stream->got_stop || stream->got_returned || still_to_return(stream) ||
+	    stream_has_written_unseen(socket))
 		return false;
 	stream->got_returned = true;
 	if (stream->out == OUT_RETURNING)
@@ -239,9 +253,12 @@ static bool take_control(struct socket *socket, enum message type, struct reader
 		stream->awaits_moved = false;
 		return true;
 	case MESSAGE_CLOSED:
-		if (stream->got_returned || stream_has_stray_bytes(socket))
+		if (stream->got_stop || stream_has_stray_bytes(socket))
 			return false;
-		take_closed(stream);
+		take_closed(socket);
+		return true;
+	case MESSAGE_LEAVE:
+		stream->got_leave = true;
 		return true;
 	case MESSAGE_STOP:
 		link_answer_stop(socket);
@@ -251,7 +268,7 @@ static bool take_control(struct socket *socket, enum message type, struct reader
 		       body->left <= still_to_return(stream) &&
 		       queue_add_copy(&stream->returned, body->at, body->left);
 	case MESSAGE_RETURNED:
-		return take_returned(stream);
+		return take_returned(socket);
 	default:
 		return type == MESSAGE_CREDIT;
 	}

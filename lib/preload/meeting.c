@@ -25,6 +25,7 @@ enum {
 	/* The work between two looks doubles up to 2 to this power. */
 	MAX_LOOK_SHIFT = 8,
 	MAX_TRY_SHIFT = 30,
+	WORK_AFTER_FORK = 8,
 	REQUEST_BYTES = 1 + sizeof(struct siphash_key)
 };
 
@@ -79,6 +80,19 @@ void meeting_postpone(struct socket *socket)
 				   ? NEVER
 				   : socket->work + ((uint64_t)rules.move_after
 						     << min_u32(socket->tries++, MAX_TRY_SHIFT));
+}
+
+/* A fork says nothing against the connection. If the peer has asked, the peer sets the pace. */
+void meeting_plan_return(struct socket *socket)
+{
+	const struct stream *stream = &socket->stream;
+
+	if (stream->has_moved)
+		socket->tries = 0;
+	if (stream->has_moved && !socket->is_pinned && (stream->fork_ns || stream->got_leave))
+		socket->next_try = socket->work + min_u32(rules.move_after, WORK_AFTER_FORK);
+	else
+		meeting_postpone(socket);
 }
 
 static bool make_room(void)

@@ -34,7 +34,7 @@ struct meeting {
 	/* On one host. */
 	uint64_t peer_inode;
 	pid_t peer_pid;
-	bool has_shown_socket, has_seen_socket;
+	bool has_shown_socket;
 
 	/* Between hosts. */
 	uint64_t nonce, peer_nonce;
@@ -44,6 +44,8 @@ struct meeting {
 void meeting_try(struct socket *socket, bool is_rearming);
 /* Puts the next try off, for twice as long each time. */
 void meeting_postpone(struct socket *socket);
+/* Sets the next try of a socket that has just stopped being managed. */
+void meeting_plan_return(struct socket *socket);
 /* Its channel has input. */
 void meeting_listen(struct socket *socket);
 void meeting_tick(struct socket *socket, uint64_t time_ns);

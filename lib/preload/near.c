@@ -5,6 +5,8 @@
 #include "preload/kernel.h"
 #include "preload/own.h"
 #include "preload/rendezvous.h"
+#include "preload/rules.h"
+#include "preload/share.h"
 #include "util/bytes.h"
 
 #include <fcntl.h>
@@ -17,7 +19,7 @@
 enum note {
 	NOTE_CLAIM = 1, /* u32: the sender's descriptor for its socket */
 	NOTE_SOCKET,	/* with that socket */
-	NOTE_OFFER	/* the ticket and a URI */
+	NOTE_OFFER	/* the ticket and a URI, with the memory that peer.h describes */
 };
 
 enum {
@@ -75,14 +77,21 @@ static enum outcome look(struct socket *socket)
 	return OUTCOME_FOUND;
 }
 
-static enum outcome say(const struct meeting *meeting, const uint8_t *note,
-			const struct writer *end)
+/* The descriptor goes with the note, unless it is -1. */
+static bool say(const struct meeting *meeting, const uint8_t *note, const struct writer *end,
+		int fd)
 {
-	ssize_t length = end->at - note;
+	const struct cmsghdr header = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+	const ssize_t length = end->at - note;
+	union rights rights = {0};
+	const struct msghdr message = {.msg_iov = &(struct iovec){(void *)note, (size_t)length},
+				       .msg_iovlen = 1,
+				       .msg_control = rights.bytes,
+				       .msg_controllen = fd < 0 ? 0 : sizeof(rights.bytes)};
 
-	return !end->overrun && send(meeting->channel, note, (size_t)length, MSG_NOSIGNAL) == length
-		       ? OUTCOME_NOTHING
-		       : OUTCOME_FAILED;
+	memcpy(rights.bytes, &header, sizeof(header));
+	memcpy(rights.bytes + CMSG_LEN(0), &fd, sizeof(fd));
+	return !end->overrun && sendmsg(meeting->channel, &message, MSG_NOSIGNAL) == length;
 }
 
 static enum outcome claim(struct socket *socket)
@@ -92,24 +101,20 @@ static enum outcome claim(struct socket *socket)
 
 	write_u8(&writer, NOTE_CLAIM);
 	write_u32(&writer, (uint32_t)socket->entry.fd);
-	return say(&socket->meeting, note, &writer);
+	return say(&socket->meeting, note, &writer, -1) ? OUTCOME_NOTHING : OUTCOME_FAILED;
 }
 
 static bool show_socket(struct socket *socket)
 {
-	const struct cmsghdr header = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-	union rights rights = {0};
-	struct msghdr message = {.msg_iov = &(struct iovec){&(uint8_t){NOTE_SOCKET}, 1},
-				 .msg_iovlen = 1,
-				 .msg_control = rights.bytes,
-				 .msg_controllen = sizeof(rights.bytes)};
+	uint8_t note[1];
+	struct writer writer = writer_of(note, sizeof(note));
 
 	if (socket->meeting.has_shown_socket)
 		return true;
 	socket->meeting.has_shown_socket = true;
-	memcpy(rights.bytes, &header, sizeof(header));
-	memcpy(rights.bytes + CMSG_LEN(0), &socket->entry.fd, sizeof(int));
-	return sendmsg(socket->meeting.channel, &message, MSG_NOSIGNAL) == 1;
+	socket->is_with_peer = !share_has_heirs(socket);
+	write_u8(&writer, NOTE_SOCKET);
+	return say(&socket->meeting, note, &writer, socket->entry.fd);
 }
 
 /* A descriptor that only names the socket, as O_PATH gives, takes no option and proves nothing. */
@@ -137,29 +142,47 @@ static enum outcome take_claim(struct socket *socket, uint32_t fd)
 		       : OUTCOME_FAILED;
 }
 
-static enum outcome take_socket(struct socket *socket, int shown)
+static enum outcome offer(struct socket *socket)
 {
 	struct meeting *meeting = &socket->meeting;
 	uint8_t note[NOTE_BYTES];
 	struct writer writer = writer_of(note, sizeof(note));
-	if (meeting->has_seen_socket || !is_peers_socket(meeting, shown) || !show_socket(socket))
-		return OUTCOME_FAILED;
-	meeting->has_seen_socket = true;
-	if (!meeting->offers)
-		return OUTCOME_NOTHING;
+
 	if (getrandom(&meeting->ticket, sizeof(meeting->ticket), 0) != sizeof(meeting->ticket))
 		return OUTCOME_FAILED;
 	write_u8(&writer, NOTE_OFFER);
 	write_u64(&writer, meeting->ticket.low);
 	write_u64(&writer, meeting->ticket.high);
 	write_bytes(&writer, meeting->carrier->uri, strlen(meeting->carrier->uri));
-	return say(meeting, note, &writer) == OUTCOME_FAILED ? OUTCOME_FAILED : OUTCOME_OFFERED;
+
+	int records = peer_create_records(&socket->stream.peer,
+					  (size_t)max_u32(rules.sq_size, rules.rq_size) *
+						  RULES_QUEUE_UNIT);
+	const bool is_said = records >= 0 && say(meeting, note, &writer, records);
+
+	own_close(&records);
+	return is_said ? OUTCOME_OFFERED : OUTCOME_FAILED;
 }
 
-static enum outcome take_offer(struct meeting *meeting, struct reader *note,
+/* It keeps the descriptor of the right one. */
+static enum outcome take_socket(struct socket *socket, int *shown)
+{
+	struct peer *peer = &socket->stream.peer;
+
+	if (peer->fd >= 0 || !is_peers_socket(&socket->meeting, *shown) || !show_socket(socket))
+		return OUTCOME_FAILED;
+	peer->fd = *shown;
+	*shown = -1;
+	return socket->meeting.offers ? offer(socket) : OUTCOME_NOTHING;
+}
+
+static enum outcome take_offer(struct socket *socket, struct reader *note, int records,
 			       char uri[RENDEZVOUS_URI_BYTES])
 {
-	if (meeting->offers || !meeting->has_seen_socket)
+	struct meeting *meeting = &socket->meeting;
+	struct peer *peer = &socket->stream.peer;
+
+	if (meeting->offers || peer->fd < 0 || !peer_map_records(peer, records))
 		return OUTCOME_FAILED;
 	meeting->ticket.low = read_u64(note);
 	meeting->ticket.high = read_u64(note);
@@ -190,9 +213,9 @@ static enum outcome take_note(struct socket *socket, char uri[RENDEZVOUS_URI_BYT
 	if (kind == NOTE_CLAIM && note.left == sizeof(uint32_t))
 		outcome = take_claim(socket, read_u32(&note));
 	else if (kind == NOTE_SOCKET)
-		outcome = take_socket(socket, shown);
+		outcome = take_socket(socket, &shown);
 	else if (kind == NOTE_OFFER)
-		outcome = take_offer(&socket->meeting, &note, uri);
+		outcome = take_offer(socket, &note, shown, uri);
 	own_close(&shown);
 	return outcome;
 }

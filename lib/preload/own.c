@@ -46,11 +46,14 @@ static int copy_high(int fd)
 
 int own_adopt(int fd)
 {
-	int high = fd < 0 ? -1 : copy_high(fd);
+	if (fd < 0)
+		return fd;
 
-	if (high >= 0) {
+	const int copy = fd <= STDERR_FILENO ? own_copy(fd) : copy_high(fd);
+
+	if (copy >= 0 || fd <= STDERR_FILENO) {
 		(void)close(fd);
-		fd = high;
+		fd = copy;
 	}
 	mark(fd);
 	return fd;

@@ -8,7 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Gives the number that it has afterwards. A failed call's -1 passes, with its errno. */
+/* Gives the number that it has afterwards. A failed call's -1 passes, with its errno. One that
+ * could only be 0, 1 or 2 is closed, and gives -1. */
 int own_adopt(int fd);
 /* A copy of one of the program's, or -1. */
 int own_copy(int fd);

@@ -3,11 +3,13 @@
 #include "preload/clock.h"
 #include "preload/guard.h"
 #include "preload/interest.h"
-
+#include "preload/keeper.h"
+#include "preload/link.h"
 #include "preload/share.h"
 #include "preload/watch.h"
 
 #define PATIENCE_NS (60 * SECOND)
+#define FORK_PATIENCE_NS SECOND
 
 /* Returns whether it still is. */
 static bool press(struct socket *socket, bool (*is_busy)(struct socket *socket), bool gives_up)
@@ -35,6 +37,7 @@ void pin_await(struct socket *only, bool (*is_busy)(struct socket *socket))
 			return;
 		guard_sleep(clamp_u64(waited_ns / 8, 10 * MICROSECOND, 10 * MILLISECOND));
 		watch_look();
+		keeper_keep_time();
 	}
 }
 
@@ -100,12 +103,37 @@ void pin_sockets(bool (*is_chosen)(const struct socket *socket))
 	pin_await(NULL, is_leaving);
 }
 
+static bool delays_fork(struct socket *socket)
+{
+	return socket->entry.descriptors && !stream_is_settled(socket) &&
+	       now_ns() < socket->stream.fork_ns;
+}
+
+void pin_for_fork(void)
+{
+	FOR_EACH_SOCKET(node)
+	{
+		struct socket *socket = socket_of(node);
+
+		if (!socket->is_managed || !socket->entry.descriptors || socket->stream.fork_ns)
+			continue;
+		socket->stream.fork_ns = now_ns() + FORK_PATIENCE_NS;
+		socket->stream.is_hurried = true;
+		meeting_end(socket);
+		link_ask_to_leave(&socket->stream);
+		stream_review(socket);
+	}
+	pin_await(NULL, delays_fork);
+}
+
 /* What is lost already needs no waiting for. */
 static bool is_unflushed(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
-	bool is_parting =
-		stream->link && (stream->sent_stop || stream->sent_closed) && !stream->got_closed;
+	/* A peer that has not answered our STOP may be stopped, and can do without us. */
+	bool is_parting = stream->link &&
+			  (stream->got_stop || (stream->sent_closed && stream->path != PATH_SM)) &&
+			  !stream->got_closed;
 
 	return socket->is_managed && ((stream->out != OUT_LOST && stream_is_at_risk(stream)) ||
 				      is_parting || stream->to_skip);

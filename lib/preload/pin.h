@@ -17,6 +17,8 @@ void pin_descriptor(int fd, enum pin pin);
 void pin_socket(struct socket *socket, enum pin pin);
 /* Hands over all that the test chooses. */
 void pin_sockets(bool (*is_chosen)(const struct socket *socket));
+/* Takes all back for now, as far as their peers answer soon. */
+void pin_for_fork(void);
 /* Waits until nothing that has been written would be lost with this process. */
 void pin_flush(void);
 /* Waits while the test holds for the socket, or for any if that is NULL. It gives up by a reset. */

@@ -2,9 +2,11 @@
 
 #include "preload/calls/forks.h"
 #include "preload/calls/real.h"
+#include "preload/carrier.h"
 #include "preload/clock.h"
 #include "preload/descriptors.h"
 #include "preload/guard.h"
+#include "preload/keeper.h"
 #include "preload/link.h"
 #include "preload/pin.h"
 #include "preload/rules.h"
@@ -53,17 +55,10 @@ void process_prepare_spawn(void)
 }
 
 /* Its last message also carries the acks that the peer is still owed. */
-static void take_leave(struct socket *socket, bool is_final)
+static void take_leave(struct socket *socket)
 {
-	struct stream *stream = &socket->stream;
-
-	if (!socket->is_managed || !stream->link)
-		return;
-	/* It gets no more writes, so it need not wait for a peer that may be stopped. */
-	if (((is_final && stream->is_write_shut) || !socket->entry.descriptors) &&
-	    !stream->is_demanded)
-		link_close(socket);
-	link_send(stream, MESSAGE_CREDIT, NULL, 0);
+	if (socket->is_managed && socket->stream.link)
+		link_send(&socket->stream, MESSAGE_CREDIT, NULL, 0);
 }
 
 static bool any_awaits_answer(void)
@@ -79,7 +74,7 @@ static bool any_awaits_answer(void)
 	return false;
 }
 
-static void prepare_end(bool is_final)
+static void prepare_end(void)
 {
 	pin_sockets(may_have_heirs);
 	/* Bytes that have gone back to TCP are there for any reader. */
@@ -90,12 +85,18 @@ static void prepare_end(bool is_final)
 	if (sockets_managed())
 		sleepers_poll();
 	FOR_EACH_SOCKET(node)
-	take_leave(socket_of(node), is_final);
+	take_leave(socket_of(node));
 	if (sockets_managed())
 		sleepers_poll();
 	pin_flush();
 	FOR_EACH_SOCKET(node)
-	share_set_held(socket_of(node), false);
+	{
+		struct socket *socket = socket_of(node);
+
+		if (socket->is_managed && socket->stream.peer.echo.bytes)
+			peer_release(&socket->stream.peer);
+		share_set_held(socket, false);
+	}
 }
 
 void process_prepare_exec(void)
@@ -106,7 +107,7 @@ void process_prepare_exec(void)
 	GUARD_SCOPE;
 
 	pin_sockets(survives_exec);
-	prepare_end(false);
+	prepare_end();
 }
 
 int process_resume(int result)
@@ -125,14 +126,14 @@ int process_resume(int result)
 	return result;
 }
 
+/* The caller may be a handler that has interrupted the allocator, so it waits for no lock. */
 void process_prepare_exit(void)
 {
-	if (!can_act())
+	if (!can_act() || keeper_run(prepare_end) || !guard_try_enter())
 		return;
-
-	GUARD_SCOPE;
-
-	prepare_end(true);
+	FOR_EACH_SOCKET(node)
+	share_set_held(socket_of(node), false);
+	guard_leave();
 }
 
 static bool is_managed(const struct socket *socket)
@@ -170,6 +171,8 @@ __attribute__((constructor)) static void start(void)
 	real_resolve();
 	process_id = getpid();
 	stats_open();
+	carriers_note_environment();
+	(void)at_quick_exit(process_prepare_exit);
 	shim_is_on = rules_load(program_invocation_short_name, "libcci-preload") &&
 		     (rules_allow_any() || stats) && forks_watch();
 	errno = error;

@@ -31,8 +31,6 @@ uint32_t stream_events(struct socket *socket, uint32_t wanted)
 
 	uint32_t events = kernels_part(socket, wanted & (POLLIN | POLLOUT | POLLRDHUP), has_prefix);
 
-	if (wanted & POLLIN)
-		stream_note_look(stream);
 	if (stream->unread.bytes && !has_prefix)
 		events |= POLLIN;
 	if (stream->is_read_shut || stream->is_cut)

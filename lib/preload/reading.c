@@ -1,4 +1,6 @@
 /* The inward direction of a stream. */
+#include "preload/clock.h"
+#include "preload/keeper.h"
 #include "preload/kernel.h"
 #include "preload/link.h"
 #include "preload/rules.h"
@@ -6,6 +8,9 @@
 #include "util/bytes.h"
 
 #include <poll.h>
+
+/* A peer that is running sends its echo well within this. */
+#define SKIP_NS SECOND
 
 enum {
 	CREDITS_PER_WINDOW = 4
@@ -30,7 +35,6 @@ uint64_t stream_unread(struct socket *socket)
 	if (stream_owns_input(stream))
 		in_kernel = min_u64(in_kernel, prefix);
 
-	stream_note_look(stream);
 	return in_kernel + (in_kernel >= prefix ? stream->unread.bytes : 0);
 }
 
@@ -81,11 +85,31 @@ static bool is_read_unseen(const struct socket *socket)
 	       !(kernel_events(socket->entry.fd) & POLLERR);
 }
 
+void stream_echo_for_peer(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	/* A peer that has answered our STOP may have begun the echo itself. */
+	if (stream->got_returned)
+		return;
+	if (!stream_owns_input(stream) && !stream->unread.bytes) {
+		stream->in = IN_TCP;
+	} else if (kernel_audit_writes(stream->peer.fd, stream->move_offset,
+				       !socket->has_connected) != AUDIT_DIFFERS) {
+		peer_start_echo(&stream->peer, &stream->unread);
+		stream->in = IN_ECHOED;
+		stream->to_skip = 0;
+	} else if (stream->in == IN_CCI) {
+		stream->is_broken = true;
+	}
+	stream->got_returned = true;
+}
+
 void stream_match_echo(struct socket *socket)
 {
 	struct stream *stream = &socket->stream;
 
-	/* Until it has answered in full, the peer may still close instead. */
+	/* Until the peer has answered in full, it may die instead. */
 	if (stream->in != IN_ECHOED || (stream->link && !stream->got_returned))
 		return;
 
@@ -95,6 +119,8 @@ void stream_match_echo(struct socket *socket)
 	uint64_t skipped = discard(socket, min_u64(stream->to_skip, in_kernel));
 
 	stream->to_skip -= skipped;
+	if (skipped)
+		stream->skip_ns = 0;
 	in_kernel -= skipped;
 	if (!stream->to_skip && (in_kernel >= prefix + stream->unread.bytes ||
 				 (stream->is_hurried && stream->got_returned))) {
@@ -115,6 +141,17 @@ void stream_match_echo(struct socket *socket)
 	}
 	if (stream->in != IN_ECHOED)
 		socket_stir(socket, POLLIN | POLLRDHUP);
+}
+
+bool stream_awaits_skip(struct socket *socket)
+{
+	struct stream *stream = &socket->stream;
+
+	if (!socket->is_managed || !stream->to_skip)
+		return false;
+	if (!stream->skip_ns)
+		stream->skip_ns = now_ns() + SKIP_NS;
+	return now_ns() < stream->skip_ns;
 }
 
 static ssize_t read_view(struct socket *socket, struct span *span, struct view *view, int flags)
@@ -167,7 +204,11 @@ static size_t read_queue(struct socket *socket, struct span *span, int flags)
 		return count;
 	queue_drop(&stream->unread, count);
 	stream->consumed += count;
+	peer_publish_consumed(&stream->peer, stream->consumed);
 	stream->is_touched = true;
+	/* Its tick sends the credit. */
+	if (stream->path != PATH_SM)
+		keeper_attend(socket);
 	if (stream->in == IN_ECHOED)
 		stream->to_skip += count;
 	STATS_ADD(bytes[stream->in == IN_ECHOED ? PATH_TCP : stream->path][INWARD], count);
@@ -205,7 +246,6 @@ ssize_t stream_read(struct socket *socket, struct span *span, int flags)
 	struct stream *stream = &socket->stream;
 	ssize_t count = -EAGAIN;
 
-	stream_note_look(stream);
 	if (!span->left)
 		return 0;
 	stream_match_echo(socket);

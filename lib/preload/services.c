@@ -20,7 +20,10 @@ static void close_all(void)
 	{
 		struct socket *socket = socket_of(node);
 
-		if (socket->is_managed && !queue_return_events(&socket->stream.unread)) {
+		if (!socket->is_managed)
+			continue;
+		peer_release(&socket->stream.peer);
+		if (!queue_return_events(&socket->stream.unread)) {
 			queue_clear(&socket->stream.unread);
 			stream_reset(socket);
 		}

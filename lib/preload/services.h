@@ -7,7 +7,8 @@
 bool services_start(void);
 /* Whether they are being stopped, so that no meeting may start. */
 bool services_are_stopping(void);
-/* Takes every connection back to TCP for now, and closes all our descriptors. Drops the guard. */
+/* Takes every connection back to TCP for now, and ends our threads and descriptors. Drops the
+ * guard. */
 void services_evict(void);
 /* In a forked child. */
 void services_abandon(void);

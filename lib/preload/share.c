@@ -11,6 +11,8 @@
 #include <sys/mman.h>
 
 #define PATIENCE_NS (60 * SECOND)
+/* A keeper is also out of reach from another network namespace, and then answers at its tick. */
+#define TICK_PATIENCE_NS SECOND
 
 /* The shares that one fork has made, as this process sees them. */
 struct sheet {
@@ -39,7 +41,8 @@ static void await_return(struct socket *socket)
 	for (uint64_t keeper = share->keeper; keeper; keeper = share->keeper) {
 		uint64_t waited_ns = now_ns() - start_ns;
 
-		if ((!keeper_poke(keeper) || waited_ns >= PATIENCE_NS) && share->keeper) {
+		if (waited_ns >= (keeper_poke(keeper) ? PATIENCE_NS : TICK_PATIENCE_NS) &&
+		    share->keeper) {
 			(void)kernel_reset(socket->entry.fd);
 			STATS_ADD(reset, 1);
 			return;
@@ -151,6 +154,7 @@ void shares_prepare_fork(void)
 
 	FOR_EACH_SOCKET(node)
 	{
+		socket_of(node)->is_with_peer = false;
 		count += needs_share(socket_of(node));
 		/* The peer must not find a process that may never use the socket again. */
 		if (!socket_of(node)->is_managed)
@@ -174,20 +178,24 @@ void shares_prepare_fork(void)
 void shares_count_child(void)
 {
 	FOR_EACH_SOCKET(node)
-	if (socket_of(node)->holds_share && socket_of(node)->entry.descriptors)
-		socket_of(node)->share->holders++;
-}
-
-void shares_review(void)
-{
-	FOR_EACH_SOCKET(node)
 	{
 		struct socket *socket = socket_of(node);
 
-		if (socket->is_managed && socket->share && socket->share->is_contested) {
-			socket->is_pinned = true;
-			stream_demand(&socket->stream);
-			stream_leave(socket);
-		}
+		if (socket->holds_share && socket->entry.descriptors)
+			socket->share->holders++;
+		if (socket->is_managed)
+			keeper_attend(socket);
 	}
+}
+
+void share_review(struct socket *socket)
+{
+	if (!socket->is_managed || !socket->share || !socket->share->is_contested)
+		return;
+	socket->is_pinned = true;
+	stream_demand(&socket->stream);
+	stream_leave(socket);
+	/* The rest of an echo may fit only once the other process reads. */
+	if (socket->stream.peer.echo.bytes && stream_is_settled(socket))
+		share_end_managing(socket);
 }

@@ -1,6 +1,7 @@
 /*
- * Sockets that several processes hold after a fork. The first to use one may move it. If another
- * uses it too, it goes back to TCP for good. Guard held, unless it says otherwise.
+ * Sockets that several processes hold after a fork. The first to use one may move it while it keeps
+ * it busy. If another uses it too, it goes back to TCP for good. Guard held, unless it says
+ * otherwise.
  */
 #ifndef PRELOAD_SHARE_H
 #define PRELOAD_SHARE_H
@@ -35,12 +36,12 @@ void share_end_managing(struct socket *socket);
 void share_set_held(struct socket *socket, bool is_held);
 /* Whether another process may have the socket open. */
 bool share_has_heirs(const struct socket *socket);
+/* Starts to give it back if it is contested. */
+void share_review(struct socket *socket);
 void share_drop(struct socket *socket);
 
 /* Gives every socket a share, or else pins it. */
 void shares_prepare_fork(void);
 void shares_count_child(void);
-/* Starts to give back those that are contested. */
-void shares_review(void);
 
 #endif

@@ -54,6 +54,7 @@ void socket_track(int fd, bool has_connected)
 	socket->tries = 0;
 	socket->has_connected = has_connected;
 	socket->awaits_rearm = false;
+	socket->is_with_peer = false;
 	list_init(&socket->interests);
 	list_append(&sockets, &socket->member);
 	table_set(fd, &socket->entry);
@@ -98,6 +99,8 @@ void socket_lose_descriptor(struct socket *socket, int fd, bool is_open)
 {
 	struct entry *entry = &socket->entry;
 
+	if (is_open && entry->descriptors == 1 && socket->is_with_peer)
+		interests_withdraw(socket);
 	interests_drop(socket, --entry->descriptors ? fd : ANY_DESCRIPTOR);
 	if (entry->fd != fd)
 		return;
@@ -135,13 +138,14 @@ void socket_release(struct socket *socket)
 {
 	watch_forget(socket->entry.fd);
 	list_remove(&socket->attended);
+	peer_release(&socket->stream.peer);
 	socket->is_managed = false;
 	managed_count--;
 	interests_hand_back(socket);
 	share_end_managing(socket);
 	sleepers_wake(socket);
 	if (socket->entry.descriptors) {
-		meeting_postpone(socket);
+		meeting_plan_return(socket);
 		return;
 	}
 	if (table_has(socket->entry.fd, ENTRY_OWN))

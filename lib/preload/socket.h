@@ -31,6 +31,7 @@ struct socket {
 	bool holds_share;   /* and counts among its holders */
 	bool has_connected; /* and was not accepted */
 	bool awaits_rearm;  /* the next try is up to its one-shot interest */
+	bool is_with_peer;  /* whose shim may hold it open for a moment more, and no child does */
 	bool expects_event; /* that ends a cci_connect or cci_accept, with this as its context */
 	struct list member;
 	struct list attended; /* by the keeper */

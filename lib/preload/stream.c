@@ -54,7 +54,7 @@ void stream_read_settings(struct socket *socket)
 
 void stream_start(struct socket *socket)
 {
-	socket->stream = (struct stream){.path = socket->meeting.path};
+	socket->stream = (struct stream){.path = socket->meeting.path, .peer.fd = -1};
 	stream_read_settings(socket);
 }
 
@@ -86,6 +86,7 @@ void stream_reset(struct socket *socket)
 	STATS_ADD(reset, 1);
 	meeting_end(socket);
 	stream_drop_link(stream);
+	peer_release(&stream->peer);
 	queue_clear(&stream->returned);
 	queue_clear(&stream->held);
 	stream->in = IN_ENDED;
@@ -154,7 +155,7 @@ static void begin_closing(struct socket *socket)
 	if (socket->stream.is_demanded || share_has_heirs(socket)) {
 		stream_demand(&socket->stream);
 		link_stop(socket);
-	} else if (!socket->stream.sent_stop) {
+	} else {
 		link_close(socket);
 	}
 }
@@ -226,12 +227,15 @@ static void take_steps(struct socket *socket)
 	if (stream->stop_is_waiting)
 		link_answer_stop(socket);
 	stream_invite(socket);
+	if ((ending_ns && stream_needs_return(stream)) ||
+	    (stream->got_leave && !streams_expect_death()))
+		link_stop(socket);
 	if (stream->out == OUT_BACKLOG)
 		stream_write_backlog(socket);
-	if (stream->link && link_is_finished(stream)) {
-		stream->secured = stream->sent;
+	if (stream->link && link_is_finished(stream))
 		stream_drop_link(stream);
-	}
+	if (!stream->link && socket->meeting.stage == MEETING_IDLE)
+		peer_finish(&stream->peer);
 	stream_match_echo(socket);
 	if (stream->doubt_ns)
 		stream_resolve_doubt(socket);
@@ -262,7 +266,8 @@ void stream_review(struct socket *socket)
 	if (is_closed && can_finish_closing(socket))
 		finish_closing(socket);
 	else if (socket->entry.descriptors && stream_is_settled(socket) && !stream->link &&
-		 !stream->unread.bytes && stream->in != IN_ECHOED && !stream->is_cut)
+		 !stream->unread.bytes && stream->in != IN_ECHOED && !stream->is_cut &&
+		 !stream->peer.echo.bytes)
 		socket_release(socket);
 	else
 		keeper_attend(socket);
@@ -276,6 +281,8 @@ void stream_abandon(struct stream *stream)
 	queue_abandon(&stream->unread);
 	queue_abandon(&stream->returned);
 	queue_abandon(&stream->held);
+	queue_abandon(&stream->peer.echo);
+	peer_release(&stream->peer);
 	set_mixed(stream, false);
-	*stream = (struct stream){0};
+	*stream = (struct stream){.peer.fd = -1};
 }

@@ -7,6 +7,7 @@
 #define PRELOAD_STREAM_H
 
 #include "preload/path.h"
+#include "preload/peer.h"
 #include "preload/queue.h"
 
 #include <poll.h>
@@ -38,6 +39,7 @@ enum outflow {
 struct stream {
 	cci_connection_t *link;
 	enum path path;
+	struct peer peer; /* on sm */
 
 	enum inflow in;
 	struct queue unread;
@@ -47,26 +49,25 @@ struct stream {
 	uint64_t to_skip; /* of the echo, because it has been read meanwhile */
 	bool is_read_shut;
 	bool is_lying_unread; /* since a tick, so that a death would reset, as on TCP */
-	bool is_touched;      /* by a reader, since the last tick */
+	bool is_touched;      /* by a read, since the last tick */
 
 	enum outflow out;
 	struct queue returned, held;
 	uint64_t sent, credited;
-	uint64_t secured; /* what is known to outlive this process */
 	uint32_t out_window;
 	uint64_t capacity; /* what the kernel would take of all that is written and unread */
 	uint64_t unacked;  /* on TCP, when last asked */
 	bool awaits_moved;
 	bool is_write_shut;
+	bool is_spilling; /* the last message did not get into shared memory at once */
 	bool wants_room;
 	bool has_written; /* since the last tick */
 
 	bool owes_shutdown[DIRECTION_COUNT];
 	bool has_moved;
-	bool sent_stop, got_stop, got_returned;
+	bool sent_leave, got_leave, sent_stop, got_stop, got_returned;
 	bool sent_closed, got_closed;
-	bool has_failed;      /* a send, perhaps one with no bytes of the stream */
-	bool is_lossy;	      /* some may not have arrived */
+	bool is_lossy;	      /* some bytes may not have arrived */
 	bool is_broken;	      /* only a reset will do */
 	bool is_mixed;	      /* the kernel has a part in its readiness */
 	bool stop_is_waiting; /* for an answer, which a process that is ending does not give */
@@ -87,8 +88,12 @@ struct stream {
 	uint64_t alarm_ns;	/* TCP has shown something that the link has not explained */
 	uint64_t doubt_ns;	/* the link has ended, and TCP has not */
 	uint64_t neglect_ns;	/* nobody reads */
+	uint64_t idle_ns;	/* nobody uses it, and another process may */
+	uint64_t fork_ns;	/* a fork waits no longer for it to go back */
+	uint64_t skip_ns;	/* a read waits no longer for the echo of what it took */
 	uint64_t written_ns;	/* when a tick last found has_written */
 	uint64_t read_in_doubt; /* from TCP, when that deadline was set */
+	uint64_t idle_bytes;	/* read and written, when that one was */
 };
 
 /* Whether TCP must not be read beyond move_offset. */
@@ -97,10 +102,11 @@ static inline bool stream_owns_input(const struct stream *stream)
 	return stream->in == IN_CCI || stream->in == IN_ECHOED;
 }
 
-/* A program that only looks may be waiting for more than the window lets come. */
-static inline void stream_note_look(struct stream *stream)
+/* Between hosts, only this end can put what the peer has not read back into TCP. */
+static inline bool stream_needs_return(const struct stream *stream)
 {
-	stream->is_touched |= stream->unread.bytes < stream->in_window / 2;
+	return stream->path != PATH_SM && stream->out == OUT_CCI &&
+	       stream->sent != stream->credited;
 }
 
 static inline void stream_demand(struct stream *stream)
@@ -138,6 +144,7 @@ void stream_abandon(struct stream *stream);
 uint64_t stream_tick(struct socket *socket, uint64_t time_ns);
 /* The kernel has news of the socket, as poll's events. */
 void stream_alert(struct socket *socket, uint32_t events);
+/* The link has ended, and nobody has said goodbye. */
 void stream_lose_link(struct socket *socket);
 void stream_resolve_doubt(struct socket *socket);
 /* Whether the peer has written past its shim, so that nobody can say where those bytes belong. */
@@ -154,10 +161,17 @@ ssize_t stream_write(struct socket *socket, struct span *span, int flags);
 uint64_t stream_prefix_left(const struct socket *socket);
 uint64_t stream_unread(struct socket *socket);
 void stream_invite(struct socket *socket);
+/* On sm, the peer has closed or died. Writes what is unread to its socket, for any reader. */
+void stream_echo_for_peer(struct socket *socket);
 /* Lets the kernel take over once it has the echo. */
 void stream_match_echo(struct socket *socket);
 
+/* Whether the program has read bytes that TCP will bring again, and should do so soon. */
+bool stream_awaits_skip(struct socket *socket);
+
 bool stream_has_room(struct socket *socket);
+/* Whether the program has written past the shim, ahead of bytes that it wrote earlier. */
+bool stream_has_written_unseen(const struct socket *socket);
 void stream_write_backlog(struct socket *socket);
 /* Whether the link's end, or this process's, would lose bytes. */
 bool stream_is_at_risk(struct stream *stream);

@@ -140,6 +140,9 @@ static ssize_t run_managed(const struct transfer *transfer, struct span *span)
 
 	ssize_t result = persist(socket, transfer, span);
 
+	/* The next read might pass the shim by, and get the same bytes again. */
+	if (socket->stream.to_skip && transfer->direction == INWARD)
+		pin_await(socket, stream_awaits_skip);
 	if (streams_are_ending() && transfer->direction == OUTWARD)
 		pin_flush();
 	return result;

@@ -1,6 +1,5 @@
 /* The outward direction of a stream. */
 #include "preload/carrier.h"
-#include "preload/clock.h"
 #include "preload/keeper.h"
 #include "preload/kernel.h"
 #include "preload/link.h"
@@ -9,10 +8,6 @@
 #include "util/bytes.h"
 
 #include <poll.h>
-#include <sched.h>
-
-/* How long a write waits for its bytes to get into shared memory. */
-#define SECURING_NS MILLISECOND
 
 enum {
 	/* As in the kernel, poll waits for this part of the window. */
@@ -27,7 +22,8 @@ static uint64_t room(struct socket *socket)
 
 	/* Headers count here, or a stopped peer could cost us an operation for each byte. */
 	if (!stream->link || stream->out == OUT_BACKLOG ||
-	    (stream->is_armed && link_pending(stream) > 2 * stream->out_window))
+	    ((stream->is_armed || stream->is_spilling) &&
+	     link_pending(stream) > 2 * stream->out_window))
 		return 0;
 	if (stream->unacked) {
 		uint64_t unacked = kernel_unacked(socket->entry.fd);
@@ -61,11 +57,8 @@ bool stream_is_at_risk(struct stream *stream)
 		return true;
 	if (stream->out != OUT_CCI && stream->out != OUT_RETURNING)
 		return stream->out > OUT_CCI;
-	if (stream->secured != stream->sent && stream->link && !stream->has_failed &&
-	    !link_pending(stream))
-		stream->secured = stream->sent;
 	return stream->awaits_moved || stream->is_lossy ||
-	       stream->sent > max_u64(stream->secured, stream->credited);
+	       (stream->path != PATH_SM && stream->sent != stream->credited);
 }
 
 void stream_set_armed(struct socket *socket, bool is_armed)
@@ -167,6 +160,9 @@ static void try_to_move(struct socket *socket)
 	stream->unacked = kernel_unacked(fd);
 	stream->out_window = (uint32_t)min_u64(
 		stream->capacity, min_u32(stream->out_window, rules.sq_size * RULES_QUEUE_UNIT));
+	if (stream->path == PATH_SM)
+		stream->out_window =
+			(uint32_t)min_u64(stream->out_window, peer_spill_bytes(&stream->peer));
 	stream->out = OUT_CCI;
 	stream->awaits_moved = true;
 	stream->has_written = true;
@@ -178,38 +174,19 @@ static void try_to_move(struct socket *socket)
 	link_send(stream, MESSAGE_MOVE, body, sizeof(body));
 }
 
-static bool is_on_link(const struct socket *socket)
+bool stream_has_written_unseen(const struct socket *socket)
 {
-	return socket->is_managed && socket->stream.out == OUT_CCI && socket->stream.link;
+	return (socket->stream.out == OUT_CCI || socket->stream.out == OUT_RETURNING) &&
+	       kernel_audit_writes(socket->entry.fd, socket->tcp_bytes[OUTWARD],
+				   socket->has_connected) == AUDIT_DIFFERS;
 }
 
-/* Bytes that a write has accepted either outlive this process, or its death resets the peer. */
-static void secure(struct socket *socket)
-{
-	struct stream *stream = &socket->stream;
-
-	if (stream->path != PATH_SM) {
-		stream->has_written = true;
-		stream_set_armed(socket, true);
-		return;
-	}
-	if (!stream->is_armed && stream_is_at_risk(stream)) {
-		for (uint64_t end_ns = now_ns() + SECURING_NS; now_ns() < end_ns; sched_yield()) {
-			carriers_poll();
-			if (!is_on_link(socket) || !stream_is_at_risk(stream))
-				return;
-		}
-	} else if (!stream->is_armed) {
-		return;
-	}
-	stream->has_written = stream_is_at_risk(stream);
-	stream_set_armed(socket, stream->has_written);
-}
-
+/* Bytes that it accepts either outlive this process, or its death resets the peer. */
 static ssize_t write_link(struct socket *socket, struct span *span)
 {
 	struct stream *stream = &socket->stream;
 	uint64_t most = stream->is_broken ? 0 : min_u64(room(socket), span->left);
+	const bool was_spilling = stream->is_spilling;
 	size_t count = 0;
 	int error = 0;
 
@@ -220,6 +197,9 @@ static ssize_t write_link(struct socket *socket, struct span *span)
 		error = link_send_view(stream, MESSAGE_DATA, &view);
 		if (error)
 			break;
+		stream->is_spilling = stream->path == PATH_SM && link_pending(stream);
+		if (stream->is_spilling)
+			peer_spill(&stream->peer, stream->sent + count, &view);
 		span_advance(span, view.length);
 		count += view.length;
 	}
@@ -230,7 +210,13 @@ static ssize_t write_link(struct socket *socket, struct span *span)
 	if (!count)
 		return error ? -error : -EAGAIN;
 	STATS_ADD(bytes[stream->path][OUTWARD], count);
-	secure(socket);
+	if (stream->path != PATH_SM) {
+		stream->has_written = true;
+		stream_set_armed(socket, true);
+	} else if (stream->is_spilling && !was_spilling) {
+		/* The library may only be holding it back. */
+		carriers_poll();
+	}
 	return (ssize_t)count;
 }
 
@@ -258,8 +244,11 @@ ssize_t stream_write(struct socket *socket, struct span *span, int flags)
 {
 	struct stream *stream = &socket->stream;
 
-	if (stream->out == OUT_LOST && !stream->is_write_shut)
+	if (!stream->is_write_shut &&
+	    (stream->out == OUT_LOST || stream_has_written_unseen(socket))) {
 		stream_reset(socket);
+		keeper_attend(socket);
+	}
 	if (stream->is_cut || (stream->is_write_shut && stream->out != OUT_TCP))
 		return -EPIPE;
 	if (stream->out == OUT_INVITED)

@@ -12,7 +12,8 @@ cci_run_targets = []
 if get_option('b_sanitize') != 'none'
   subdir_done()
 endif
-cci_run_env = {'CCI_RUN': cci_run.full_path(), 'ECHO_DIRECTORY': meson.current_build_dir()}
+cci_run_env = {'CCI_RUN': cci_run.full_path(), 'ECHO_DIRECTORY': meson.current_build_dir(),
+  'HAS_CRYPTO': has_openssl.to_string()}
 cci_run_targets = [cci_run, libcci_preload, plugin_targets]
 
 echo_unseen_sources = files('echo.c', 'echo_unseen.c', 'unseen.c')
@@ -32,6 +33,7 @@ endif
 run_scripts = {
   'launcher': ['launcher.py'],
   'echoes': ['echoes.py'],
+  'keys': ['keys.py'],
   'two-hosts': ['two_hosts.py'],
 }
 foreach name : ['redis', 'memcached', 'nginx', 'iperf3', 'python']

@@ -9,8 +9,10 @@ player = executable('player', 'differential/agent.c', 'differential/player.c', p
 differential = executable('test-differential', 'differential/main.c', dependencies: support_dep)
 
 behaviour = executable('test-behaviour', 'behaviour/closing.c', 'behaviour/descriptors.c',
-  'behaviour/escapes.c', 'behaviour/fixtures.c', 'behaviour/main.c', 'behaviour/processes.c',
-  'behaviour/signals.c', 'behaviour/strangers.c', 'behaviour/threads.c', 'behaviour/waits.c', passing,
+  'behaviour/escapes.c', 'behaviour/fixtures.c', 'behaviour/leftovers.c', 'behaviour/main.c',
+  'behaviour/processes.c', 'behaviour/sandboxes.c', 'behaviour/signals.c', 'behaviour/strangers.c',
+  'behaviour/threads.c', 'behaviour/waits.c', passing,
+  link_with: shared_library('pidfd_spawn', 'support/pidfd_spawn.c', dependencies: dl_dep),
   include_directories: internal_inc,
   c_args: '-DIS_PLAIN_BUILD=@0@'.format(is_plain_build.to_int()),
   dependencies: [support_dep, dl_dep],

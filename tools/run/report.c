@@ -3,6 +3,7 @@
 #include "preload/stats.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,8 +20,12 @@ static int totals_fd;
 bool report_open(void)
 {
 	char path[64];
-	int fd = memfd_create("cci-run-stats", MFD_CLOEXEC);
+	int created = memfd_create("cci-run-stats", MFD_CLOEXEC);
+	/* If stderr is closed, the report must not land in the file. */
+	int fd = created < 0 ? -1 : fcntl(created, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
+	if (created >= 0)
+		(void)close(created);
 	if (fd < 0 || ftruncate(fd, sizeof(*totals)) < 0)
 		return false;
 	totals = mmap(NULL, sizeof(*totals), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -58,7 +63,7 @@ static void close_inherited(void)
 	for (int fd = 0; fd < totals_fd; fd++)
 		if (fd != STDERR_FILENO)
 			(void)close(fd);
-	closefrom(totals_fd > STDERR_FILENO ? totals_fd + 1 : STDERR_FILENO + 1);
+	closefrom(totals_fd + 1);
 }
 
 static int await(pid_t child, const sigset_t *signals)

@@ -9,6 +9,7 @@
 #include "preload/carrier.h"
 #include "preload/descriptors.h"
 #include "preload/guard.h"
+#include "preload/pin.h"
 #include "preload/process.h"
 #include "preload/services.h"
 #include "preload/share.h"
@@ -36,6 +37,7 @@ static void before_fork(void)
 	if (forks_inside)
 		return;
 	(void)guard_enter();
+	pin_for_fork();
 	do {
 		while (carriers_are_loading())
 			guard_sleep(MILLISECOND);

@@ -99,9 +99,8 @@ HOOK int close_range(unsigned first, unsigned last, int flags)
 {
 	if (this_thread.is_inside || first > last || (unsigned)flags & ~CLOSE_RANGE_UNSHARE)
 		return REAL(close_range)(first, last, flags);
-	/* With an empty range this applies the flags, or shows that the call would close nothing.
-	 */
-	if (REAL(close_range)(~0U, ~0U, flags) < 0)
+	/* An empty range shows whether the kernel has the call. */
+	if (REAL(close_range)(~0U, ~0U, 0) < 0 || (flags && unshare(CLONE_FILES) < 0))
 		return -1;
 	return as_call(descriptors_close_range(first, last, close_at_once));
 }

@@ -181,6 +181,36 @@ HOOK int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_act
 	return REAL(posix_spawnp)(child, name, actions, attributes, arguments, environment);
 }
 
+/* A program may look these up, and find ours where the C library has none. */
+
+HOOK int pidfd_spawn(int *restrict child, const char *restrict path,
+		     const posix_spawn_file_actions_t *restrict actions,
+		     const posix_spawnattr_t *restrict attributes, char *const arguments[restrict],
+		     char *const environment[restrict])
+{
+	__typeof__(pidfd_spawn) *spawn = NULL;
+
+	real_find("pidfd_spawn", (void *)&spawn);
+	if (!spawn)
+		return ENOSYS;
+	process_prepare_spawn();
+	return spawn(child, path, actions, attributes, arguments, environment);
+}
+
+HOOK int pidfd_spawnp(int *restrict child, const char *restrict name,
+		      const posix_spawn_file_actions_t *restrict actions,
+		      const posix_spawnattr_t *restrict attributes, char *const arguments[restrict],
+		      char *const environment[restrict])
+{
+	__typeof__(pidfd_spawnp) *spawn = NULL;
+
+	real_find("pidfd_spawnp", (void *)&spawn);
+	if (!spawn)
+		return ENOSYS;
+	process_prepare_spawn();
+	return spawn(child, name, actions, attributes, arguments, environment);
+}
+
 HOOK int system(const char *command)
 {
 	process_prepare_spawn();

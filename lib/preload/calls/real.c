@@ -5,18 +5,18 @@
 
 struct real real;
 
-static void resolve(const char *name, void *function)
+UNCHECKED void real_find(const char *name, void *function)
 {
 	void *address = dlsym(RTLD_NEXT, name);
 
 	memcpy(function, &address, sizeof(address));
 }
 
-void real_resolve(void)
+UNCHECKED void real_resolve(void)
 {
 	const int error = errno;
 
-#define RESOLVE(name) resolve(#name, (void *)&real.name);
+#define RESOLVE(name) real_find(#name, (void *)&real.name);
 	FOR_EACH_REAL(RESOLVE)
 #undef RESOLVE
 	errno = error;

@@ -18,6 +18,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
@@ -26,6 +27,9 @@
 #include <unistd.h>
 
 #define HOOK __attribute__((visibility("default")))
+
+/* For what AddressSanitizer calls before it has its shadow memory. */
+#define UNCHECKED __attribute__((no_sanitize_address))
 
 /* glibc declares these only for fortified or old programs, or not at all. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
@@ -41,6 +45,8 @@ ssize_t __recv_chk(int fd, void *buffer, size_t length, size_t room, int flags);
 ssize_t __recvfrom_chk(int fd, void *restrict buffer, size_t length, size_t room, int flags,
 		       __SOCKADDR_ARG from, socklen_t *restrict from_length);
 sighandler_t bsd_signal(int number, sighandler_t handler);
+/* glibc has had these since 2.39. */
+__typeof__(posix_spawn) pidfd_spawn, pidfd_spawnp;
 
 /* clang-format off */
 #define FOR_EACH_REAL(X) \
@@ -51,11 +57,12 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 	X(execve) X(execveat) X(execvpe) X(fclose) X(fcntl) X(fcntl64) X(fdopen) X(fexecve) \
 	X(getsockopt) X(ioctl) X(lio_listio) X(lio_listio64) X(memfd_create) X(poll) X(popen) \
 	X(posix_spawn) X(posix_spawn_file_actions_adddup2) X(posix_spawnp) X(ppoll) X(prctl) \
-	X(preadv2) X(preadv64v2) X(pselect) X(pthread_create) X(pthread_exit) X(pwritev2) \
-	X(pwritev64v2) X(read) X(readv) X(recv) X(recvfrom) X(recvmmsg) X(recvmsg) X(select) \
-	X(send) X(sendfile64) X(sendmmsg) X(sendmsg) X(sendto) X(setsockopt) X(shutdown) \
-	X(sigaction) X(signal) X(sigset) X(socket) X(splice) X(syscall) X(system) \
-	X(timerfd_create) X(vdprintf) X(vfork) X(write) X(writev)
+	X(preadv2) X(preadv64v2) X(prlimit) X(prlimit64) X(pselect) X(pthread_create) \
+	X(pthread_exit) X(pwritev2) X(pwritev64v2) X(read) X(readv) X(recv) X(recvfrom) \
+	X(recvmmsg) X(recvmsg) X(select) X(send) X(sendfile64) X(sendmmsg) X(sendmsg) X(sendto) \
+	X(setns) X(setrlimit) X(setrlimit64) X(setsockopt) X(shutdown) X(sigaction) X(signal) \
+	X(sigset) X(socket) X(splice) X(syscall) X(system) X(timerfd_create) X(unshare) \
+	X(vdprintf) X(vfork) X(write) X(writev)
 /* clang-format on */
 
 struct real {
@@ -68,6 +75,8 @@ struct real {
 extern struct real real;
 
 void real_resolve(void);
+/* For a function that may be missing. That allocates, which a hook may not do in general. */
+void real_find(const char *name, void *function);
 
 /* Another object's constructor can call a hook before ours has run. */
 #define REAL(name) ((real.name ? (void)0 : real_resolve()), real.name)

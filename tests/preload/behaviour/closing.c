@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 enum {
 	/* Any kernel takes this much with no reader. */
@@ -177,16 +176,6 @@ START_TEST(a_killed_writers_bytes_arrive_or_the_reader_gets_a_reset)
 }
 END_TEST
 
-/* The shim shows a program its own SO_LINGER, so this asks the kernel. */
-static bool would_reset(int fd)
-{
-	struct linger linger = {0};
-
-	EXPECT_SYSCALL(syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_LINGER, &linger,
-			       &(socklen_t){sizeof(linger)}));
-	return linger.l_onoff;
-}
-
 static void write_and_rest(int fd, int channel)
 {
 	put_bytes(fd, 0, 1000);
@@ -281,6 +270,28 @@ START_TEST(a_peer_that_is_killed_with_bytes_unread_resets_the_connection)
 	child_kill(&remote.child);
 	ck_assert_uint_eq(take_rest(remote.fd, 0), 0);
 	ck_assert_int_eq(errno, ECONNRESET);
+}
+END_TEST
+
+static void read_and_rest(int fd, int channel)
+{
+	take_bytes(fd, 0, 100);
+	WAIT_UNTIL(!would_reset(fd));
+	cue(channel);
+	await_cue(channel);
+}
+
+START_TEST(a_peer_that_is_killed_while_stopped_resets_only_if_it_had_bytes_unread)
+{
+	struct remote remote = remote_start(read_and_rest);
+
+	put_bytes(remote.fd, 0, 100);
+	await_cue(remote.child.channel);
+	child_pause(&remote.child);
+	put_bytes(remote.fd, 100, _i);
+	child_kill(&remote.child);
+	ck_assert_uint_eq(take_rest(remote.fd, 0), 0);
+	ck_assert_int_eq(errno, _i ? ECONNRESET : 0);
 }
 END_TEST
 
@@ -428,6 +439,11 @@ void closing_add(Suite *suite)
 			    a_writer_that_ends_after_its_shutdown_needs_no_answer_from_the_reader,
 			    0, path == PATH_SOCK ? 1 : 2);
 	tcase_add_test(topic, a_peer_that_is_killed_with_bytes_unread_resets_the_connection);
+	if (path != PATH_SOCK)
+		tcase_add_loop_test(
+			topic,
+			a_peer_that_is_killed_while_stopped_resets_only_if_it_had_bytes_unread, 0,
+			2);
 	tcase_add_test(topic, a_death_would_reset_while_neglected_bytes_are_going_back);
 	tcase_add_test(topic,
 		       a_close_ends_the_stream_though_the_last_heir_goes_before_the_peer_answers);

@@ -100,6 +100,36 @@ START_TEST(the_low_descriptors_stay_free)
 }
 END_TEST
 
+static void accept_and_echo(int channel, const void *listener)
+{
+	int fd = accept(*(const int *)listener, NULL, NULL);
+
+	move(fd, false);
+	echo(fd, channel);
+}
+
+START_TEST(closed_standard_descriptors_stay_closed)
+{
+	struct sockaddr_in address;
+	const int listener = listen_on_loopback(&address);
+	const struct child server = child_start(accept_and_echo, &listener);
+	const int fd = connect_to(&address);
+
+	/* The shim then finds no room among the high numbers. */
+	set_limit(LIMIT);
+	for (int high = LIMIT / 2; _i && high < LIMIT; high++)
+		EXPECT_SYSCALL(dup2(listener, high));
+	for (int standard = 0; standard <= STDERR_FILENO; standard++)
+		close(standard);
+	move(fd, true);
+	expect_echo(fd);
+	for (int standard = 0; standard <= STDERR_FILENO; standard++)
+		WAIT_UNTIL(fcntl(standard, F_GETFD) == -1);
+	close(fd);
+	child_join(&server);
+}
+END_TEST
+
 START_TEST(select_takes_the_limit_as_its_end_with_an_ordinary_set)
 {
 	struct {
@@ -139,14 +169,6 @@ START_TEST(a_number_that_stdio_has_closed_is_as_new)
 	EXPECT_SYSCALL(epoll_ctl(poller, EPOLL_CTL_ADD, remote.fd, &event));
 }
 END_TEST
-
-static void accept_and_echo(int channel, const void *listener)
-{
-	int fd = accept(*(const int *)listener, NULL, NULL);
-
-	move(fd, false);
-	echo(fd, channel);
-}
 
 START_TEST(an_interest_and_options_from_before_the_connect_survive_the_move)
 {
@@ -203,6 +225,7 @@ void descriptors_add(Suite *suite)
 			    a_connection_survives_a_program_that_takes_every_other_descriptor, 0,
 			    SWEEP_COUNT);
 	tcase_add_test(topic, the_low_descriptors_stay_free);
+	tcase_add_loop_test(topic, closed_standard_descriptors_stay_closed, 0, 2);
 	tcase_add_test(topic, select_takes_the_limit_as_its_end_with_an_ordinary_set);
 	tcase_add_test(topic, a_number_that_stdio_has_closed_is_as_new);
 	tcase_add_test(topic, an_interest_and_options_from_before_the_connect_survive_the_move);

@@ -7,7 +7,9 @@
 
 #include <aio.h>
 #include <fcntl.h>
+#include <linux/aio_abi.h>
 #include <stdarg.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
@@ -222,6 +224,68 @@ START_TEST(any_way_of_writing_keeps_its_place_in_the_stream)
 }
 END_TEST
 
+enum numbered {
+	BY_EPOLL_PWAIT2,
+	BY_IO_SUBMIT,
+	BY_PASSING,
+	BY_SETSOCKOPT,
+	BY_FCNTL,
+	BY_SENDFILE_FROM,
+	NUMBERED_CALLS
+};
+
+static void call_by_number(enum numbered call, int fd)
+{
+	const struct cmsghdr header = {CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS};
+	_Alignas(struct cmsghdr) char rights[CMSG_SPACE(sizeof(fd))] = "";
+	const struct msghdr message = {.msg_iov = &(struct iovec){"", 1},
+				       .msg_iovlen = 1,
+				       .msg_control = rights,
+				       .msg_controllen = sizeof(rights)};
+	int ends[2];
+
+	memcpy(rights, &header, sizeof(header));
+	memcpy(rights + CMSG_LEN(0), &fd, sizeof(fd));
+	EXPECT_SYSCALL(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	if (call == BY_EPOLL_PWAIT2)
+		(void)syscall(SYS_epoll_pwait2, epoll_create1(0), &(struct epoll_event){0}, 1,
+			      &(struct timespec){0}, NULL, 0);
+	else if (call == BY_IO_SUBMIT)
+		(void)syscall(SYS_io_submit, 0L, 1L,
+			      &(struct iocb *){&(struct iocb){.aio_fildes = fd}});
+	else if (call == BY_PASSING)
+		EXPECT_SYSCALL(syscall(SYS_sendmsg, ends[0], &message, 0));
+	else if (call == BY_SETSOCKOPT)
+		EXPECT_SYSCALL(syscall(SYS_setsockopt, fd, SOL_SOCKET, SO_RCVLOWAT, &(int){2},
+				       sizeof(int)));
+	else if (call == BY_FCNTL)
+		EXPECT_SYSCALL(syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC));
+	else
+		(void)syscall(SYS_sendfile, ends[0], fd, NULL, 0);
+}
+
+START_TEST(a_call_by_number_that_needs_the_kernel_sends_the_socket_back)
+{
+	struct remote remote = remote_start(echo);
+	const uint64_t before = totals_now().received_on_path;
+
+	call_by_number(_i, remote.fd);
+	expect_echo(remote.fd);
+	ck_assert_uint_eq(totals_now().received_on_path, before);
+}
+END_TEST
+
+START_TEST(a_copy_made_by_number_keeps_its_place_in_the_stream)
+{
+	struct remote remote = remote_start(echo);
+	const int copy = (int)syscall(SYS_fcntl, remote.fd, F_DUPFD, 0);
+
+	put_bytes(remote.fd, 0, BYTES);
+	put_bytes(copy, BYTES, BYTES);
+	take_bytes(copy, 0, 2 * (size_t)BYTES);
+}
+END_TEST
+
 START_TEST(urgent_data_arrives_out_of_band)
 {
 	int fds[2];
@@ -262,6 +326,9 @@ void escapes_add(Suite *suite)
 	tcase_add_loop_test(topic, any_way_of_reading_gets_the_bytes_that_had_come, 0, READINGS);
 	tcase_add_loop_test(topic, any_way_of_reading_sends_the_socket_back_at_once, 0, READINGS);
 	tcase_add_loop_test(topic, any_way_of_writing_keeps_its_place_in_the_stream, 0, WRITINGS);
+	tcase_add_loop_test(topic, a_call_by_number_that_needs_the_kernel_sends_the_socket_back, 0,
+			    NUMBERED_CALLS);
+	tcase_add_test(topic, a_copy_made_by_number_keeps_its_place_in_the_stream);
 	tcase_add_test(topic, urgent_data_arrives_out_of_band);
 	tcase_add_test(topic, a_socket_that_asks_for_sigio_gets_it);
 }

@@ -2,11 +2,14 @@
 
 #include "preload/stats.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 enum {
 	PIECE_BYTES = 50000
@@ -212,6 +215,38 @@ void expect_end(int fd)
 	REQUIRE(count == 0, "%zd and not the end: %s", count, strerror(errno));
 }
 
+void find_in_libc(const char *name, void *function)
+{
+	void *address = dlsym(dlopen(LIBC_SO, RTLD_NOW), name);
+
+	memcpy(function, &address, sizeof(address));
+}
+
+ssize_t read_unseen(int fd, void *bytes, size_t length)
+{
+	__typeof__(read) *function = NULL;
+
+	find_in_libc("read", (void *)&function);
+	return function(fd, bytes, length);
+}
+
+ssize_t write_unseen(int fd, const void *bytes, size_t length)
+{
+	__typeof__(write) *function = NULL;
+
+	find_in_libc("write", (void *)&function);
+	return function(fd, bytes, length);
+}
+
+bool would_reset(int fd)
+{
+	struct linger linger = {0};
+
+	EXPECT_SYSCALL(syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_LINGER, &linger,
+			       &(socklen_t){sizeof(linger)}));
+	return linger.l_onoff;
+}
+
 void cue(int channel)
 {
 	channel_send(channel, "", 1);
@@ -272,4 +307,17 @@ void expect_echo(int fd)
 {
 	put_bytes(fd, 7, 1000);
 	take_bytes(fd, 7, 1000);
+}
+
+void expect_a_long_talk(void)
+{
+	struct sockaddr_in address;
+	const int listener = listen_on_loopback(&address);
+	const int fds[] = {connect_to(&address), accept(listener, NULL, NULL)};
+
+	for (size_t i = 0; i < 200; i++) {
+		put_bytes(fds[i % 2], i, 100);
+		take_bytes(fds[!(i % 2)], i, 100);
+		sleep_ms(1);
+	}
 }

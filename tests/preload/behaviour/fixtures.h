@@ -51,6 +51,13 @@ void expect_end(int fd);
 void fill_bytes(uint8_t *bytes, size_t offset, size_t length);
 void check_bytes(const uint8_t *bytes, size_t offset, size_t length);
 
+/* The C library's own functions, whose calls are as raw system calls to the shim. */
+void find_in_libc(const char *name, void *function);
+ssize_t read_unseen(int fd, void *bytes, size_t length);
+ssize_t write_unseen(int fd, const void *bytes, size_t length);
+/* The kernel's SO_LINGER says that the process's death would reset the connection. */
+bool would_reset(int fd);
+
 void cue(int channel);
 void await_cue(int channel);
 void await_unread(int fd, int count);
@@ -60,11 +67,15 @@ void expect_exit(pid_t child);
 /* A body that sends back what comes, until the end. */
 void echo(int fd, int channel);
 void expect_echo(int fd);
+/* Uses a new connection for much longer than it takes one to move. */
+void expect_a_long_talk(void);
 
 void closing_add(Suite *suite);
 void descriptors_add(Suite *suite);
 void escapes_add(Suite *suite);
+void leftovers_add(Suite *suite);
 void processes_add(Suite *suite);
+void sandboxes_add(Suite *suite);
 void signals_add(Suite *suite);
 void strangers_add(Suite *suite);
 void threads_add(Suite *suite);

@@ -8,7 +8,9 @@ int main(void)
 	closing_add(suite);
 	descriptors_add(suite);
 	escapes_add(suite);
+	leftovers_add(suite);
 	processes_add(suite);
+	sandboxes_add(suite);
 	signals_add(suite);
 	strangers_add(suite);
 	threads_add(suite);

@@ -2,6 +2,7 @@
 #include "fixtures.h"
 
 #include "preload/support/passing.h"
+#include "preload/support/pidfd_spawn.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -15,7 +16,7 @@ enum {
 	WORKERS = 3
 };
 
-START_TEST(a_child_that_leaves_a_socket_alone_does_not_disturb_it)
+START_TEST(a_connection_that_a_child_leaves_alone_moves_again)
 {
 	struct remote remote = remote_start(echo);
 	pid_t child = _i == 2 ? _Fork() : fork();
@@ -25,14 +26,10 @@ START_TEST(a_child_that_leaves_a_socket_alone_does_not_disturb_it)
 	if (!child)
 		_exit(EXIT_SUCCESS);
 	expect_exit(child);
-
-	const uint64_t before = totals_now().received_on_path;
-
-	expect_echo(remote.fd);
-	ck_assert_uint_eq(totals_now().received_on_path - before, path ? 2000 : 0);
+	WAIT_UNTIL((expect_echo(remote.fd), totals_now().moved == (path ? 4 : 0)));
 	close(remote.fd);
 	child_join(&remote.child);
-	ck_assert_uint_eq(totals_now().returned, 0);
+	ck_assert_uint_eq(totals_now().reset, 0);
 }
 END_TEST
 
@@ -220,29 +217,21 @@ START_TEST(whoever_gets_a_socket_goes_on_where_the_program_stopped)
 }
 END_TEST
 
-static void write_and_close(int fd, int channel)
+START_TEST(pidfd_spawn_gives_the_socket_back_first)
 {
-	(void)channel;
-	put_bytes(fd, 0, UNREAD_BYTES);
-	close(fd);
-}
+	struct remote remote = remote_start(echo);
+	char *const command[] = {"sh", "-c", "printf x >&9", NULL};
+	char letter = 0;
+	pid_t child = 0;
 
-/* The bytes of a peer that has gone cannot return to the kernel. */
-START_TEST(stdio_gets_a_reset_and_never_a_short_stream_and_the_program_loses_nothing)
-{
-	static uint8_t bytes[UNREAD_BYTES];
-	struct remote remote = remote_start(write_and_close);
-
-	child_join(&remote.child);
-
-	FILE *file = fdopen(remote.fd, "r");
-	size_t count = fread(bytes, 1, sizeof(bytes), file);
-
-	ck_assert_uint_eq(count, path ? 0 : UNREAD_BYTES);
-	ck_assert_int_eq(ferror(file) ? errno : 0, path ? ECONNRESET : 0);
-	take_bytes(remote.fd, count, UNREAD_BYTES - count);
-	expect_end(remote.fd);
-	fclose(file);
+	EXPECT_SYSCALL(dup2(remote.fd, 9));
+	ck_assert_int_eq((_i ? pidfd_spawnp : pidfd_spawn)(&child, _i ? "sh" : "/bin/sh", NULL,
+							   NULL, command, environ),
+			 0);
+	expect_exit(child);
+	ck_assert_int_eq(read(remote.fd, &letter, 1), 1);
+	ck_assert_int_eq(letter, 'x');
+	expect_echo(remote.fd);
 }
 END_TEST
 
@@ -317,12 +306,11 @@ void processes_add(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "processes", totals_reset, NULL);
 
-	tcase_add_loop_test(topic, a_child_that_leaves_a_socket_alone_does_not_disturb_it, 0, 3);
+	tcase_add_loop_test(topic, a_connection_that_a_child_leaves_alone_moves_again, 0, 3);
 	tcase_add_loop_test(topic, the_connections_of_forking_servers_move, 0, 2);
 	tcase_add_loop_test(topic, whoever_gets_a_socket_goes_on_where_the_program_stopped, 0,
 			    HANDOVER_COUNT);
-	tcase_add_test(topic,
-		       stdio_gets_a_reset_and_never_a_short_stream_and_the_program_loses_nothing);
+	tcase_add_loop_test(topic, pidfd_spawn_gives_the_socket_back_first, 0, 2);
 	tcase_add_loop_test(topic, a_failed_exec_changes_nothing, 0, EXEC_CALLS);
 	tcase_add_test(topic, vfork_shares_memory_in_a_program_with_no_sockets);
 }

@@ -1,6 +1,7 @@
 /* Signals and timeouts in calls that block. */
 #include "fixtures.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdatomic.h>
@@ -187,6 +188,55 @@ START_TEST(a_handler_may_write_to_the_socket_that_its_thread_is_using)
 }
 END_TEST
 
+static void exit_at_once(int number)
+{
+	(void)number;
+	exit(EXIT_SUCCESS); /* NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do */
+}
+
+static ssize_t await_signal(void *channel, const char *bytes, size_t length)
+{
+	(void)bytes;
+	cue(*(int *)channel);
+	pause();
+	return (ssize_t)length;
+}
+
+static bool is_in_allocator;
+
+static void exit_from_a_handler(int fd, int channel)
+{
+	on_signal(SIGTERM, exit_at_once, 0);
+	put_bytes(fd, 0, 1000);
+	if (is_in_allocator) {
+		/* It prints while it holds the allocator's lock. */
+		stderr = fopencookie(&channel, "w", (cookie_io_functions_t){.write = await_signal});
+		setbuf(stderr, NULL);
+		malloc_stats();
+	}
+	cue(channel);
+	for (;;)
+		(void)recv(fd, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT);
+}
+
+START_TEST(exit_from_a_handler_ends_the_process_whatever_it_has_interrupted)
+{
+	is_in_allocator = _i;
+	/* As when there are more threads than arenas. */
+	(void)mallopt(M_ARENA_MAX, 1);
+
+	const struct remote remote = remote_start(exit_from_a_handler);
+
+	await_cue(remote.child.channel);
+	/* The shim needs the allocator to take these, and then to give them back. */
+	for (size_t i = 0; is_in_allocator && i < 30; i++)
+		put_bytes(remote.fd, 1000 * i, 1000);
+	EXPECT_SYSCALL(kill(remote.child.pid, SIGTERM));
+	child_join(&remote.child);
+	take_bytes(remote.fd, 0, 1000);
+}
+END_TEST
+
 void signals_add(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "signals", setup, NULL);
@@ -200,4 +250,8 @@ void signals_add(Suite *suite)
 	tcase_add_loop_test(topic, a_calls_own_mask_lets_in_a_signal_that_was_waiting, 0, 3);
 	tcase_add_test(topic, a_handler_may_jump_out_of_a_read);
 	tcase_add_test(topic, a_handler_may_write_to_the_socket_that_its_thread_is_using);
+	/* A sanitizer has its own allocator. */
+	tcase_add_loop_test(runner_add_topic(suite, "exits", totals_reset, NULL),
+			    exit_from_a_handler_ends_the_process_whatever_it_has_interrupted, 0,
+			    1 + IS_PLAIN_BUILD);
 }

@@ -3,9 +3,7 @@
 
 #include "preload/support/passing.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <gnu/lib-names.h>
 #include <sys/un.h>
 
 enum {
@@ -36,7 +34,7 @@ static int take_the_name(const struct target *target)
 	const bool is_sorted = target->ports[0] < target->ports[1];
 	struct sockaddr_un name = {.sun_family = AF_UNIX};
 	int length = snprintf(name.sun_path + 1, sizeof(name.sun_path) - 1,
-			      "cci-preload/1/tcp/%s%04x%s%04x", loopback, target->ports[!is_sorted],
+			      "cci-preload/2/tcp/%s%04x%s%04x", loopback, target->ports[!is_sorted],
 			      loopback, target->ports[is_sorted]);
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET, 0);
 
@@ -110,29 +108,24 @@ END_TEST
 
 static void write_past_the_shim(int fd, int channel)
 {
-	void *address = dlsym(dlopen(LIBC_SO, RTLD_NOW), "write");
-	ssize_t (*write_unseen)(int, const void *, size_t) = NULL;
 	uint8_t bytes[3];
 
-	memcpy(&write_unseen, &address, sizeof(address));
 	fill_bytes(bytes, 0, sizeof(bytes));
 	await_cue(channel);
 	(void)send(fd, bytes, 1, MSG_NOSIGNAL);
 	(void)write_unseen(fd, bytes + 1, 1);
-	(void)send(fd, bytes + 2, 1, MSG_NOSIGNAL);
+	REQUIRE(send(fd, bytes + 2, 1, MSG_NOSIGNAL) == -1, "a byte has overtaken another");
 	close(fd);
 }
 
-START_TEST(bytes_that_pass_a_moved_connection_by_reset_it)
+START_TEST(a_raw_write_resets_a_moved_connection_before_any_later_byte_is_sent)
 {
 	struct remote remote = remote_start(write_past_the_shim);
-	char bytes[3];
 
 	cue(remote.child.channel);
+	ck_assert_uint_le(take_rest(remote.fd, 0), 1);
+	ck_assert_int_eq(errno, ECONNRESET);
 	child_join(&remote.child);
-	WAIT_UNTIL(poll(&(struct pollfd){remote.fd, 0, 0}, 1, 0) == 1);
-	ck_assert_int_le(recv(remote.fd, bytes, sizeof(bytes), MSG_WAITALL), 1);
-	ck_assert_uint_ge(totals_now().reset, 1);
 }
 END_TEST
 
@@ -147,5 +140,5 @@ void strangers_add(Suite *suite)
 		tcase_add_loop_test(
 			topic, a_process_that_takes_the_side_channel_gets_no_socket_and_no_ticket,
 			0, RUSE_COUNT);
-	tcase_add_test(topic, bytes_that_pass_a_moved_connection_by_reset_it);
+	tcase_add_test(topic, a_raw_write_resets_a_moved_connection_before_any_later_byte_is_sent);
 }
