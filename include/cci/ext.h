@@ -257,10 +257,20 @@ int cci_post(cci_endpoint_t *endpoint, const cci_op_t *op);
 #define CCI_ECANCELED ((cci_status_t)ECANCELED)
 
 /*
- * Cancels the oldest receive with the context that has not been matched, or else an operation that
- * has not begun to leave. Gives ERR_NOT_FOUND if there is none.
+ * Completes an operation with the context at once, with ECANCELED, so that its buffers are free. It
+ * never waits for the peer. One that had begun may still take effect, but no message arrives in
+ * part.
+ *
+ * - ERR_NOT_FOUND: no such operation is under way.
+ * - EBUSY: it is a cci_rma that an RDMA device has begun.
  */
 int cci_cancel(cci_endpoint_t *endpoint, const void *context);
+
+/*
+ * The same, but only if that leaves no trace: for the oldest receive with the context that has not
+ * been matched, or else an operation that has not begun to leave.
+ */
+int cci_withdraw(cci_endpoint_t *endpoint, const void *context);
 
 /*
  * More events, for programs that ask for them. Each has its status, connection and context in

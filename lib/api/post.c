@@ -194,19 +194,31 @@ CCI_EXPORT int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_d
 	return status;
 }
 
-CCI_EXPORT int cci_cancel(cci_endpoint_t *endpoint, const void *context)
+static int end_early(cci_endpoint_t *endpoint, const void *context,
+		     cci_status_t (*end)(struct endpoint *, const void *))
 {
 	struct endpoint *self = endpoint_from(endpoint);
 
-	TRACE_CALL("cci_cancel: endpoint %p, context %p", (const void *)endpoint, context);
 	if (!self)
 		return CCI_EINVAL;
 	endpoint_lock(self);
 
-	cci_status_t status = post_cancel(self, context);
+	cci_status_t status = end(self, context);
 
 	endpoint_unlock(self);
 	return status;
+}
+
+CCI_EXPORT int cci_cancel(cci_endpoint_t *endpoint, const void *context)
+{
+	TRACE_CALL("cci_cancel: endpoint %p, context %p", (const void *)endpoint, context);
+	return end_early(endpoint, context, post_cancel);
+}
+
+CCI_EXPORT int cci_withdraw(cci_endpoint_t *endpoint, const void *context)
+{
+	TRACE_CALL("cci_withdraw: endpoint %p, context %p", (const void *)endpoint, context);
+	return end_early(endpoint, context, post_withdraw);
 }
 
 FLAT CCI_EXPORT int cci_get_details(cci_event_t *event, cci_details_t *details, size_t size)

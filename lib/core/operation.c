@@ -93,7 +93,9 @@ APART cci_status_t operation_await(struct event *operation)
 
 	event_free(operation);
 	if (status == CCI_ECANCELED)
-		return error_set(status, "another thread has cancelled the operation");
+		return error_set(
+			status,
+			"another thread has cancelled the operation, or the peer its receive");
 	switch (status) {
 	case CCI_SUCCESS:
 		return status;
@@ -177,15 +179,63 @@ void operation_conclude(struct event *operation)
 		event_free(operation);
 }
 
+/* What points at it in its connection's line, or NULL if it is not there. */
+static struct event **place_in_line(const struct event *operation, struct event **previous)
+{
+	struct event **place =
+		operation->connection ? &operation->connection->operations.head : NULL;
+
+	for (*previous = NULL; place && *place; place = &(*place)->next) {
+		if (*place == operation)
+			return place;
+		*previous = *place;
+	}
+	return NULL;
+}
+
 void operation_withdraw(struct event *operation)
+{
+	struct event *previous = NULL;
+
+	(void)place_in_line(operation, &previous);
+	operation_fail(operation, CCI_ECANCELED);
+	operation_conclude(event_list_remove(&operation->connection->operations, previous));
+}
+
+struct event *operation_make_stand_in(const struct event *operation)
+{
+	struct event *stand_in =
+		operation_make(operation->endpoint, operation->connection, NULL, 0);
+
+	if (!stand_in)
+		return NULL;
+	stand_in->public.send.status = CCI_ECANCELED;
+	stand_in->report = REPORT_NEVER;
+	stand_in->is_hidden = true;
+	stand_in->is_expendable = true;
+	stand_in->lane = operation->lane;
+	stand_in->end_offset = operation->end_offset;
+	stand_in->unfinished = operation->unfinished;
+	return stand_in;
+}
+
+void operation_replace(struct event *operation, struct event *stand_in)
 {
 	struct connection *connection = operation->connection;
 	struct event *previous = NULL;
+	struct event **place = place_in_line(operation, &previous);
 
-	for (struct event *at = connection->operations.head; at != operation; at = at->next)
-		previous = at;
-	operation->public.send.status = CCI_ECANCELED;
-	operation_conclude(event_list_remove(&connection->operations, previous));
+	if (place) {
+		*place = stand_in;
+		stand_in->next = operation->next;
+		if (connection->operations.tail == operation)
+			connection->operations.tail = stand_in;
+		if (connection->last_stalled == operation)
+			connection->last_stalled = stand_in;
+	}
+	operation_take_slot(stand_in);
+	operation_fail(operation, CCI_ECANCELED);
+	operation_conclude(operation);
 }
 
 static bool is_done(const struct event *operation)

@@ -30,6 +30,14 @@ cci_status_t operation_await(struct event *operation);
 void operation_conclude(struct event *operation);
 /* Cancels one that is in line and has queued nothing. */
 void operation_withdraw(struct event *operation);
+/*
+ * What a cancelled operation has begun cannot be taken out of the lanes, so a hidden one sees it
+ * through. This makes that stand-in, with no slot yet. NULL without memory.
+ */
+struct event *operation_make_stand_in(const struct event *operation);
+/* Completes the operation as cancelled. The stand-in gets a slot, and any place that it had in
+ * line. */
+void operation_replace(struct event *operation, struct event *stand_in);
 /* Gives one that has a slot to another managed connection. The caller moves it between lists. */
 void operation_move(struct event *operation, struct connection *connection);
 
@@ -45,6 +53,11 @@ static inline void operation_fail(struct event *operation, cci_status_t status)
 {
 	if (operation->public.send.status == CCI_SUCCESS)
 		operation->public.send.status = status;
+}
+
+static inline bool operation_is_cancelled(const struct event *operation)
+{
+	return operation->public.send.status == CCI_ECANCELED;
 }
 
 /* Completes those that are finished and consumed. */

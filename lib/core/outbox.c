@@ -16,6 +16,7 @@ struct segment {
 	uint32_t length;
 	uint32_t capacity; /* of the storage; 0 for a loan */
 	struct list loan;
+	const struct event *operation; /* that has lent it, or NULL */
 	struct connection *connection;
 	uint8_t *copy; /* of a recalled loan */
 	uint8_t storage[];
@@ -85,7 +86,7 @@ uint8_t *outbox_append(struct connection *connection, enum lane lane, size_t len
 
 APART uint8_t *outbox_append_loan(struct connection *connection, enum lane lane,
 				  size_t header_bytes, const void *payload, uint32_t length,
-				  struct list *lender)
+				  struct lender lender)
 {
 	if (length < SMALLEST_LOAN) {
 		uint8_t *frame = outbox_append(connection, lane, header_bytes + length);
@@ -108,33 +109,51 @@ APART uint8_t *outbox_append_loan(struct connection *connection, enum lane lane,
 	}
 	segment->bytes = payload;
 	segment->length = length;
-	if (lender)
-		list_append(lender, &segment->loan);
+	segment->operation = lender.operation;
+	if (lender.loans)
+		list_append(lender.loans, &segment->loan);
 	link_segment(connection, lane, segment);
 	connection->ctp.queued[lane] += length;
 	return header;
+}
+
+static bool recall(struct segment *segment)
+{
+	const struct cci_ctp *transport = segment->connection->link->transport;
+
+	segment->copy = malloc(segment->length);
+	if (!segment->copy)
+		return false;
+	if (transport->recall)
+		transport->recall(&segment->connection->ctp);
+	segment->bytes = memcpy(segment->copy, segment->bytes, segment->length);
+	segment->operation = NULL;
+	list_remove(&segment->loan);
+	return true;
 }
 
 void outbox_recall(struct list *lender)
 {
 	while (!list_is_empty(lender)) {
 		struct segment *segment = CONTAINER_OF(lender->next, struct segment, loan);
-		const struct cci_ctp *transport = segment->connection->link->transport;
+		struct endpoint *endpoint = segment->connection->endpoint;
 
-		if (transport->recall)
-			transport->recall(&segment->connection->ctp);
-		segment->copy = malloc(segment->length);
-		if (!segment->copy) {
-			struct endpoint *endpoint = segment->connection->endpoint;
-
-			(void)engine_clock(endpoint);
-			connection_break(segment->connection, CCI_ENOMEM);
-			engine_flush(endpoint);
+		if (recall(segment))
 			continue;
-		}
-		segment->bytes = memcpy(segment->copy, segment->bytes, segment->length);
-		list_remove(&segment->loan);
+		(void)engine_clock(endpoint);
+		connection_break(segment->connection, CCI_ENOMEM);
+		engine_flush(endpoint);
 	}
+}
+
+bool outbox_recall_operation(const struct event *operation)
+{
+	for (enum lane lane = LANE_ORDERED; lane < LANE_REPLY; lane++)
+		for (struct segment *at = operation->connection->outboxes[lane].head; at;
+		     at = at->next)
+			if (at->operation == operation && !recall(at))
+				return false;
+	return true;
 }
 
 static const struct segment *segment_at(struct outbox *outbox, uint64_t offset)

@@ -18,16 +18,24 @@ struct outbox {
 /* Queues length bytes for the caller to fill at once. NULL without memory. */
 uint8_t *outbox_append(struct connection *connection, enum lane lane, size_t length);
 
+/* Who may end a loan. Either may be NULL. */
+struct lender {
+	struct list *loans; /* of a region */
+	const struct event *operation;
+};
+
 /*
- * Queues a header to fill, then a payload that is read in place unless it is small. If lender is
- * not NULL, outbox_recall on that list ends the loan. NULL, with nothing queued, without memory.
+ * Queues a header to fill, then a payload that is read in place unless it is small. NULL, with
+ * nothing queued, without memory.
  */
 uint8_t *outbox_append_loan(struct connection *connection, enum lane lane, size_t header_bytes,
-			    const void *payload, uint32_t length, struct list *lender);
+			    const void *payload, uint32_t length, struct lender lender);
 
 /* Replaces the lender's loans by copies. Not from an upcall: a failed copy breaks its connection.
  */
 void outbox_recall(struct list *lender);
+/* The same for an operation's. False without memory, and then some are left as they were. */
+bool outbox_recall_operation(const struct event *operation);
 
 size_t outbox_peek(struct outbox *outbox, uint64_t offset, const uint8_t **bytes);
 /* Whether the bytes there are a loan. */

@@ -33,7 +33,7 @@ cci_status_t transfer_send(struct connection *connection, const struct message *
 		return start(operation, &(struct transfer){.kind = TRANSFER_MESSAGE}, message,
 			     flags);
 	if (!message_queue(connection, FRAME_MESSAGE, message,
-			   flags & (CCI_FLAG_NO_COPY | CCI_FLAG_BLOCKING)))
+			   flags & (CCI_FLAG_NO_COPY | CCI_FLAG_BLOCKING) ? operation : NULL))
 		return transfer_out_of_memory(operation);
 	operation_mark_end(operation, LANE_ORDERED);
 	return operation_start(operation, flags, FRAME_PREFIX_BYTES + message->length);

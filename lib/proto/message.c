@@ -14,14 +14,14 @@ void message_gather(const struct message *message, uint8_t *destination)
 }
 
 bool message_queue(struct connection *connection, enum frame_type type,
-		   const struct message *message, bool may_borrow)
+		   const struct message *message, const struct event *lender)
 {
-	bool borrow = may_borrow && message->part_count == 1;
-	uint8_t *frame =
-		borrow ? outbox_append_loan(connection, LANE_ORDERED, FRAME_PREFIX_BYTES,
-					    message->parts->iov_base, message->length, NULL)
-		       : outbox_append(connection, LANE_ORDERED,
-				       FRAME_PREFIX_BYTES + message->length);
+	bool borrow = lender && message->part_count == 1;
+	uint8_t *frame = borrow ? outbox_append_loan(connection, LANE_ORDERED, FRAME_PREFIX_BYTES,
+						     message->parts->iov_base, message->length,
+						     (struct lender){.operation = lender})
+				: outbox_append(connection, LANE_ORDERED,
+						FRAME_PREFIX_BYTES + message->length);
 	struct writer prefix = writer_of(frame, FRAME_PREFIX_BYTES);
 
 	if (!frame)

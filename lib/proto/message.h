@@ -12,9 +12,12 @@ struct message {
 
 void message_gather(const struct message *message, uint8_t *destination);
 
-/* Queues the frame on the ordered lane. False, with nothing queued, without memory. */
+/*
+ * Queues the frame on the ordered lane, as a copy unless an operation lends its bytes. False, with
+ * nothing queued, without memory.
+ */
 bool message_queue(struct connection *connection, enum frame_type type,
-		   const struct message *message, bool may_borrow);
+		   const struct message *message, const struct event *lender);
 
 enum frame_verdict message_begin(struct connection *connection, enum lane lane,
 				 struct reader *fields, uint32_t length);

@@ -50,6 +50,8 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 	[FRAME_GRANT] = {LEASE_HEADER_BYTES, ON_RMA | ON_REPLY, lease_answer_begin, NULL,
 			 end_nothing},
 	[FRAME_CLOSING] = {CLOSING_HEADER_BYTES, ON_REPLY, closing_begin, NULL, end_nothing},
+	[FRAME_WITHDRAW] = {WITHDRAW_HEADER_BYTES, ON_ORDERED, tagged_withdraw_begin, NULL,
+			    end_nothing},
 };
 
 static size_t take_messages(struct connection *connection, const uint8_t *bytes, size_t length)

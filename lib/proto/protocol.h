@@ -19,6 +19,7 @@ enum frame_type {
 	FRAME_LEASE, /* of a region, for the sender's hardware */
 	FRAME_GRANT,
 	FRAME_CLOSING,
+	FRAME_WITHDRAW, /* of an offer */
 	FRAME_TYPE_COUNT
 };
 
@@ -33,6 +34,7 @@ enum {
 	PULL_HEADER_BYTES = FRAME_PREFIX_BYTES + 17,
 	LEASE_HEADER_BYTES = FRAME_PREFIX_BYTES + 9, /* and a grant's */
 	CLOSING_HEADER_BYTES = FRAME_PREFIX_BYTES + 8,
+	WITHDRAW_HEADER_BYTES = FRAME_PREFIX_BYTES + 8,
 	REQUEST_LANES = LANE_REPLY,
 	/* The most that one frame writes or asks for. */
 	RMA_CHUNK_BYTES = 1 << 20
@@ -41,7 +43,8 @@ enum {
 enum write_flag {
 	WRITE_FIRST = 1,
 	WRITE_LAST = 2,
-	WRITE_ABANDONED = 4 /* the source was deregistered part of the way through */
+	WRITE_ABANDONED =
+		4 /* it was cancelled, or its source deregistered, part of the way through */
 };
 
 enum verdict {

@@ -100,6 +100,8 @@ struct transfer *transfer_new(struct event *operation, const struct transfer *pl
 			      size_t storage_bytes);
 /* Puts it in line, and goes on as operation_start does. */
 cci_status_t transfer_start(struct transfer *transfer, int flags, uint64_t bytes);
+/* NULL if the operation has none, or none any more. */
+struct transfer *transfer_of(const struct event *operation);
 void transfer_free(struct transfer *transfer);
 /* Frees an operation that could not be started. */
 cci_status_t transfer_out_of_memory(struct event *operation);

@@ -21,8 +21,8 @@ uint8_t *reply_append(struct connection *connection, size_t header_bytes, const 
 		      uint32_t length, struct list *lender)
 {
 	bool starts_work = !connection->operations.head && !backlog(connection);
-	uint8_t *header =
-		outbox_append_loan(connection, LANE_REPLY, header_bytes, payload, length, lender);
+	uint8_t *header = outbox_append_loan(connection, LANE_REPLY, header_bytes, payload, length,
+					     (struct lender){.loans = lender});
 
 	if (!header) {
 		connection_condemn(connection, CCI_ENOMEM);

@@ -18,16 +18,19 @@ struct scatter scatter_keep_source(const cci_op_t *op, uint64_t length, struct i
 	return (struct scatter){.part = storage, .is_copy = true};
 }
 
-uint8_t *scatter_queue(struct connection *connection, enum lane lane, size_t header_bytes,
+uint8_t *scatter_queue(const struct event *operation, enum lane lane, size_t header_bytes,
 		       struct scatter *scatter, uint64_t position, uint32_t *length)
 {
+	struct connection *connection = operation->connection;
+
 	if (!*length)
 		return outbox_append(connection, lane, header_bytes);
 
 	const uint8_t *bytes = scatter_at(scatter, position, length);
 
 	if (!scatter->is_copy)
-		return outbox_append_loan(connection, lane, header_bytes, bytes, *length, NULL);
+		return outbox_append_loan(connection, lane, header_bytes, bytes, *length,
+					  (struct lender){.operation = operation});
 
 	uint8_t *frame = outbox_append(connection, lane, header_bytes + *length);
 

@@ -34,7 +34,7 @@ static inline uint8_t *scatter_at(struct scatter *scatter, uint64_t position, ui
  * Queues a header to fill and some of the bytes, as outbox_append_loan does, and shortens the
  * length to those. A copy is not lent, since its storage may go before the lane has been consumed.
  */
-uint8_t *scatter_queue(struct connection *connection, enum lane lane, size_t header_bytes,
+uint8_t *scatter_queue(const struct event *operation, enum lane lane, size_t header_bytes,
 		       struct scatter *scatter, uint64_t position, uint32_t *length);
 
 #endif

@@ -35,7 +35,7 @@ bool transfer_queue_message(struct transfer *transfer, enum frame_type type)
 	struct message message = {&part, 1, transfer->storage_bytes};
 
 	return queued(transfer, LANE_ORDERED,
-		      message_queue(transfer->operation->connection, type, &message, false));
+		      message_queue(transfer->operation->connection, type, &message, NULL));
 }
 
 /* A read's message follows its last reply: until then the target may have to resend the data. */
@@ -74,20 +74,21 @@ static void write_chunk_header(struct transfer *transfer, uint8_t *header, uint3
 static bool queue_write_chunk(struct connection *connection, struct transfer *transfer)
 {
 	struct region *source = region_find(&connection->endpoint->regions, transfer->local_key);
-	bool is_abandoned = !source && !transfer->is_keyed;
+	bool is_abandoned =
+		(!source && !transfer->is_keyed) || operation_is_cancelled(transfer->operation);
 	uint32_t length = is_abandoned ? 0 : transfer_chunk_at(transfer, transfer->issued);
 	uint8_t *header = NULL;
 
-	if (source)
-		header = outbox_append_loan(connection, transfer->lane, WRITE_HEADER_BYTES,
-					    source->start + transfer->local_offset +
-						    transfer->issued,
-					    length, &source->loans);
-	else if (transfer->is_keyed)
-		header = scatter_queue(connection, transfer->lane, WRITE_HEADER_BYTES,
-				       &keyed_of(transfer)->scatter, transfer->issued, &length);
-	else
+	if (is_abandoned)
 		header = outbox_append(connection, transfer->lane, WRITE_HEADER_BYTES);
+	else if (source)
+		header = outbox_append_loan(
+			connection, transfer->lane, WRITE_HEADER_BYTES,
+			source->start + transfer->local_offset + transfer->issued, length,
+			(struct lender){&source->loans, transfer->operation});
+	else
+		header = scatter_queue(transfer->operation, transfer->lane, WRITE_HEADER_BYTES,
+				       &keyed_of(transfer)->scatter, transfer->issued, &length);
 	if (!queued(transfer, transfer->lane, header != NULL))
 		return false;
 	write_chunk_header(transfer, header, length, is_abandoned);
@@ -227,6 +228,26 @@ void transfers_issue(struct connection *connection)
 		if (queue_pop(&state->waiting, WAITING))
 			transfer_finish(transfer);
 	}
+}
+
+static struct transfer *find_in(const struct transfer_list *list, enum transfer_role role,
+				const struct event *operation)
+{
+	struct transfer *transfer = list->head;
+
+	while (transfer && transfer->operation != operation)
+		transfer = transfer->next[role];
+	return transfer;
+}
+
+struct transfer *transfer_of(const struct event *operation)
+{
+	const struct protocol_state *state = protocol_state_of(operation->connection);
+	struct transfer *transfer = find_in(&state->native, ACTIVE, operation);
+
+	for (int lane = 0; lane < REQUEST_LANES && !transfer; lane++)
+		transfer = find_in(&state->active[lane], ACTIVE, operation);
+	return transfer ? transfer : find_in(&state->waiting, WAITING, operation);
 }
 
 static void drop_all(struct transfer_list *list, enum transfer_role role)

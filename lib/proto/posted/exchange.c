@@ -19,6 +19,8 @@ APART struct exchange *exchange_make(struct connection *connection)
 	source_init(exchange->source);
 	list_init(&exchange->offers);
 	list_init(&exchange->pulled);
+	list_init(&exchange->queued);
+	list_init(&exchange->withdrawn);
 	list_init(&exchange->pulling);
 	protocol_state_of(connection)->exchange = exchange;
 	return exchange;

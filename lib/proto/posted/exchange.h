@@ -15,6 +15,8 @@ struct exchange {
 
 	struct list offers; /* that are not matched, among the flushes that wait for them */
 	struct list pulled; /* offers with data still to queue */
+	struct list queued; /* offers with data still to be consumed */
+	struct list withdrawn;
 	bool has_unflushed; /* an operation was posted after the latest flush */
 
 	struct receive *receiving;   /* the short message that is arriving goes here, */

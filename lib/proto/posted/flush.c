@@ -184,9 +184,10 @@ void flush_note_end(struct connection *connection, cci_status_t status)
 	/* A flush that waited for a long send gets in line behind what was posted after it. */
 	const struct exchange *exchange = exchange_of(connection);
 	bool is_flushed = last->is_barrier && !(exchange && exchange->has_unflushed);
-	bool is_for_all = is_flushed && last->counter && counter_of(last)->whole;
+	const struct event *whole = is_flushed && last->counter ? counter_of(last)->whole : NULL;
+	bool is_for_all = whole != NULL;
 
-	if (!is_for_all)
+	if (!is_for_all || whole->is_hidden)
 		office->unflushed = status;
 	if (exchange && exchange->peer && (is_for_all || !is_flushed))
 		exchange->peer->unflushed = status;

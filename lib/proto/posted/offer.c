@@ -29,6 +29,8 @@ struct offer *offer_new(struct event *operation, const cci_op_t *op, uint64_t le
 void offer_free(struct offer *offer)
 {
 	list_remove(&offer->member);
+	if (offer->id.key)
+		table_remove(&office_of(offer->operation->endpoint)->offers, &offer->id);
 	pool_put(&offer->operation->endpoint->pool, offer, offer->size);
 }
 
@@ -45,13 +47,6 @@ void offer_park(struct offer *offer)
 	(void)liveness_await_peer(operation->connection);
 }
 
-static void unpark(struct offer *offer)
-{
-	list_remove(&offer->member);
-	if (offer->id.key)
-		table_remove(&office_of(offer->operation->endpoint)->offers, &offer->id);
-}
-
 struct offer *offer_find(const struct connection *connection, uint64_t id)
 {
 	const struct office *office = office_of(connection->endpoint);
@@ -59,6 +54,29 @@ struct offer *offer_find(const struct connection *connection, uint64_t id)
 	struct offer *offer = entry ? CONTAINER_OF(entry, struct offer, id) : NULL;
 
 	return offer && offer->operation->connection == connection ? offer : NULL;
+}
+
+static struct offer *find_in(const struct list *offers, const struct event *operation)
+{
+	LIST_FOR_EACH (node, offers)
+		if (CONTAINER_OF(node, struct offer, member)->operation == operation)
+			return CONTAINER_OF(node, struct offer, member);
+	return NULL;
+}
+
+struct offer *offer_of(const struct event *operation)
+{
+	const struct exchange *exchange = exchange_of(operation->connection);
+	struct offer *offer = exchange ? find_in(&exchange->pulled, operation) : NULL;
+
+	return offer || !exchange ? offer : find_in(&exchange->queued, operation);
+}
+
+static void move_to(struct offer *offer, enum offer_state state, struct list *offers)
+{
+	offer->state = state;
+	list_remove(&offer->member);
+	list_append(offers, &offer->member);
 }
 
 bool offers_precede(struct connection *connection, uint64_t serial)
@@ -74,7 +92,6 @@ bool offers_precede(struct connection *connection, uint64_t serial)
 
 static void return_to_line(struct offer *offer)
 {
-	unpark(offer);
 	operation_enlist(offer->operation);
 	offer_free(offer);
 }
@@ -90,23 +107,56 @@ static void let_flushes_go(struct connection *connection)
 	operations_complete(connection);
 }
 
-void offer_conclude(struct offer *offer, cci_status_t status)
+static void end(struct offer *offer, cci_status_t status)
 {
 	struct event *operation = offer->operation;
-	struct connection *connection = operation->connection;
 
-	unpark(offer);
 	offer_free(offer);
-	operation->public.send.status = status;
+	operation_fail(operation, status);
 	operation_conclude(operation);
+}
+
+void offer_conclude(struct offer *offer, cci_status_t status)
+{
+	struct connection *connection = offer->operation->connection;
+
+	end(offer, status);
 	let_flushes_go(connection);
 }
 
+bool offer_withdraw(struct offer *offer)
+{
+	struct event *operation = offer->operation;
+	struct connection *connection = operation->connection;
+	struct event *stand_in = operation_make_stand_in(operation);
+	uint8_t *header =
+		stand_in ? outbox_append(connection, LANE_ORDERED, WITHDRAW_HEADER_BYTES) : NULL;
+	struct writer writer = writer_of(header, WITHDRAW_HEADER_BYTES);
+
+	if (!header) {
+		if (stand_in)
+			event_free(stand_in);
+		return false;
+	}
+	frame_write_prefix(&writer, FRAME_WITHDRAW, 0);
+	write_u64(&writer, offer->id.key);
+	connection_notify(connection, CCI_CTP_WORK_DATA);
+	offer->operation = stand_in;
+	move_to(offer, OFFER_WITHDRAWN, &exchange_of(connection)->withdrawn);
+	operation_replace(operation, stand_in);
+	let_flushes_go(connection);
+	return true;
+}
+
+/* An empty one cuts the message short. */
 static bool queue_chunk(struct connection *connection, struct offer *offer)
 {
+	if (operation_is_cancelled(offer->operation))
+		offer->length = offer->issued;
+
 	uint32_t length = (uint32_t)min_u64(offer->length - offer->issued, RMA_CHUNK_BYTES);
-	uint8_t *header = scatter_queue(connection, LANE_RMA, FRAME_PREFIX_BYTES, &offer->scatter,
-					offer->issued, &length);
+	uint8_t *header = scatter_queue(offer->operation, LANE_RMA, FRAME_PREFIX_BYTES,
+					&offer->scatter, offer->issued, &length);
 	struct writer writer = writer_of(header, FRAME_PREFIX_BYTES);
 
 	if (!header) {
@@ -124,8 +174,12 @@ static bool queue_chunk(struct connection *connection, struct offer *offer)
 
 void offers_issue(struct connection *connection)
 {
-	const struct list *pulled = &exchange_of(connection)->pulled;
+	struct exchange *exchange = exchange_of(connection);
+	const struct list *pulled = &exchange->pulled;
 
+	while (first_of(&exchange->queued) && first_of(&exchange->queued)->operation->end_offset <=
+						      connection->outboxes[LANE_RMA].consumed)
+		offer_free(first_of(&exchange->queued));
 	for (struct offer *offer = first_of(pulled); offer; offer = first_of(pulled)) {
 		uint64_t backlog =
 			connection->ctp.queued[LANE_RMA] - connection->outboxes[LANE_RMA].consumed;
@@ -135,7 +189,7 @@ void offers_issue(struct connection *connection)
 			return;
 		if (offer->issued == offer->length) {
 			offer->operation->unfinished = false;
-			offer_free(offer);
+			move_to(offer, OFFER_QUEUED, &exchange->queued);
 		}
 	}
 }
@@ -146,6 +200,10 @@ void offers_abort(struct connection *connection)
 
 	LIST_FOR_EACH (node, &exchange->pulled)
 		offer_free(CONTAINER_OF(node, struct offer, member));
+	LIST_FOR_EACH (node, &exchange->queued)
+		offer_free(CONTAINER_OF(node, struct offer, member));
+	LIST_FOR_EACH (node, &exchange->withdrawn)
+		end(CONTAINER_OF(node, struct offer, member), CCI_ECANCELED);
 	LIST_FOR_EACH (node, &exchange->offers)
 		return_to_line(CONTAINER_OF(node, struct offer, member));
 }
@@ -174,17 +232,21 @@ enum frame_verdict offer_pull_begin(struct connection *connection, enum lane lan
 	(void)lane;
 	if (length || !offer || wanted > offer->length)
 		return FRAME_INVALID;
-	if (!is_matched) {
+	/* A second pull says that the receive has been cancelled. */
+	if (offer->state >= OFFER_PULLED) {
+		operation_fail(offer->operation, CCI_ECANCELED);
+		return is_matched ? FRAME_INVALID : FRAME_BEGUN;
+	}
+	if (!is_matched && offer->state == OFFER_PARKED) {
 		refuse(offer);
 		return FRAME_BEGUN;
 	}
-	if (!wanted) {
+	if (!is_matched || !wanted) {
 		offer_conclude(offer, CCI_SUCCESS);
 		return FRAME_BEGUN;
 	}
-	unpark(offer);
 	offer->length = wanted;
-	list_append(&exchange_of(connection)->pulled, &offer->member);
+	move_to(offer, OFFER_PULLED, &exchange_of(connection)->pulled);
 	connection->has_loose_rma = true;
 	operation_enlist(offer->operation);
 	offers_issue(connection);

@@ -7,12 +7,20 @@
 
 #include "proto/posted/exchange.h"
 
+enum offer_state {
+	OFFER_PARKED,
+	OFFER_WITHDRAWN, /* cancelled, and still owed its one pull */
+	OFFER_PULLED,
+	OFFER_QUEUED /* wholly; its receive can be cancelled until that is consumed */
+};
+
 struct offer {
 	struct table_entry id; /* 0 for a flush, which only waits for those before it */
 	struct list member;
 	struct event *operation;
 	uint64_t length; /* of the message, and then of what is wanted of it */
 	uint64_t issued;
+	enum offer_state state;
 	size_t size;
 	struct scatter scatter;
 	struct iovec parts[];
@@ -24,10 +32,15 @@ void offer_free(struct offer *offer);
 /* Gives its operation a slot, and has it wait. */
 void offer_park(struct offer *offer);
 
-/* One that waits, or NULL. */
+/* NULL if there is none. */
 struct offer *offer_find(const struct connection *connection, uint64_t id);
 /* Completes one that waits. */
 void offer_conclude(struct offer *offer, cci_status_t status);
+
+/* The operation's, if it has been pulled and is not over; otherwise NULL. */
+struct offer *offer_of(const struct event *operation);
+/* Tells the peer that one which waits is void, and cancels its operation. False without memory. */
+bool offer_withdraw(struct offer *offer);
 
 /* The fence_serial for an op that is being posted, which may have an offer of its own. */
 static inline uint64_t offers_fence(const struct endpoint *endpoint, const cci_op_t *op,

@@ -14,6 +14,7 @@ static void free_tables(struct office *office)
 {
 	table_destroy(&office->receives.table);
 	table_destroy(&office->messages.table);
+	table_destroy(&office->offered);
 	table_destroy(&office->offers);
 	table_destroy(&office->peers_by_name);
 	table_destroy(&office->peers_by_address);
@@ -33,6 +34,7 @@ APART struct office *office_make(struct endpoint *endpoint)
 	office->addresses.secret.low = endpoint_random(endpoint);
 	office->addresses.secret.high = endpoint_random(endpoint);
 	if (!open_lines(endpoint, &office->receives) || !open_lines(endpoint, &office->messages) ||
+	    !table_init(&office->offered, endpoint_random(endpoint)) ||
 	    !table_init(&office->offers, endpoint_random(endpoint)) ||
 	    !table_init(&office->peers_by_name, endpoint_random(endpoint)) ||
 	    !table_init(&office->peers_by_address, endpoint_random(endpoint))) {

@@ -24,6 +24,7 @@ struct office {
 
 	struct lines messages;
 	struct list unexpected; /* the same, and those that are claimed */
+	struct table offered;	/* the long ones among them that are not claimed */
 	uint64_t unexpected_bytes;
 	struct list blocked; /* connections */
 

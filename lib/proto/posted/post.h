@@ -9,6 +9,7 @@ cci_status_t post_outgoing(struct office *office, const cci_op_t *op, uint64_t l
 cci_status_t post_receive(struct office *office, const cci_op_t *op, uint64_t length);
 cci_status_t post_peek(struct office *office, const cci_op_t *op, cci_details_t *details);
 
+cci_status_t post_withdraw(struct endpoint *endpoint, const void *context);
 cci_status_t post_cancel(struct endpoint *endpoint, const void *context);
 
 #endif

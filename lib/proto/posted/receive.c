@@ -275,3 +275,19 @@ struct receive *receive_match(struct office *office, struct receive *receive,
 		receive_match_whole(office, receive, envelope, connection);
 	return receive;
 }
+
+struct receive *receive_make_stand_in(const struct receive *receive)
+{
+	struct receive *stand_in = pool_get(&receive->event->endpoint->pool, size_for(0));
+
+	if (stand_in)
+		*stand_in = (struct receive){.capacity = receive->capacity,
+					     .filled = receive->filled,
+					     .envelope = receive->envelope};
+	return stand_in;
+}
+
+void receive_free_stand_in(struct endpoint *endpoint, struct receive *stand_in)
+{
+	pool_put(&endpoint->pool, stand_in, size_for(0));
+}

@@ -15,11 +15,14 @@ struct filter {
 
 /* It is its event's buffer. A multi-receive has a child for each message. */
 struct receive {
-	struct event *event;
+	struct event *event; /* NULL in a stand-in */
 	struct in_line in_line;
 	struct list member; /* of those that are posted, or of those that are pulling */
 	struct list with_source;
-	uint64_t serial;
+	union {
+		uint64_t serial; /* while it is posted */
+		uint64_t offer;	 /* while it is pulling */
+	};
 	uint64_t capacity;
 	uint64_t filled; /* by its children, or by what it has pulled */
 	uint64_t min_room;
@@ -79,6 +82,10 @@ void receive_match_whole(struct office *office, struct receive *receive,
 
 /* For one that is matched. SUCCESS means that all that fits is in place. */
 void receive_complete(struct receive *receive, cci_status_t status);
+
+/* For a cancelled one that was pulling: it has no buffer, and counts off the data still to come. */
+struct receive *receive_make_stand_in(const struct receive *receive);
+void receive_free_stand_in(struct endpoint *endpoint, struct receive *stand_in);
 
 /* Ends a hold on a multi-receive. */
 void receive_release(struct receive *multi);

@@ -28,6 +28,7 @@ static void pull(struct connection *connection, struct receive *receive, uint64_
 	} else if (!receive_stored(receive)) {
 		receive_complete(receive, CCI_SUCCESS);
 	} else {
+		receive->offer = offer;
 		list_append(&exchange_of(connection)->pulling, &receive->member);
 		(void)liveness_await_peer(connection);
 	}
@@ -68,10 +69,67 @@ static struct receive *first_pulling(const struct exchange *exchange)
 	return CONTAINER_OF(exchange->pulling.next, struct receive, member);
 }
 
-static void stop_pulling(struct receive *receive, cci_status_t status)
+static void stop_pulling(const struct connection *connection, struct receive *receive,
+			 cci_status_t status)
 {
 	list_remove(&receive->member);
-	receive_complete(receive, status);
+	if (receive->event)
+		receive_complete(receive, status);
+	else
+		receive_free_stand_in(connection->endpoint, receive);
+}
+
+/* The send must fail, so the peer hears of this before it hears that the data is consumed. */
+static bool cancel_pull(struct connection *connection, struct receive *receive)
+{
+	struct receive *stand_in = receive_make_stand_in(receive);
+
+	if (!stand_in)
+		return false;
+	inbox_hold_reports(connection, LANE_RMA);
+	if (answer_offer(connection, receive->offer, false, 0))
+		inbox_release_after_replies(connection, LANE_RMA);
+	list_append(&receive->member, &stand_in->member);
+	stop_pulling(connection, receive, CCI_ECANCELED);
+	return true;
+}
+
+static void copy_out(const struct receive *receive, uint8_t *bytes, uint32_t length)
+{
+	for (const struct iovec *part = receive->parts; length; part++) {
+		uint32_t share = (uint32_t)min_u64(part->iov_len, length);
+
+		if (share)
+			memcpy(bytes, part->iov_base, share);
+		bytes += share;
+		length -= share;
+	}
+}
+
+/* The message goes on arriving as an unexpected one, unless the receive has all that it can take.
+ */
+static bool cancel_short(struct exchange *exchange)
+{
+	struct connection *connection = exchange->connection;
+	struct receive *receive = exchange->receiving;
+	uint32_t done = connection->inboxes[LANE_ORDERED].payload_done;
+
+	if (done <= receive->capacity) {
+		exchange->arriving = unexpected_make(office_of(connection->endpoint), connection,
+						     &receive->envelope, 0);
+		if (!exchange->arriving)
+			return false;
+		copy_out(receive, exchange->arriving->bytes, done);
+	}
+	exchange->receiving = NULL;
+	receive_complete(receive, exchange->arriving ? CCI_ECANCELED : CCI_SUCCESS);
+	return true;
+}
+
+bool tagged_cancel(struct connection *connection, struct receive *receive)
+{
+	return receive == exchange_of(connection)->receiving ? cancel_short(exchange_of(connection))
+							     : cancel_pull(connection, receive);
 }
 
 void tagged_abort(struct connection *connection, cci_status_t status)
@@ -79,7 +137,7 @@ void tagged_abort(struct connection *connection, cci_status_t status)
 	struct exchange *exchange = exchange_of(connection);
 
 	while (!list_is_empty(&exchange->pulling))
-		stop_pulling(first_pulling(exchange), status);
+		stop_pulling(connection, first_pulling(exchange), status);
 	if (exchange->receiving)
 		receive_complete(exchange->receiving, status);
 	if (exchange->arriving) {
@@ -244,11 +302,36 @@ enum frame_verdict tagged_offer_begin(struct connection *connection, enum lane l
 	}
 
 	struct office *office = office_of(connection->endpoint);
+
+	if (unexpected_find_offer(office, connection, offer))
+		return FRAME_INVALID;
+
 	struct unexpected *message = unexpected_new(office, connection, &envelope, offer);
 
 	if (message)
 		unexpected_enter(office, message, exchange->source);
 	return message ? FRAME_BEGUN : FRAME_WAIT;
+}
+
+/* One that has been matched or claimed is cut short when it is pulled. */
+enum frame_verdict tagged_withdraw_begin(struct connection *connection, enum lane lane,
+					 struct reader *fields, uint32_t length)
+{
+	struct office *office = office_of(connection->endpoint);
+
+	(void)lane;
+	if (length || !exchange_of(connection))
+		return FRAME_INVALID;
+
+	struct unexpected *message = unexpected_find_offer(office, connection, read_u64(fields));
+
+	if (!message)
+		return FRAME_BEGUN;
+	if (!reply_has_room(connection))
+		return FRAME_WAIT;
+	tagged_drop(office, message);
+	office_unblock_soon(office);
+	return FRAME_BEGUN;
 }
 
 enum frame_verdict tagged_pulled_begin(struct connection *connection, enum lane lane,
@@ -258,7 +341,7 @@ enum frame_verdict tagged_pulled_begin(struct connection *connection, enum lane 
 
 	(void)lane;
 	(void)fields;
-	if (!exchange || list_is_empty(&exchange->pulling) || !length ||
+	if (!exchange || list_is_empty(&exchange->pulling) ||
 	    length > receive_stored(first_pulling(exchange)) - first_pulling(exchange)->filled)
 		return FRAME_INVALID;
 	exchange->pulled_frame_bytes = length;
@@ -271,7 +354,8 @@ uint8_t *tagged_pulled_place(struct connection *connection, enum lane lane, uint
 	struct receive *receive = first_pulling(exchange_of(connection));
 
 	(void)lane;
-	return scatter_at(&receive->scatter, receive->filled + done, length);
+	return receive->event ? scatter_at(&receive->scatter, receive->filled + done, length)
+			      : NULL;
 }
 
 void tagged_pulled_end(struct connection *connection, enum lane lane)
@@ -281,8 +365,10 @@ void tagged_pulled_end(struct connection *connection, enum lane lane)
 
 	(void)lane;
 	receive->filled += exchange->pulled_frame_bytes;
-	if (receive->filled == receive_stored(receive))
-		stop_pulling(receive, CCI_SUCCESS);
+	if (!exchange->pulled_frame_bytes)
+		stop_pulling(connection, receive, CCI_ECANCELED);
+	else if (receive->filled == receive_stored(receive))
+		stop_pulling(connection, receive, CCI_SUCCESS);
 	if (connection->phase == CONNECTION_DRAINING) {
 		liveness_note_progress(connection);
 		liveness_review_soon(connection);

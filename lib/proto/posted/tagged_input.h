@@ -11,6 +11,10 @@ void tagged_drop(struct office *office, struct unexpected *message);
 /* Fails the receives that the connection had begun to fill. */
 void tagged_abort(struct connection *connection, cci_status_t status);
 
+/* Cancels one that the connection has begun to fill. False, with nothing changed, without memory.
+ */
+bool tagged_cancel(struct connection *connection, struct receive *receive);
+
 /* A short cut for whole messages that a receive awaits. The connection has an exchange. */
 size_t tagged_take(struct connection *connection, const uint8_t *bytes, size_t length);
 
@@ -22,6 +26,9 @@ void tagged_end(struct connection *connection, enum lane lane);
 
 enum frame_verdict tagged_offer_begin(struct connection *connection, enum lane lane,
 				      struct reader *fields, uint32_t length);
+
+enum frame_verdict tagged_withdraw_begin(struct connection *connection, enum lane lane,
+					 struct reader *fields, uint32_t length);
 
 enum frame_verdict tagged_pulled_begin(struct connection *connection, enum lane lane,
 				       struct reader *fields, uint32_t length);

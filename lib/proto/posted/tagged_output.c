@@ -59,7 +59,8 @@ static bool make_frame(struct send *send, bool is_carrier)
 		frame = make_transfer(send, is_carrier);
 	else if (lends)
 		frame = outbox_append_loan(connection, LANE_ORDERED, TAGGED_HEADER_BYTES,
-					   op->parts->iov_base, (uint32_t)send->length, NULL);
+					   op->parts->iov_base, (uint32_t)send->length,
+					   (struct lender){.operation = send->carrier});
 	else
 		frame = outbox_append(connection, LANE_ORDERED, frame_bytes(send));
 	if (!frame)

@@ -17,15 +17,20 @@ static uint64_t cost_of(uint64_t length)
 struct unexpected *unexpected_new(struct office *office, struct connection *connection,
 				  const struct envelope *envelope, uint64_t offer)
 {
-	struct pool *pool = &office->endpoint->pool;
-	uint64_t length = data_bytes(envelope, offer);
-
 	if (office->unexpected_bytes &&
-	    office->unexpected_bytes + cost_of(length) > office->endpoint->unexpected_limit) {
+	    office->unexpected_bytes + cost_of(data_bytes(envelope, offer)) >
+		    office->endpoint->unexpected_limit) {
 		list_append(&office->blocked, &connection->blocked);
 		return NULL;
 	}
+	return unexpected_make(office, connection, envelope, offer);
+}
 
+struct unexpected *unexpected_make(struct office *office, struct connection *connection,
+				   const struct envelope *envelope, uint64_t offer)
+{
+	struct pool *pool = &office->endpoint->pool;
+	uint64_t length = data_bytes(envelope, offer);
 	struct unexpected *message = pool_get(pool, sizeof(*message));
 	uint8_t *bytes = message && length ? pool_get(pool, length) : NULL;
 
@@ -54,6 +59,8 @@ static void hide(struct office *office, struct unexpected *message)
 	leave(office, &message->by_source);
 	leave(office, &message->by_channel);
 	list_remove(&message->with_source);
+	if (message->offer)
+		table_remove(&office->offered, &message->by_offer);
 }
 
 static void put_back(struct office *office, struct unexpected *message)
@@ -80,6 +87,23 @@ void unexpected_free_all(struct office *office)
 		put_back(office, CONTAINER_OF(node, struct unexpected, member));
 }
 
+static uint64_t offer_key(const struct office *office, const struct connection *connection,
+			  uint64_t offer)
+{
+	return offer + (uintptr_t)connection * office->messages.source_factor;
+}
+
+struct unexpected *unexpected_find_offer(const struct office *office,
+					 const struct connection *connection, uint64_t offer)
+{
+	for (struct table_entry *entry =
+		     table_find(&office->offered, offer_key(office, connection, offer));
+	     entry; entry = table_find_next(entry))
+		if (CONTAINER_OF(entry, struct unexpected, by_offer)->connection == connection)
+			return CONTAINER_OF(entry, struct unexpected, by_offer);
+	return NULL;
+}
+
 void unexpected_enter(struct office *office, struct unexpected *message, struct source *source)
 {
 	const struct envelope *envelope = &message->envelope;
@@ -91,6 +115,10 @@ void unexpected_enter(struct office *office, struct unexpected *message, struct 
 	lines_join(&office->messages, &message->by_channel,
 		   (struct line_key){0, &whole_channel, envelope->channel});
 	list_append(&source->messages, &message->with_source);
+	if (!message->offer)
+		return;
+	message->by_offer.key = offer_key(office, message->connection, message->offer);
+	table_insert(&office->offered, &message->by_offer);
 }
 
 static struct unexpected *find_masked(const struct office *office, const struct filter *filter)

@@ -6,6 +6,7 @@
 
 struct unexpected {
 	struct in_line by_tag, by_source, by_channel; /* a claimed one is in the first only */
+	struct table_entry by_offer;
 	struct list member;
 	struct list with_source;
 	struct connection *connection; /* kept allocated, and its source with it */
@@ -17,6 +18,9 @@ struct unexpected {
 /* NULL if the connection must wait. At the limit, that is until the program makes room. */
 struct unexpected *unexpected_new(struct office *office, struct connection *connection,
 				  const struct envelope *envelope, uint64_t offer);
+/* The same whatever the limit. NULL without memory. */
+struct unexpected *unexpected_make(struct office *office, struct connection *connection,
+				   const struct envelope *envelope, uint64_t offer);
 void unexpected_free(struct office *office, struct unexpected *message);
 /* For an endpoint whose connections are gone. */
 void unexpected_free_all(struct office *office);
@@ -26,6 +30,10 @@ void unexpected_enter(struct office *office, struct unexpected *message, struct 
 
 /* The oldest that matches, or NULL. */
 struct unexpected *unexpected_find(const struct office *office, const struct filter *filter);
+
+/* NULL if it has been matched, claimed or dropped. */
+struct unexpected *unexpected_find_offer(const struct office *office,
+					 const struct connection *connection, uint64_t offer);
 
 /* From now on it can be found only by the number that this returns. */
 uint64_t unexpected_claim(struct office *office, struct unexpected *message);

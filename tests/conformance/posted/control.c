@@ -1,28 +1,28 @@
-/* Cancel, flush, room, and the events that a program must ask for. */
+/* Withdraw, flush, room, and the events that a program must ask for. */
 #include "posted.h"
 
 enum {
 	FEW_SENDS = 64
 };
 
-static void cancel_takes_the_oldest_receive_that_is_not_matched(void)
+static void withdraw_takes_the_oldest_receive_that_is_not_matched(void)
 {
 	uint8_t *spared = scratch(8);
 
-	EXPECT_STATUS(cci_cancel(server.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
+	EXPECT_STATUS(cci_withdraw(server.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
 	POST(&server, RECV, .context = CONTEXT(1), PART(spared, 8), ANY_TAG,
 	     .flags = CCI_FLAG_SILENT);
 	POST(&server, RECV, INTO_SCRATCH(1, 8));
-	EXPECT_OK(cci_cancel(server.endpoint, CONTEXT(1)));
+	EXPECT_OK(cci_withdraw(server.endpoint, CONTEXT(1)));
 	EXPECT_NEXT(&server, MATCH, 1, CCI_ECANCELED);
 	POST(&client, SEND, TO_SERVER, FROM_PATTERN(1, 8), .flags = CCI_FLAG_BLOCKING);
-	EXPECT_STATUS(cci_cancel(server.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
+	EXPECT_STATUS(cci_withdraw(server.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
 	EXPECT_MATCH(&server, 1, 1, 8);
 	ck_assert(is_untouched(spared, 8));
 }
 
 /* A message for which the server has no room keeps the read behind it from finishing. */
-static void cancel_takes_only_operations_that_have_not_begun_to_leave(void)
+static void withdraw_takes_only_operations_that_have_not_begun_to_leave(void)
 {
 	uint8_t *remote = scratch(8);
 	uint64_t key = expose(&server, remote, 8, READ_AND_WRITE);
@@ -34,10 +34,10 @@ static void cancel_takes_only_operations_that_have_not_begun_to_leave(void)
 	POST(&client, WRITE, TO_SERVER, .key = key, FROM_PATTERN(3, 8), .flags = CCI_FLAG_FENCE);
 	POST(&client, SEND, TO_SERVER, FROM_PATTERN(4, LONG_BYTES));
 	POST(&client, SEND, TO_SERVER, FROM_PATTERN(5, 8));
-	EXPECT_STATUS(cci_cancel(client.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
-	EXPECT_OK(cci_cancel(client.endpoint, CONTEXT(4)));
-	EXPECT_OK(cci_cancel(client.endpoint, CONTEXT(3)));
-	EXPECT_STATUS(cci_cancel(client.endpoint, CONTEXT(3)), CCI_ERR_NOT_FOUND);
+	EXPECT_STATUS(cci_withdraw(client.endpoint, CONTEXT(1)), CCI_ERR_NOT_FOUND);
+	EXPECT_OK(cci_withdraw(client.endpoint, CONTEXT(4)));
+	EXPECT_OK(cci_withdraw(client.endpoint, CONTEXT(3)));
+	EXPECT_STATUS(cci_withdraw(client.endpoint, CONTEXT(3)), CCI_ERR_NOT_FOUND);
 
 	option_set(server.endpoint, CCI_OPT_ENDPT_UNEXPECTED_BYTES, MIB(1));
 	for (uint32_t number = 1; number <= 5; number++)
@@ -79,10 +79,10 @@ static void flush_waits_for_what_came_before_it_and_for_no_more(void)
 	EXPECT_NEXT(&client, MATCH, 9, CCI_ECANCELED);
 }
 
-START_TEST(cancel_and_flush_touch_only_what_they_should)
+START_TEST(withdraw_and_flush_touch_only_what_they_should)
 {
-	cancel_takes_the_oldest_receive_that_is_not_matched();
-	cancel_takes_only_operations_that_have_not_begun_to_leave();
+	withdraw_takes_the_oldest_receive_that_is_not_matched();
+	withdraw_takes_only_operations_that_have_not_begun_to_leave();
 	flush_waits_for_what_came_before_it_and_for_no_more();
 	expect_drained(&server);
 }
@@ -207,6 +207,6 @@ void add_control_tests(Suite *suite)
 {
 	TCase *topic = posted_topic(suite, "control", setup_pair);
 
-	tcase_add_test(topic, cancel_and_flush_touch_only_what_they_should);
+	tcase_add_test(topic, withdraw_and_flush_touch_only_what_they_should);
 	tcase_add_test(topic, room_can_be_read_and_is_announced_only_on_request);
 }

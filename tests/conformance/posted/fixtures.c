@@ -131,6 +131,7 @@ void add_posted_tests(Suite *suite)
 	add_counter_tests(suite);
 	add_address_tests(suite);
 	add_group_tests(suite);
+	add_cancel_tests(suite);
 	add_control_tests(suite);
 	add_departure_tests(suite);
 	add_scale_tests(suite);

@@ -1,5 +1,5 @@
 posted_sources = files(
-  'addresses.c', 'arguments.c', 'atomics.c', 'control.c', 'counters.c', 'departures.c',
+  'addresses.c', 'arguments.c', 'atomics.c', 'cancel.c', 'control.c', 'counters.c', 'departures.c',
   'fixtures.c', 'groups.c', 'huge.c', 'keys.c', 'levels.c', 'model.c', 'multi_receive.c',
   'push_back.c', 'random_matching.c', 'scale.c', 'tags.c',
 )

@@ -55,6 +55,7 @@ TCase *posted_topic(Suite *suite, const char *name, SFun setup);
 
 void add_address_tests(Suite *suite);
 void add_atomic_tests(Suite *suite);
+void add_cancel_tests(Suite *suite);
 void add_control_tests(Suite *suite);
 void add_counter_tests(Suite *suite);
 void add_departure_tests(Suite *suite);

@@ -58,7 +58,8 @@ void access_audit_cells(const struct player *player)
 		const struct post *post = life->additions[i];
 		uint64_t times = field_of(life->cells[first_cell(post)], post);
 
-		REQUIRE(times <= !post->cancelled_tick && times >= has_succeeded(post),
+		REQUIRE(times <= (!post->cancelled_tick || post->had_begun) &&
+				times >= has_succeeded(post),
 			"atomic %u was applied %" PRIu64 " times", post->id, times);
 		feats[FEAT_APPLIED_FAILURE] += times && post->ended_tick && !has_succeeded(post);
 		for (uint64_t cell = first_cell(post); covers(post, cell); cell++)
@@ -256,7 +257,7 @@ void access_on_completion(struct post *post)
 	feats[FEAT_REFUSAL] += post->status == CCI_ERR_RMA_HANDLE;
 	if (post->status == CCI_SUCCESS)
 		check_success(post);
-	else if (post->must_be_refused || post->cancelled_tick)
+	else if (post->must_be_refused || (post->cancelled_tick && !post->had_begun))
 		REQUIRE(is_untouched(post), "operation %u was not to touch memory", post->id);
 }
 

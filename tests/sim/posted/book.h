@@ -73,6 +73,7 @@ struct post {
 	/* A claim's receive is placed when it peeks, and started later. */
 	uint64_t placed_tick, cancelled_tick, ended_tick;
 	bool started;
+	bool had_begun; /* when it was cancelled, so it may still take effect */
 	bool is_late;	/* a receive that may start after the program's last step */
 	bool abandoned; /* its endpoint has gone */
 	cci_status_t status;
@@ -103,6 +104,7 @@ struct life {
 	uint32_t held_count;
 	uint64_t wound_down_ns; /* when it began to */
 	bool is_up, has_flushed;
+	bool has_cut_a_receive; /* whose message then counts as unexpected, whatever the limit */
 };
 
 /* A host's program. The doubles are chances. */
@@ -141,6 +143,9 @@ enum feat {
 	FEAT_FAILED_LONG_SEND,
 	FEAT_CANCELLED_RECEIVE,
 	FEAT_CANCELLED_OPERATION,
+	FEAT_CANCELLED_IN_FLIGHT,
+	FEAT_CANCELLED_IN_MID_MESSAGE,
+	FEAT_CANCELLED_BY_PEER,
 	FEAT_FLUSH,
 	FEAT_FAILED_FLUSH,
 	FEAT_ADDITION,

@@ -45,13 +45,16 @@ void completion_check_status(const struct post *post, cci_status_t status)
 {
 	bool is_vague = status == CCI_ERROR && post_has_own_counter(post);
 	bool is_refusable = post->must_be_refused || post->may_be_refused;
+	bool is_cancelled = post->cancelled_tick || post->had_begun ||
+			    (status != CCI_SUCCESS && matching_other_end_was_cancelled(post));
 
+	feats[FEAT_CANCELLED_BY_PEER] += status == CCI_ECANCELED && !post->cancelled_tick;
 	if (status == CCI_ECANCELED)
-		REQUIRE(post->cancelled_tick, "nobody cancelled operation %u", post->id);
+		REQUIRE(is_cancelled, "nobody cancelled operation %u", post->id);
 	else if (status == CCI_ERR_RMA_HANDLE)
 		REQUIRE(is_refusable, "operation %u was refused", post->id);
 	else if (status != CCI_SUCCESS)
-		REQUIRE(may_fail(post) || (is_vague && (is_refusable || post->cancelled_tick)) ||
+		REQUIRE(may_fail(post) || (is_vague && (is_refusable || is_cancelled)) ||
 				(status == CCI_EMSGSIZE && post->op.kind == CCI_OP_RECV),
 			"operation %u, of kind %d, failed with %s for no reason", post->id,
 			post->op.kind, cci_strerror(NULL, status));
@@ -116,6 +119,7 @@ void completion_on_end(struct post *post, cci_status_t status)
 
 	REQUIRE(post->started && !post->ended_tick, "operation %u completed twice", post->id);
 	REQUIRE(!post->cancelled_tick || post->op.min_room || status == CCI_ECANCELED ||
+			(post->had_begun && status != CCI_SUCCESS) ||
 			(status == CCI_ERROR && post_has_own_counter(post)),
 		"operation %u was cancelled and gave %s", post->id, cci_strerror(NULL, status));
 	completion_check_status(post, status);

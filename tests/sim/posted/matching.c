@@ -27,6 +27,20 @@ static bool accepts(const struct post *receive, const struct post *send)
 			   source->to == send->host);
 }
 
+bool matching_other_end_was_cancelled(const struct post *post)
+{
+	for (uint32_t i = 0; i < book.post_count; i++) {
+		const struct post *other = book.posts[i];
+		const struct post *send = post->op.kind == CCI_OP_RECV ? other : post;
+		const struct post *receive = send == post ? other : post;
+
+		if (other->had_begun && post_is_rendezvous(send) &&
+		    receive->op.kind == CCI_OP_RECV && accepts(receive, send))
+			return true;
+	}
+	return false;
+}
+
 static struct post *identify(const struct post *receive, const cci_details_t *details)
 {
 	struct post *send = NULL;
@@ -42,7 +56,8 @@ static struct post *identify(const struct post *receive, const cci_details_t *de
 		"receive %u found a message that nobody sent", receive->id);
 	REQUIRE(accepts(receive, send), "receive %u does not match message %u", receive->id,
 		send->id);
-	REQUIRE(!send->cancelled_tick, "message %u arrived though it was cancelled", send->id);
+	REQUIRE(!send->cancelled_tick || send->had_begun,
+		"message %u arrived though it was cancelled", send->id);
 	REQUIRE(!send->delivery.seen_tick &&
 			(!send->delivery.receive || send->delivery.receive == receive),
 		"message %u was matched twice", send->id);
@@ -164,7 +179,7 @@ void matching_check_unexpected(const struct player *player)
 			count++;
 		}
 	}
-	REQUIRE(count <= 1 || bytes <= player->unexpected_bytes,
+	REQUIRE(count <= 1 || player->life.has_cut_a_receive || bytes <= player->unexpected_bytes,
 		"host %u holds %" PRIu64 " bytes of unexpected messages, over %u",
 		player->host->index, bytes, player->unexpected_bytes);
 	feats[FEAT_FULL_UNEXPECTED] += bytes > player->unexpected_bytes;
@@ -196,7 +211,7 @@ static void check_receive_order(const struct post *send)
 	for (uint32_t i = 0; i < send->delivery.receive->id; i++) {
 		const struct post *older = book.posts[i];
 
-		REQUIRE(older->op.kind != CCI_OP_RECV ||
+		REQUIRE(older->op.kind != CCI_OP_RECV || older->had_begun ||
 				older->cancelled_tick < send->delivery.seen_tick ||
 				!accepts(older, send),
 			"message %u passed over receive %u", send->id, older->id);

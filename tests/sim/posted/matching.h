@@ -8,6 +8,9 @@
 struct post *matching_find_by_length(uint64_t length);
 
 /* The receive is not started. It keeps the message if the peek was a claim. */
+/* Whether a long message may have had the operation at one end, and a cancelled one at the other.
+ */
+bool matching_other_end_was_cancelled(const struct post *post);
 void matching_on_peek(struct post *receive, const cci_details_t *details);
 /* For a MATCH event that brought a message, whole or truncated. */
 void matching_on_match(struct post *receive, const cci_event_t *event,

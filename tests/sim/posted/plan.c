@@ -329,10 +329,26 @@ void plan_cancel(struct post *post)
 	if (!post->started || post->ended_tick || post->abandoned)
 		return;
 
-	int status = cci_cancel(post->host->endpoint, post);
+	/* A multi-receive may be posted and have messages arriving, both at once. */
+	bool skips_withdrawal = post->op.min_room && random_chance(0.5);
+	int status =
+		skips_withdrawal ? CCI_ERR_NOT_FOUND : cci_withdraw(post->host->endpoint, post);
 
-	REQUIRE(status == CCI_ERR_NOT_FOUND || (status == CCI_SUCCESS && !post->cancelled_tick),
+	if (status == CCI_ERR_NOT_FOUND && (skips_withdrawal || random_chance(0.7))) {
+		status = cci_cancel(post->host->endpoint, post);
+		/* A multi-receive may have lost some of its messages by then. */
+		post->had_begun |= status != CCI_ERR_NOT_FOUND;
+		player_of(post->host)->life.has_cut_a_receive |=
+			post->had_begun && post->op.kind == CCI_OP_RECV;
+		if (world_planned_failure(status))
+			status = cci_cancel(post->host->endpoint, post);
+		feats[post->op.kind == CCI_OP_RECV ? FEAT_CANCELLED_IN_MID_MESSAGE
+						   : FEAT_CANCELLED_IN_FLIGHT] +=
+			status == CCI_SUCCESS && !skips_withdrawal;
+	}
+	REQUIRE(status == CCI_ERR_NOT_FOUND ||
+			(status == CCI_SUCCESS && (!post->cancelled_tick || post->op.min_room)),
 		"operation %u was cancelled twice, or the call failed", post->id);
-	if (status == CCI_SUCCESS)
+	if (status == CCI_SUCCESS && !post->cancelled_tick)
 		post->cancelled_tick = ++book.tick;
 }
