@@ -101,7 +101,9 @@ void connection_wind_down(struct connection *connection)
 
 void connection_note_peer_closed(struct connection *connection)
 {
+	liveness_forget_pings(connection);
 	connection->peer_has_closed = true;
+	liveness_schedule(connection);
 	if (connection->awaits_room)
 		room_announce(connection->endpoint);
 	connection->endpoint->waiters.news = true;

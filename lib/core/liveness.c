@@ -59,7 +59,7 @@ static bool is_pinging(const struct connection *connection)
 /* Whether the peer's death must be noticed even if nothing is on its way there. */
 static bool is_watched(const struct connection *connection)
 {
-	return (connection->is_awaited ||
+	return (connection->is_awaited || connection->peer_has_closed ||
 		connection->endpoint->events.notices & CCI_NOTICE_CLOSED) &&
 	       connection->phase == CONNECTION_OPEN &&
 	       connection->public.attribute <= CCI_CONN_ATTR_UU;
