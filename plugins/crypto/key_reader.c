@@ -106,7 +106,7 @@ static bool read_file(struct key_reader *reader)
 	return was_slow;
 }
 
-/* It may outlive the library, so it calls nothing outside this plugin, which is never unloaded. */
+/* It may outlive cci_finalize, which unloads neither this plugin nor the core. */
 static void *run(void *argument)
 {
 	struct key_reader *reader = argument;
