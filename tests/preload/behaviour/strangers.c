@@ -106,25 +106,29 @@ START_TEST(a_process_that_takes_the_side_channel_gets_no_socket_and_no_ticket)
 }
 END_TEST
 
-static void write_past_the_shim(int fd, int channel)
+static void read_until_a_reset(int fd, int channel)
 {
+	cue(channel);
+
+	const size_t count = take_rest(fd, 0);
+
+	REQUIRE(count <= 1 && errno == ECONNRESET, "%zu bytes came, and then: %s", count,
+		strerror(errno));
+}
+
+/* The reader is stopped, since its shim would otherwise race to notice first. */
+START_TEST(a_raw_write_resets_a_moved_connection_before_any_later_byte_is_sent)
+{
+	const struct remote remote = remote_start(read_until_a_reset);
 	uint8_t bytes[3];
 
 	fill_bytes(bytes, 0, sizeof(bytes));
-	await_cue(channel);
-	(void)send(fd, bytes, 1, MSG_NOSIGNAL);
-	(void)write_unseen(fd, bytes + 1, 1);
-	REQUIRE(send(fd, bytes + 2, 1, MSG_NOSIGNAL) == -1, "a byte has overtaken another");
-	close(fd);
-}
-
-START_TEST(a_raw_write_resets_a_moved_connection_before_any_later_byte_is_sent)
-{
-	struct remote remote = remote_start(write_past_the_shim);
-
-	cue(remote.child.channel);
-	ck_assert_uint_le(take_rest(remote.fd, 0), 1);
-	ck_assert_int_eq(errno, ECONNRESET);
+	await_cue(remote.child.channel);
+	child_pause(&remote.child);
+	ck_assert_int_eq(send(remote.fd, bytes, 1, MSG_NOSIGNAL), 1);
+	ck_assert_int_eq(write_unseen(remote.fd, bytes + 1, 1), 1);
+	ck_assert_int_eq(send(remote.fd, bytes + 2, 1, MSG_NOSIGNAL), -1);
+	child_resume(&remote.child);
 	child_join(&remote.child);
 }
 END_TEST
