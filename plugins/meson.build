@@ -11,6 +11,7 @@ plugin_options = {
 
 # The protocol does no I/O, so the simulator links it with a network of its own.
 sock_protocol_sources = files(
+  'sock/backlog.c',
   'sock/batch.c',
   'sock/bounces.c',
   'sock/congestion.c',

@@ -1,10 +1,12 @@
 #include "sock/output.h"
 
+#include "sock/backlog.h"
 #include "sock/bounces.h"
 #include "sock/handshake.h"
 #include "sock/packet.h"
 
 #define MEMORY_RETRY_NS MILLISECOND
+#define BACKLOG_RETRY_NS MILLISECOND
 #define SHARING_NS (10 * MILLISECOND)
 #define LONGEST_CLOSE_WAIT_NS (500 * MILLISECOND)
 
@@ -156,6 +158,10 @@ static uint64_t send_unreliable(struct peer *peer, uint64_t *resume_ns)
 							     peer->sock->seal_bytes)};
 		struct record record;
 
+		if (!backlog_admit(peer, outline.length)) {
+			*resume_ns = peer->sock->now_ns + BACKLOG_RETRY_NS;
+			break;
+		}
 		if (bytes >= train_bytes(room) || !packet_emit(peer, &outline, &record)) {
 			*resume_ns = peer->sock->now_ns;
 			break;

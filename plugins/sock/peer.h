@@ -60,9 +60,10 @@ struct peer {
 	uint8_t tries; /* of the handshake's present step, or of CLOSE */
 	uint32_t max_message;
 	uint32_t sender_epoch;
-	uint64_t challenge;  /* 0 unless a datagram has bounced since the peer was heard */
-	struct list ready;   /* of the peers with something to send */
-	struct list lagging; /* of those whose ack waits for a reply, or of the gatherers */
+	uint64_t challenge;	  /* 0 unless a datagram has bounced since the peer was heard */
+	uint64_t backlog_ping_ns; /* when it may next be pinged for want of backlog room */
+	struct list ready;	  /* of the peers with something to send */
+	struct list lagging;	  /* of those whose ack waits for a reply, or of the gatherers */
 	struct timer timer;
 	struct greeting *greeting;
 	struct udp_group *group;
@@ -99,6 +100,7 @@ struct sock {
 	const struct peer *last_served; /* only ever compared */
 	uint64_t shared_until_ns;	/* more than one connection has sent data lately */
 	struct share share;
+	uint64_t backlog_room; /* left since the send buffer was last looked at */
 
 	struct batch batch;
 	struct tickets tickets;

@@ -54,6 +54,9 @@ void udp_abandon(struct udp *udp);
 
 struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_t count);
 
+/* What may be added to the send buffer, as the kernel counts, before it is half full. */
+uint64_t udp_room_below_half(const struct udp *udp);
+
 /* From the dearest to the cheapest, but for the last. */
 enum udp_appetite {
 	UDP_MANY,

@@ -106,6 +106,53 @@ START_TEST(stalled_connection_does_not_stop_the_others)
 }
 END_TEST
 
+/* Each is an address of the far host's until the client has connected. */
+static cci_connection_t *connect_to_doomed_host(int number)
+{
+	char uri[NODE_URI_BYTES];
+
+	netns_run(far.netns, "ip address add 192.0.2.%d/24 dev wire", number);
+	snprintf(uri, sizeof(uri), "sock://192.0.2.%d:%s", number, uri_port(peer.uri));
+	cci_connection_t *doomed = connect_to(&client, uri, CCI_CONN_ATTR_UU);
+
+	netns_run(far.netns, "ip address delete 192.0.2.%d/24 dev wire", number);
+	return doomed;
+}
+
+/* The kernel keeps their datagrams in the send buffer while it asks for their addresses. */
+START_TEST(streams_to_dead_hosts_on_the_link_hold_up_no_live_peer)
+{
+	static const char filler[1000];
+	struct peer_spec spec = peer_on_far_host(IPV4);
+	struct device_spec device = device_on(&near, IPV4);
+	cci_connection_t *doomed[LIMIT];
+	char uri[NODE_URI_BYTES];
+
+	spec.device.ip = "0.0.0.0";
+	peer = peer_start(&spec);
+	/* What most kernels cap it at. */
+	library_start(&device, "bufsize = 208 KiB");
+	client = node_open();
+	snprintf(uri, sizeof(uri), "sock://192.0.2.2:%s", uri_port(peer.uri));
+	connection = connect_to(&client, uri, CCI_CONN_ATTR_RO);
+	cci_connection_t *unreliable = connect_to(&client, uri, CCI_CONN_ATTR_UU);
+
+	for (int i = 0; i < LIMIT; i++)
+		doomed[i] = connect_to_doomed_host(10 + i);
+	/* The kernel would take longer than this to forget them, and would stop asking sooner. */
+	sleep_ms(1100);
+	netns_run(near.netns, "ip ntable change name arp_cache dev wire retrans 1000000;"
+			      "ip neighbour flush dev wire");
+	for (int i = 0; i < 500 * LIMIT; i++)
+		EXPECT_OK(
+			cci_send(doomed[i % LIMIT], filler, sizeof(filler), NULL, CCI_FLAG_SILENT));
+	expect_echoes(&client, connection);
+	EXPECT_OK(cci_send(unreliable, "live", 4, NULL, CCI_FLAG_SILENT));
+	ck_assert_ptr_eq(expect_event(&client, CCI_EVENT_RECV)->recv.connection, unreliable);
+	(void)node_abandon(&client);
+}
+END_TEST
+
 void add_limit_tests(Suite *suite)
 {
 	TCase *topic = testbed_add_topic(suite, "limits");
@@ -115,4 +162,5 @@ void add_limit_tests(Suite *suite)
 	tcase_add_test(topic, flood_of_requests_is_refused_while_established_traffic_runs);
 	tcase_add_test(topic, traffic_is_exact_with_little_reassembly_memory_and_loss);
 	tcase_add_test(topic, stalled_connection_does_not_stop_the_others);
+	tcase_add_test(topic, streams_to_dead_hosts_on_the_link_hold_up_no_live_peer);
 }

@@ -99,6 +99,13 @@ struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_
 	return outcome;
 }
 
+uint64_t udp_room_below_half(const struct udp *udp)
+{
+	return random_chance(network.full_socket)
+		       ? 0
+		       : ((const struct host *)udp)->socket_buffer_bytes / 2;
+}
+
 static struct train hand_out(struct host *host, struct datagram_queue *queue)
 {
 	struct datagram *datagram = pop(queue);

@@ -103,6 +103,7 @@ static int open_descriptors(struct udp *udp, const struct udp_options *options,
 	/* Connecting would fix a wildcard socket's own address. */
 	if (options->offload && !udp->is_wildcard)
 		open_express(udp, options, named);
+	udp->send_buffer_bytes = send_bytes;
 	*facts = (struct udp_facts){.port = ntohs(named.v4.sin_port),
 				    .receive_buffer_bytes = (uint32_t)receive_bytes,
 				    .send_buffer_bytes = (uint32_t)send_bytes,

@@ -2,6 +2,9 @@
 #include "common/binding.h"
 #include "sock/udp/state.h"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
 static void add_control(struct msghdr *message, int level, int type, const void *data, size_t size)
 {
 	struct cmsghdr header = {
@@ -184,4 +187,14 @@ struct udp_outcome udp_send(struct udp *udp, const struct train *trains, uint32_
 	}
 	outcome.device_gone = unroutable && binding_is_gone(core, &udp->bound);
 	return outcome;
+}
+
+/* The express socket has one peer, for which the kernel keeps less than a buffer. */
+uint64_t udp_room_below_half(const struct udp *udp)
+{
+	const int half = udp->send_buffer_bytes / 2;
+	int queued = 0;
+
+	(void)ioctl(udp->common.fd, SIOCOUTQ, &queued);
+	return queued < half ? (uint64_t)(half - queued) : 0;
 }

@@ -54,6 +54,7 @@ struct udp {
 	union cci_ctp_address bound;
 	uint32_t interface_index;
 	int buffer_bytes;
+	int send_buffer_bytes; /* as granted */
 	bool can_segment, has_mmsg;
 	bool last_was_large;
 	bool is_wildcard;
