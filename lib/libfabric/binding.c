@@ -4,6 +4,7 @@
 #include "libfabric/cntr.h"
 #include "libfabric/connect.h"
 #include "libfabric/cq.h"
+#include "libfabric/drain.h"
 #include "libfabric/eq.h"
 #include "libfabric/memory.h"
 
@@ -230,15 +231,45 @@ int ep_enable(struct ep *ep)
 	return result;
 }
 
-static void leave_port(struct ep *ep)
+static int leave_port(struct ep *ep)
 {
+	pthread_mutex_lock(&ep->domain->lock);
 	for (uint32_t i = 0; i < ep->watches; i++)
 		if (watch_at(ep, i))
 			watch_remove(watch_at(ep, i), ep->port);
 	if (ep->cntrs[COUNT_REMOTE_WRITES] && ep->port->remote_writes)
 		(void)memory_count_on(ep->port, NULL);
 	port_detach(ep->port, ep);
-	port_release(ep->port);
+
+	bool is_last = port_leave(ep->port);
+
+	pthread_mutex_unlock(&ep->domain->lock);
+	return is_last ? port_close(ep->port) : 0;
+}
+
+/* Closing a port ends all of its work, but one that is shared lives on. */
+static int end_work(struct ep *ep)
+{
+	bool is_shared = ep->port && (ep->parent || ep->shared[RECEIVE] || ep->type == FI_EP_MSG);
+
+	if (is_shared)
+		drain_begin(ep, true);
+	connect_abandon(ep);
+
+	int result = is_shared ? drain_finish(ep) : 0;
+
+	if (ep->parent) {
+		lock_take(&ep->parent->port->lock);
+		ep->parent->contexts[ep->index] = NULL;
+		lock_release(&ep->parent->port->lock);
+	}
+
+	int ports_result = ep->port ? leave_port(ep) : 0;
+
+	/* Nobody hears of a lost datagram. */
+	if (ep->type == FI_EP_DGRAM)
+		return 0;
+	return result ? result : ports_result;
 }
 
 static void unbind(struct ep *ep)
@@ -275,25 +306,14 @@ static int close_ep(struct fid *fid)
 	}
 	if (atomic_load(&ep->users))
 		return -FI_EBUSY;
-	connect_abandon(ep);
-	/* Closing a port ends all of its work, but one that is shared lives on. */
-	if (ep->port && (ep->parent || ep->shared[RECEIVE] || ep->type == FI_EP_MSG) &&
-	    !requests_drain(ep, true))
-		return -FI_EBUSY;
-	if (ep->parent) {
-		lock_take(&ep->parent->port->lock);
-		ep->parent->contexts[ep->index] = NULL;
-		lock_release(&ep->parent->port->lock);
-	}
-	pthread_mutex_lock(&domain->lock);
-	if (ep->port)
-		leave_port(ep);
-	pthread_mutex_unlock(&domain->lock);
+
+	int result = end_work(ep);
+
 	unbind(ep);
 	free(ep->contexts);
 	free(ep);
 	atomic_fetch_sub(&domain->users, 1);
-	return 0;
+	return result;
 }
 
 /* The flags name one side. */

@@ -7,15 +7,6 @@
 	(TRANSMIT_OP_FLAGS | FI_REMOTE_CQ_DATA | FI_MORE | FI_FENCE | CALL_UNREPORTED)
 #define RECEIVE_FLAGS (RECEIVE_OP_FLAGS | FI_MORE | FI_PEEK | FI_CLAIM | FI_DISCARD)
 
-static size_t length_of(const cci_op_t *op)
-{
-	size_t length = 0;
-
-	for (uint32_t i = 0; i < op->part_count; i++)
-		length += op->parts[i].iov_len;
-	return length;
-}
-
 APART static ssize_t post_again(struct port *port, const cci_op_t *op, int status)
 {
 	/* Completions hold their places until they are taken. */

@@ -25,9 +25,9 @@ struct request {
 	struct ep *ep;
 	void *context;
 	uint64_t kind;
+	size_t length;	/* of a transmit */
 	bool is_wanted; /* it has FI_COMPLETION */
 	bool is_discarding;
-	bool is_abandoned; /* its endpoint is closing */
 	bool is_multi;
 	uintptr_t last_receiver; /* the id of the endpoint that a multi-receive last served */
 	struct results *results;
@@ -47,6 +47,15 @@ extern struct fi_ops_atomic atomic_ops;
 
 int atomics_query(struct fid_domain *domain, enum fi_datatype datatype, enum fi_op op,
 		  struct fi_atomic_attr *attr, uint64_t flags);
+
+static inline size_t length_of(const cci_op_t *op)
+{
+	size_t length = 0;
+
+	for (uint32_t i = 0; i < op->part_count; i++)
+		length += op->parts[i].iov_len;
+	return length;
+}
 
 static inline uint64_t default_flags(const struct fid_ep *fid, enum side side)
 {
@@ -69,7 +78,5 @@ void request_end(struct request *request);
 void requests_free(struct list *requests);
 
 ssize_t requests_cancel(fid_t fid, void *context);
-/* Cancels what can be, and waits a while for the rest. Returns whether none is left. */
-bool requests_drain(struct ep *ep, bool abandons);
 
 #endif

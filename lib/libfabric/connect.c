@@ -1,5 +1,6 @@
 #include "libfabric/connect.h"
 
+#include "libfabric/drain.h"
 #include "libfabric/eq.h"
 #include "libfabric/passive.h"
 
@@ -7,9 +8,7 @@
 
 enum {
 	/* For a peer's library to answer. Its program may take as long as it likes. */
-	PATIENCE_S = 10,
-	/* For work that makes no progress once its connection is being closed. */
-	LINGER_US = 1000000
+	PATIENCE_S = 10
 };
 
 static time_t now_s(void)
@@ -25,11 +24,12 @@ static bool is_handshaking(const struct link *link)
 	return link->state != LINK_UNUSED && link->state < LINK_OPEN;
 }
 
-static void hang_up(struct link *link)
+static void hang_up(const struct port *port, struct link *link)
 {
 	if (link->connection) {
+		/* A timeout of 0 would be none. */
 		(void)cci_set_opt(link->connection, CCI_OPT_CONN_SEND_TIMEOUT,
-				  &(uint32_t){LINGER_US});
+				  &(uint32_t){max_u32(port_linger_us(port), 1)});
 		(void)cci_disconnect(link->connection);
 	}
 	link->connection = NULL;
@@ -39,7 +39,7 @@ static void close_link(struct ep *ep)
 {
 	ep->port->handshakes -= is_handshaking(&ep->link);
 	ep->link.state = LINK_CLOSED;
-	hang_up(&ep->link);
+	hang_up(ep->port, &ep->link);
 }
 
 static void fail(struct ep *ep, int status, const void *data, size_t length)
@@ -124,7 +124,7 @@ static void on_answer(struct port *port, const cci_event_recv_t *event)
 		fail(ep, CCI_ECONNREFUSED, answer.data, answer.data_length);
 		return;
 	}
-	hang_up(&ep->link);
+	hang_up(ep->port, &ep->link);
 	ep->link.state = LINK_JOINING;
 	ep->link.peer_queue = answer.queue;
 	ep->link.data_length = (uint32_t)answer.data_length;
@@ -297,8 +297,9 @@ static int shut_down(struct fid_ep *fid, uint64_t flags)
 		return -FI_ENOSYS;
 	if (flags || state_of(ep) == LINK_UNUSED)
 		return flags ? -FI_EBADFLAGS : -FI_ENOTCONN;
+	drain_begin(ep, false);
 	connect_abandon(ep);
-	return requests_drain(ep, false) ? 0 : -FI_EBUSY;
+	return drain_finish(ep);
 }
 
 static int get_name(fid_t fid, void *buffer, size_t *length)

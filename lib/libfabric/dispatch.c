@@ -4,6 +4,7 @@
 #include "libfabric/cntr.h"
 #include "libfabric/connect.h"
 #include "libfabric/cq.h"
+#include "libfabric/drain.h"
 
 enum {
 	BATCH = 32
@@ -42,18 +43,24 @@ static void on_sent(struct port *port, const cci_event_send_t *event)
 
 	/* An inject has failed. Nobody hears of a lost datagram. */
 	if ((uintptr_t)event->context & 1) {
-		const struct ep *ep = port_find(port, (uintptr_t)event->context);
+		struct ep *ep = port_find(port, (uintptr_t)event->context);
 
-		if (ep && ep->type != FI_EP_DGRAM)
+		if (ep && ep->is_closing)
+			drain_note_outcome(ep, (int)event->status);
+		else if (ep && ep->type != FI_EP_DGRAM)
 			report(ep, TRANSMIT, false, &completion);
 		return;
 	}
 	completion.entry.op_context = request->context;
 	completion.entry.flags = request->kind;
-	if (request->results && !request->is_abandoned)
-		deliver_results(request, event->status != CCI_SUCCESS);
-	if (!request->is_abandoned)
+	/* A drain's own flush has no kind. */
+	if (request->kind && request->ep->is_closing) {
+		drain_note_outcome(request->ep, (int)event->status);
+	} else if (request->kind) {
+		if (request->results)
+			deliver_results(request, event->status != CCI_SUCCESS);
 		report(request->ep, TRANSMIT, request->is_wanted, &completion);
+	}
 	request_end(request);
 }
 
@@ -116,7 +123,7 @@ static void on_match(cci_event_t *event)
 	(void)cci_get_details(event, &details, sizeof(details));
 
 	const struct ep *ep =
-		request->is_abandoned
+		request->ep->is_closing
 			? NULL
 			: dispatch_report_receive(request, &details, (int)event->send.status);
 
@@ -142,7 +149,7 @@ static void on_released(struct port *port, const cci_event_send_t *event)
 		ep = receiver_of(request, &(cci_details_t){0});
 	if (event->status != CCI_SUCCESS)
 		completion.entry.flags |= request->kind;
-	if (ep && !request->is_abandoned)
+	if (ep && !request->ep->is_closing)
 		report(ep, RECEIVE, true, &completion);
 	request_end(request);
 }

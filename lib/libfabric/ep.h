@@ -82,6 +82,9 @@ struct ep {
 	struct ep **contexts; /* of a scalable one: MAX_CONTEXTS for each side */
 	struct list requests[SIDES];
 	struct link link;
+	bool is_closing;  /* its operations complete in no queue */
+	uint64_t dropped; /* by then */
+	int drop_status;
 };
 
 static inline size_t ep_class(const struct ep *ep)

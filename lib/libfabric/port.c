@@ -85,10 +85,10 @@ int port_open(struct domain *domain, const union name *source, struct port **mad
 	return result;
 }
 
-void port_release(struct port *port)
+bool port_leave(struct port *port)
 {
 	if (--port->users)
-		return;
+		return false;
 	if (port->has_pacer)
 		pthread_join(port->pacer, NULL);
 	if (port->domain->hub == port)
@@ -97,7 +97,14 @@ void port_release(struct port *port)
 	memory_leave(port);
 	cntrs_leave(port);
 	av_leave(port);
-	(void)cci_destroy_endpoint(port->endpoint);
+	return true;
+}
+
+int port_close(struct port *port)
+{
+	int status = cci_destroy_endpoint(port->endpoint);
+	int result = status == CCI_SUCCESS ? 0 : provider_fail(status);
+
 	if (port->group)
 		(void)cci_group_close(port->group);
 	requests_free(&port->spare_requests);
@@ -105,6 +112,21 @@ void port_release(struct port *port)
 	free(port->slots);
 	free(port->uri);
 	free(port);
+	return result;
+}
+
+void port_release(struct port *port)
+{
+	if (port_leave(port))
+		(void)port_close(port);
+}
+
+uint32_t port_linger_us(const struct port *port)
+{
+	uint32_t linger_us = 0;
+
+	(void)cci_get_opt(port->endpoint, CCI_OPT_ENDPT_LINGER, &linger_us);
+	return linger_us;
 }
 
 static bool add_slots(struct port *port)

@@ -41,8 +41,15 @@ struct port {
 int port_open_endpoint(const struct naming *naming, const union name *source, int flags,
 		       uint32_t notices, cci_endpoint_t **endpoint, cci_os_handle_t *handle);
 
+uint32_t port_linger_us(const struct port *port);
+/* It lingers, so the domain's lock should not be held. Fails if data had to be dropped. */
+int port_close(struct port *port);
+
 /* The domain's lock is held for these. */
 int port_open(struct domain *domain, const union name *source, struct port **made);
+/* Returns whether that was its last user, who then closes it. */
+bool port_leave(struct port *port);
+/* Both, for one that can have nothing to deliver. */
 void port_release(struct port *port);
 /* Gives the endpoint a slot and an id. */
 int port_attach(struct port *port, struct ep *ep);

@@ -1,13 +1,5 @@
 /* The records of operations that are under way. */
 #include "libfabric/calls.h"
-#include "libfabric/watch.h"
-
-#include <unistd.h>
-
-enum {
-	DRAIN_PAUSE_US = 500,
-	DRAIN_PATIENCE_S = 3
-};
 
 static struct request *request_at(struct list *node)
 {
@@ -28,6 +20,7 @@ struct request *request_new(struct ep *ep, enum side side, const struct call *ca
 	*request = (struct request){.ep = ep,
 				    .context = call->context,
 				    .kind = call->kind,
+				    .length = side == TRANSMIT ? length_of(&call->op) : 0,
 				    .is_wanted = call->flags & FI_COMPLETION,
 				    .is_multi = side == RECEIVE && call->flags & FI_MULTI_RECV,
 				    .is_discarding = side == RECEIVE && call->flags & FI_DISCARD};
@@ -52,12 +45,13 @@ void requests_free(struct list *requests)
 	}
 }
 
+/* MPI needs a receive either to be cancelled before its match, or to get its message. */
 static bool cancel_among(const struct list *requests, const void *context)
 {
 	LIST_FOR_EACH (node, requests)
 		if (request_at(node)->context == context &&
-		    cci_cancel(request_at(node)->ep->port->endpoint, request_at(node)) ==
-			    CCI_SUCCESS)
+		    (request_at(node)->kind & FI_RECV ? cci_withdraw : cci_cancel)(
+			    request_at(node)->ep->port->endpoint, request_at(node)) == CCI_SUCCESS)
 			return true;
 	return false;
 }
@@ -79,49 +73,4 @@ ssize_t requests_cancel(fid_t fid, void *context)
 		port_dispatch(ep->port);
 	lock_release(&ep->port->lock);
 	return is_found ? 0 : -FI_ENOENT;
-}
-
-static bool is_idle(const struct ep *ep)
-{
-	return list_is_empty(&ep->requests[TRANSMIT]) && list_is_empty(&ep->requests[RECEIVE]);
-}
-
-bool requests_drain(struct ep *ep, bool abandons)
-{
-	struct port *port = ep->port;
-
-	lock_take(&port->lock);
-	for (enum side side = TRANSMIT; side < SIDES; side++) {
-		LIST_FOR_EACH (node, &ep->requests[side]) {
-			request_at(node)->is_abandoned = abandons;
-			if (side == RECEIVE || abandons)
-				(void)cci_cancel(port->endpoint, request_at(node));
-		}
-	}
-
-	/* By the clock, since the port's other endpoints may never let it fall quiet. */
-	uint64_t ended_ns = clock_now_ns();
-
-	while (!is_idle(ep)) {
-		const struct list *oldest[SIDES] = {ep->requests[TRANSMIT].next,
-						    ep->requests[RECEIVE].next};
-		const bool is_overdue = clock_now_ns() - ended_ns >= DRAIN_PATIENCE_S * SECOND;
-		const bool was_busy = port_dispatch(port);
-
-		if (!was_busy && !is_overdue) {
-			lock_release(&port->lock);
-			(void)usleep(DRAIN_PAUSE_US);
-			lock_take(&port->lock);
-		}
-		if (oldest[TRANSMIT] != ep->requests[TRANSMIT].next ||
-		    oldest[RECEIVE] != ep->requests[RECEIVE].next)
-			ended_ns = clock_now_ns();
-		else if (is_overdue)
-			break;
-	}
-
-	bool is_drained = is_idle(ep);
-
-	lock_release(&port->lock);
-	return is_drained;
 }

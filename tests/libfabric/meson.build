@@ -1,6 +1,6 @@
 libfabric_api = executable('libfabric-api',
   'api/addresses.c', 'api/atomics.c', 'api/completions.c', 'api/connections.c', 'api/contexts.c',
-  'api/counters.c', 'api/discovery.c', 'api/failures.c', 'api/fixture.c', 'api/flags.c',
+  'api/counters.c', 'api/discovery.c', 'api/endings.c', 'api/failures.c', 'api/fixture.c', 'api/flags.c',
   'api/main.c', 'api/matching.c', 'api/messages.c', 'api/mistakes.c', 'api/multi_receive.c',
   'api/names.c', 'api/pairs.c', 'api/refusals.c', 'api/regions.c', 'api/rma.c', 'api/threads.c',
   'api/transfers.c', 'api/waiting.c',

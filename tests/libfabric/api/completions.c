@@ -176,12 +176,14 @@ START_TEST(an_endpoint_closes_while_a_long_send_waits_for_its_receive)
 {
 	const uint8_t *bytes = bytes_new(LONG_BYTES, 1);
 
+	EXPECT_SYSCALL(setenv("CCI_AUTO_LINGER", "100ms", 1));
 	pair_open_plain(endpoint_types[_i]);
 	POST(send_with_flags(bytes, LONG_BYTES, 1, 0));
 	post_tagged_receive(FI_ADDR_UNSPEC, TAG, 0, 2);
 	POST(fi_tinject(sender.ep, NULL, 0, receiver.address, TAG));
 	EXPECT_DONE(receiver.rx_cq, 2, FI_TAGGED);
-	close_now(&sender.ep->fid);
+	/* It was never received, which cci reports. */
+	EXPECT_RESULT(close_early(&sender.ep->fid), on_cci() ? -FI_ETIMEDOUT : 0);
 	EXPECT_EMPTY(receiver.rx_cq);
 }
 END_TEST

@@ -52,30 +52,6 @@ START_TEST(a_connect_to_a_dead_port_ends_in_an_error_entry)
 }
 END_TEST
 
-START_TEST(a_context_closes_while_its_send_waits_for_a_dead_port)
-{
-	struct fid_ep *scalable = NULL;
-	struct fid_ep *context = NULL;
-	struct sockaddr_in name;
-	int holder = hold_port(SOCK_DGRAM, &name);
-
-	site_open_on(over_udp, FI_EP_RDM);
-
-	struct fid_cq *cq = cq_open(FI_CQ_FORMAT_TAGGED, FI_WAIT_NONE);
-
-	SUCCEEDS(fi_scalable_ep(site.domain, site.info, &scalable, NULL));
-	keep(&scalable->fid);
-	SUCCEEDS(fi_scalable_ep_bind(scalable, &site.av->fid, 0));
-	SUCCEEDS(fi_tx_context(scalable, 0, NULL, &context, NULL));
-	SUCCEEDS(fi_ep_bind(context, &cq->fid, FI_TRANSMIT));
-	SUCCEEDS(fi_enable(context));
-	post_send(context, av_insert(site.av, name), 1);
-	SUCCEEDS(fi_close(&context->fid));
-	EXPECT_EMPTY(cq);
-	EXPECT_SYSCALL(close(holder));
-}
-END_TEST
-
 /* A send that completes at its match keeps its place for as long as nobody receives it. */
 START_TEST(a_full_queue_gives_eagain_and_loses_nothing)
 {
@@ -117,6 +93,5 @@ void add_failures(TCase *topic)
 		return;
 	tcase_add_loop_test(topic, a_send_to_a_dead_port_ends_in_an_error_entry, 0, 2);
 	tcase_add_test(topic, a_connect_to_a_dead_port_ends_in_an_error_entry);
-	tcase_add_test(topic, a_context_closes_while_its_send_waits_for_a_dead_port);
 	tcase_add_loop_test(topic, a_full_queue_gives_eagain_and_loses_nothing, 0, RELIABLE_TYPES);
 }

@@ -53,15 +53,18 @@ struct fi_info *keep_info(struct fi_info *info)
 	return push(&infos, info);
 }
 
-void close_now(struct fid *object)
+int close_early(struct fid *object)
 {
-	size_t class = object->fclass;
-
 	for (size_t i = 0; i < objects.count; i++)
 		if (objects.items[i] == object)
 			objects.items[i] = NULL;
+	return fi_close(object);
+}
 
-	int result = fi_close(object);
+void close_now(struct fid *object)
+{
+	size_t class = object->fclass;
+	int result = close_early(object);
 
 	REQUIRE(result == 0, "closing an object of class %zu: %s", class, fi_strerror(-result));
 }

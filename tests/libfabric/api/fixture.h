@@ -70,6 +70,8 @@ bool on_cci(void);
 
 void keep(struct fid *object);
 struct fi_info *keep_info(struct fi_info *info);
+/* Gives the result, where close_now requires success. */
+int close_early(struct fid *object);
 void close_now(struct fid *object);
 void close_all(void);
 /* Patterned memory that lasts until everything is closed. */

@@ -30,6 +30,7 @@ static const struct {
 	{"refusals", add_refusals, ""},
 	{"mistakes", add_mistakes, ""},
 	{"failures", add_failures, ""},
+	{"endings", add_endings, ""},
 	{"threads", add_threads, "data"},
 };
 

@@ -22,6 +22,7 @@ void add_contexts(TCase *topic);
 void add_refusals(TCase *topic);
 void add_mistakes(TCase *topic);
 void add_failures(TCase *topic);
+void add_endings(TCase *topic);
 void add_threads(TCase *topic);
 
 #endif
