@@ -389,6 +389,12 @@ struct cci_ctp_core {
 	 */
 	void (*hold_stdio)(void);
 	int (*release_stdio)(int fd);
+
+	/*
+	 * Does now what the library does after the program's exit handlers: delivers what is queued
+	 * and closes every connection. For a plugin whose own libraries end in such a handler.
+	 */
+	void (*finish_for_exit)(void);
 };
 
 /* Evaluates a call that gives a new descriptor, or -1 and errno, between those two. */

@@ -381,6 +381,11 @@ static void background_turn(struct endpoint *endpoint)
 {
 	struct engine *engine = &endpoint->engine;
 
+	/* The process is going, and the libraries that a transport uses may have gone already. */
+	if (atomic_load_explicit(&endpoint->ending.is_over, memory_order_relaxed)) {
+		set_listening(engine, false);
+		return;
+	}
 	(void)engine_clock(endpoint);
 	engine->events_remain = false;
 	/* Postponed work keeps the handle readable, and it must not flicker under the program. */

@@ -2,6 +2,7 @@
 
 #include "core/endpoint.h"
 #include "core/handshake.h"
+#include "core/library.h"
 #include "sys/error.h"
 #include "sys/log.h"
 #include "util/stdio_guard.h"
@@ -187,4 +188,5 @@ const struct cci_ctp_core core_upcalls = {
 	.rma_done = on_rma_done,
 	.hold_stdio = stdio_hold,
 	.release_stdio = stdio_release,
+	.finish_for_exit = library_exit,
 };

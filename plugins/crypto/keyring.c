@@ -5,6 +5,7 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/kdf.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,11 +85,17 @@ void keyring_close(struct cci_ctp_keyring *keyring)
 
 static cci_status_t fill(struct cci_ctp_keyring *keyring)
 {
+	static atomic_flag has_exit_handler = ATOMIC_FLAG_INIT;
 	const struct cci_ctp_core *core = keyring->core;
 	struct key_reading reading;
 
-	/* The library's threads may still be sealing when a program exits without a finalize. */
+	/*
+	 * The library seals until the end of an exit, so OpenSSL must not clean up. If the program
+	 * has started it first, it will all the same, and the library must have finished by then.
+	 */
 	(void)OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL);
+	if (!atomic_flag_test_and_set(&has_exit_handler))
+		(void)OPENSSL_atexit(core->finish_for_exit);
 	keyring->tls = handshake_new_context();
 	keyring->cipher = EVP_CIPHER_fetch(NULL, "AES-128-GCM", NULL);
 	keyring->hkdf = EVP_KDF_fetch(NULL, "HKDF", NULL);

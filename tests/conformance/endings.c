@@ -2,6 +2,7 @@
 #include "conformance.h"
 #include "support/posting.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -20,6 +21,7 @@ enum end {
 	BY_FINALIZE,
 	BY_EXIT,
 	BY_EXIT_AFTER_HANDLERS,
+	BY_EXIT_OF_A_USER_OF_OPENSSL,
 	BY_EXIT_FROM_A_SIGNAL_IN_A_WAIT,
 	END_COUNT
 };
@@ -61,6 +63,18 @@ static void finalize_at_exit(void)
 	(void)cci_finalize();
 }
 
+/* It then frees its state in an exit handler, which a keyed endpoint must be done by. */
+static void start_openssl_first(void)
+{
+	const uint64_t load_crypto_strings = 2;
+	void *library = dlopen("libcrypto.so.3", RTLD_NOW);
+	int (*start)(uint64_t, const void *) = NULL;
+
+	REQUIRE(library, "%s", dlerror());
+	*(void **)&start = dlsym(library, "OPENSSL_init_crypto");
+	ck_assert_int_eq(start(load_crypto_strings, NULL), 1);
+}
+
 static void send_and_end(int channel, const void *argument)
 {
 	const enum end end = (uintptr_t)argument;
@@ -69,6 +83,8 @@ static void send_and_end(int channel, const void *argument)
 	/* Registered before the library starts, so it runs after any handler of the library's. */
 	if (end == BY_EXIT_AFTER_HANDLERS)
 		ck_assert_int_eq(atexit(send_many), 0);
+	if (end == BY_EXIT_OF_A_USER_OF_OPENSSL && traits.is_keyed)
+		start_openssl_first();
 	connect_to_parent(channel);
 	if (end == BY_EXIT_AFTER_HANDLERS)
 		return;
@@ -79,7 +95,7 @@ static void send_and_end(int channel, const void *argument)
 		EXPECT_OK(cci_finalize());
 	if (end == BY_DESTROY || end == BY_FINALIZE)
 		_exit(EXIT_SUCCESS);
-	if (end == BY_EXIT)
+	if (end != BY_EXIT_FROM_A_SIGNAL_IN_A_WAIT)
 		return;
 
 	ck_assert_int_eq(atexit(finalize_at_exit), 0);
@@ -126,6 +142,9 @@ START_TEST(every_end_delivers_to_a_slow_reader)
 		interrupt_its_wait(&sender);
 	for (uint32_t number = 0; number < MANY; number++) {
 		expect_message(&server, number, MESSAGE_BYTES);
+		/* That runs a turn, and so many reports take the sender past a change of key. */
+		if (_i == BY_EXIT_OF_A_USER_OF_OPENSSL)
+			option_set(server.endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, FEW_BUFFERS);
 		/* In all, longer than any fixed wait that an end might be tempted by. */
 		if (_i == BY_DESTROY && number % (MANY / 20) == 0)
 			sleep_ms(60);

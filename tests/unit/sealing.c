@@ -27,9 +27,14 @@ struct packet {
 static struct cci_ctp_keyring *keyring;
 static struct cci_ctp_session *sender, *receiver;
 
+static void do_nothing(void)
+{
+}
+
 static void open_keyring(void)
 {
-	static const struct cci_ctp_core core = {.hold_stdio = stdio_hold,
+	static const struct cci_ctp_core core = {.finish_for_exit = do_nothing,
+						 .hold_stdio = stdio_hold,
 						 .release_stdio = stdio_release};
 	char path[32];
 	int fd = memfd_create("key", MFD_CLOEXEC);
