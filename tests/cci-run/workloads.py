@@ -39,7 +39,8 @@ def redis(server_end: End, client_end: End, path: str, pings: int = 2000, keys: 
                             + ["OK"] * keys + new), "the replies")
     wait_until(lambda: "Background saving terminated" in Path("redis.log").read_text())
     server.stop()
-    expect_carried(path, server, [client], 2 * keys * value_bytes, 2 * keys * value_bytes)
+    # The save's fork takes the connection back to TCP for a time that depends on load and loss.
+    expect_carried(path, server, [client], keys * value_bytes, keys * value_bytes)
 
     plain = End(False, server_end.address, server_end.namespace)
     serve(plain)
