@@ -7,6 +7,7 @@
 #include "preload/rendezvous.h"
 #include "preload/rules.h"
 #include "util/bytes.h"
+#include "util/stdio_guard.h"
 
 #include <sys/random.h>
 
@@ -126,8 +127,8 @@ static enum outcome open_channel(struct socket *subject)
 	const union socket_address local = address_for_kernel(&here);
 	const union socket_address peer = address_for_kernel(&meeting->ends.peer);
 
-	meeting->channel =
-		socket(local.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	meeting->channel = NEW_DESCRIPTOR(
+		socket(local.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 	if (getrandom(&meeting->nonce, sizeof(meeting->nonce), 0) != sizeof(meeting->nonce) ||
 	    bind(meeting->channel, &local.any, sizeof(local)) < 0 ||
 	    (meeting->offers && connect(meeting->channel, &peer.any, sizeof(peer)) < 0))

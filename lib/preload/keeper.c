@@ -8,6 +8,7 @@
 #include "preload/share.h"
 #include "preload/sleep.h"
 #include "preload/watch.h"
+#include "util/stdio_guard.h"
 #include "util/thread.h"
 
 #include <pthread.h>
@@ -161,8 +162,8 @@ static bool open_descriptors(void)
 
 	const struct unix_name name = unix_name_of("keeper", &id, sizeof(id));
 
-	bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	pokes = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	bell = NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+	pokes = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 	return bell >= 0 && pokes >= 0 && bind(pokes, &name.address.any, name.length) == 0;
 }
 
@@ -226,7 +227,7 @@ uint64_t keeper_id(void)
 bool keeper_poke(uint64_t keeper)
 {
 	const struct unix_name name = unix_name_of("keeper", &keeper, sizeof(keeper));
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
 	bool is_gone =
 		sendto(fd, "", 1, 0, &name.address.any, name.length) < 0 && errno == ECONNREFUSED;
 

@@ -8,6 +8,7 @@
 #include "preload/rules.h"
 #include "preload/share.h"
 #include "util/bytes.h"
+#include "util/stdio_guard.h"
 
 #include <fcntl.h>
 #include <sys/random.h>
@@ -49,7 +50,7 @@ static enum outcome open_channel(struct socket *subject)
 
 	const struct unix_name name = unix_name_of("tcp", ends, sizeof(ends));
 
-	meeting->channel = socket(AF_UNIX, CHANNEL_TYPE, 0);
+	meeting->channel = NEW_DESCRIPTOR(socket(AF_UNIX, CHANNEL_TYPE, 0));
 	/* The peer may be doing the same at this moment. */
 	for (int i = 0; i < 2 && meeting->channel >= 0; i++) {
 		if (connect(meeting->channel, &name.address.any, name.length) == 0)
@@ -66,7 +67,8 @@ static enum outcome open_channel(struct socket *subject)
 static enum outcome look(struct socket *socket)
 {
 	struct meeting *meeting = &socket->meeting;
-	int channel = accept4(meeting->channel, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	int channel =
+		NEW_DESCRIPTOR(accept4(meeting->channel, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
 
 	if (channel < 0 || !is_our_user(meeting, channel)) {
 		own_close(&channel);
@@ -200,7 +202,13 @@ static enum outcome take_note(struct socket *socket, char uri[RENDEZVOUS_URI_BYT
 				 .msg_iovlen = 1,
 				 .msg_control = rights.bytes,
 				 .msg_controllen = CMSG_LEN(sizeof(int))};
+
+	stdio_hold();
+
 	ssize_t length = recvmsg(socket->meeting.channel, &message, MSG_CMSG_CLOEXEC);
+
+	(void)stdio_release(-1);
+
 	struct reader note = reader_of(bytes, length > 0 ? (size_t)length : 0);
 	enum note kind = read_u8(&note);
 	enum outcome outcome = OUTCOME_FAILED;

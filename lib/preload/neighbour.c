@@ -2,6 +2,7 @@
 #include "preload/link.h"
 #include "preload/own.h"
 #include "preload/rendezvous.h"
+#include "util/stdio_guard.h"
 
 #include <fcntl.h>
 #include <linux/inet_diag.h>
@@ -46,7 +47,7 @@ bool neighbour_find(const struct ends *ends, uint64_t *inode)
 {
 	const struct question question = question_about(ends);
 	struct answer answer = {0};
-	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+	int fd = NEW_DESCRIPTOR(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
 	/* The kernel answers with a listener on that port if it has no such connection. */
 	bool is_here = send(fd, &question, sizeof(question), 0) == sizeof(question) &&
 		       recv(fd, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer) &&

@@ -2,6 +2,7 @@
 
 #include "preload/kernel.h"
 #include "preload/own.h"
+#include "util/stdio_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,7 +33,7 @@ static bool map(struct peer *peer, int fd, size_t bytes, bool is_creator)
 int peer_create_records(struct peer *peer, size_t window)
 {
 	const size_t bytes = (window / RECORD_UNIT + 1) * RECORD_UNIT;
-	int fd = memfd_create("cci-preload", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int fd = NEW_DESCRIPTOR(memfd_create("cci-preload", MFD_CLOEXEC | MFD_ALLOW_SEALING));
 
 	if (ftruncate(fd, (off_t)(2 * bytes)) < 0 || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) < 0 ||
 	    !map(peer, fd, bytes, true))

@@ -3,6 +3,7 @@
 #include "preload/guard.h"
 #include "preload/interest.h"
 #include "preload/own.h"
+#include "util/stdio_guard.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -22,7 +23,7 @@ void poller_nudge(struct poller *poller)
 	if (!poller->plain_waits || poller->nudge >= 0)
 		return;
 	poller->was_nudged = true;
-	poller->nudge = eventfd(1, EFD_CLOEXEC);
+	poller->nudge = NEW_DESCRIPTOR(eventfd(1, EFD_CLOEXEC));
 	nudge_count += poller->nudge >= 0;
 	(void)epoll_ctl(poller->entry.fd, EPOLL_CTL_ADD, poller->nudge,
 			&(struct epoll_event){EPOLLIN, {.u64 = (uintptr_t)poller}});

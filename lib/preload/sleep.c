@@ -6,6 +6,7 @@
 #include "preload/keeper.h"
 #include "preload/own.h"
 #include "preload/watch.h"
+#include "util/stdio_guard.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -131,8 +132,8 @@ static void take_bell(struct sleeper *sleeper)
 {
 	if (are_blind || watch_fd() < 0)
 		return;
-	sleeper->bell =
-		spare_count ? spare_bells[--spare_count] : eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	sleeper->bell = spare_count ? spare_bells[--spare_count]
+				    : NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
 	bell_count += sleeper->bell >= 0;
 }
 
