@@ -254,6 +254,58 @@ START_TEST(tagged_messages_from_the_library)
 }
 END_TEST
 
+START_TEST(withdrawn_offer_is_dropped_or_cut_short)
+{
+	start(_i, "request-ro");
+	play_frame(ORDERED, "our-offer");
+	play_frame(ORDERED, "our-withdrawal");
+	expect_frame(REPLIES, "its-no-pull");
+
+	POST(&library, RECV, PART(place, 5), .channel = CHANNEL, .tag = TAG);
+	play_frame(ORDERED, "our-offer");
+	expect_frame(REPLIES, "its-pull");
+	play_frame(RMA, "pulled-short");
+	EXPECT_NEXT(&library, MATCH, 0, CCI_ECANCELED);
+}
+END_TEST
+
+START_TEST(library_cancels_a_long_receive_and_a_long_send)
+{
+	start(_i, "request-ro");
+	POST(&library, RECV, PART(place, 5), .channel = CHANNEL, .tag = TAG, .context = CONTEXT(2));
+	play_frame(ORDERED, "our-offer");
+	expect_frame(REPLIES, "its-pull");
+	EXPECT_OK(cci_cancel(library.endpoint, CONTEXT(2)));
+	expect_frame(REPLIES, "its-no-pull");
+
+	send_tagged(CCI_FLAG_AT_MATCH);
+	expect_frame(ORDERED, "its-offer");
+	EXPECT_OK(cci_cancel(library.endpoint, NULL));
+	expect_frame(ORDERED, "its-withdrawal");
+}
+END_TEST
+
+START_TEST(closing_fails_what_it_drops_and_goes_both_ways)
+{
+	start(_i, "request-ro");
+	send_text(connection, "hello", 2);
+	expect_frame(ORDERED, "message");
+	EXPECT_OK(cci_disconnect(connection));
+	expect_frame(REPLIES, "closing");
+	play_frame(REPLIES, "closing");
+	consume_frames(ORDERED);
+	expect_completion(&library, 2, CCI_ERR_DISCONNECTED);
+}
+END_TEST
+
+START_TEST(lease_is_refused_without_hardware)
+{
+	start(_i, "request-ro");
+	play_frame(RMA, "lease-asked");
+	expect_frame(REPLIES, "lease-refused");
+}
+END_TEST
+
 void add_frame_tests(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "frames", NULL, old_peer_stop);
@@ -270,4 +322,8 @@ void add_frame_tests(Suite *suite)
 	tcase_add_loop_test(topic, atomics_by_the_library, 0, CARRIERS);
 	tcase_add_loop_test(topic, tagged_messages_to_the_library, 0, CARRIERS);
 	tcase_add_loop_test(topic, tagged_messages_from_the_library, 0, CARRIERS);
+	tcase_add_loop_test(topic, withdrawn_offer_is_dropped_or_cut_short, 0, CARRIERS);
+	tcase_add_loop_test(topic, library_cancels_a_long_receive_and_a_long_send, 0, CARRIERS);
+	tcase_add_loop_test(topic, closing_fails_what_it_drops_and_goes_both_ways, 0, CARRIERS);
+	tcase_add_loop_test(topic, lease_is_refused_without_hardware, 0, CARRIERS);
 }

@@ -41,6 +41,10 @@ local frame_types = {
 	{ name = "OFFER", "channel", "tag", "side_data", "has_side_data", "label", "offer", "total" },
 	{ name = "PULL", "offer", "wanted", "matched" },
 	{ name = "PULLED" },
+	{ name = "LEASE", "key", "lease_step" },
+	{ name = "GRANT", "key", "grant_step" },
+	{ name = "CLOSING", "dropped_from" },
+	{ name = "WITHDRAW", "offer" },
 }
 local frame_names = {}
 for number, frame_type in ipairs(frame_types) do
@@ -139,6 +143,9 @@ number("frame.label", 2, "Label")
 number("frame.offer", 8, "Offer's id", base.HEX)
 number("frame.wanted", 8, "Bytes wanted")
 number("frame.matched", 1, "Matched")
+number("frame.lease_step", 1, "Step", base.DEC, { [0] = "asked", "returned" })
+number("frame.grant_step", 1, "Step", base.DEC, { [0] = "refused", "given", "revoked" })
+number("frame.dropped_from", 8, "Lane 0 is dropped from")
 bytes("frame.payload", nil, "Payload")
 cci.fields = fields
 

@@ -24,6 +24,8 @@ UDP_AT = 14 + 20
 PAYLOAD_AT = UDP_AT + 8
 VERSION = b"\x02"
 SEALED = 10
+LAST_FRAME = 15
+HARDWARE_FRAMES = 12, 13
 KEY = "0x1122334455667788"
 
 FIELDS = """kind reason attribute connect_data max_message max_datagram id server_id lane keyed flight
@@ -31,6 +33,7 @@ FIELDS = """kind reason attribute connect_data max_message max_datagram id serve
     token flags.close ack.top ack.gap number report.stalled report.consumed sealed.number frame.type
     frame.length frame.payload frame.key frame.offset frame.remaining frame.verdict frame.channel
     frame.tag frame.label frame.side_data frame.total frame.wanted frame.matched frame.atomic
+    frame.offer frame.dropped_from
     frame.datatype malformed bad_checksum truncated other_version""".split()
 FAULTS = ["malformed", "bad_checksum", "truncated", "other_version"]
 # Signs that the dissector itself has failed.
@@ -119,7 +122,8 @@ def values(packets, name):
 
 
 def check_frames(packets):
-    require(values(packets, "frame.type") == {str(n) for n in range(1, 12)}, "not every frame")
+    sent_on_sock = {str(n) for n in range(1, LAST_FRAME + 1) if n not in HARDWARE_FRAMES}
+    require(values(packets, "frame.type") == sent_on_sock, "not every frame")
     for kind, frame_type, text in [(6, 1, "hello"), (6, 1, "unreliable"), (8, 1, "all"),
                                    (6, 2, "done"), (6, 5, "abcdefgh"), (6, 11, "tag")]:
         expect_one(packets, kind=kind, frame__type=frame_type, frame__payload=text.encode().hex())
@@ -133,6 +137,8 @@ def check_frames(packets):
     expect_one(packets, frame__type=8, frame__tag=f"{0xABC:#018x}", frame__label=9)
     expect_one(packets, frame__type=9, frame__label=9, frame__total=3)
     expect_one(packets, frame__type=10, frame__wanted=3, frame__matched=1)
+    expect_one(packets, frame__type=14, frame__dropped_from=0)
+    expect_one(packets, frame__type=9, frame__offer=expect_one(packets, frame__type=15)["frame.offer"][0])
 
 
 def check_keyed(packets):

@@ -82,6 +82,22 @@ static void stall(cci_connection_t *connection)
 		EXPECT_OK(cci_return_event(expect_event(&server, CCI_EVENT_RECV)));
 }
 
+static void leave_with_an_offer_and_withdraw_it(void)
+{
+	cci_connection_t *connection = pair_open(&client, &server, CCI_CONN_ATTR_RO).client;
+
+	option_set(server.endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+	POST(&client, SEND, .connection = connection, PART("tag", 3), .context = CONTEXT(2),
+	     .flags = CCI_FLAG_AT_MATCH);
+	uint64_t heard = node_stats(&client).packets_received;
+
+	EXPECT_OK(cci_disconnect(connection));
+	WAIT_UNTIL(node_stats(&client).packets_received > heard);
+	EXPECT_OK(cci_cancel(client.endpoint, CONTEXT(2)));
+	expect_completion(&client, 2, CCI_ECANCELED);
+	EXPECT_OK(cci_return_event(expect_event(&server, CCI_EVENT_CLOSED)));
+}
+
 static void be_rejected(void)
 {
 	EXPECT_OK(cci_connect(client.endpoint, server.uri, "let me in", 9, CCI_CONN_ATTR_RU,
@@ -115,6 +131,7 @@ START_TEST(clear)
 	say(connect_to(&client, "sock://239.1.2.3:7000", CCI_CONN_ATTR_UU_MC_TX), &server, "all");
 	stall(connection);
 	hang_up(connection);
+	leave_with_an_offer_and_withdraw_it();
 }
 END_TEST
 
