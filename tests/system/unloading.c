@@ -83,6 +83,14 @@ static struct fid_eq *eq;
 static struct fid_cq *cq;
 static struct fid_ep *ep;
 
+/* Only closing the endpoint would join its thread. */
+const char *__tsan_default_options(void);
+
+const char *__tsan_default_options(void)
+{
+	return "report_thread_leaks=0";
+}
+
 START_TEST(a_program_goes_on_after_unloading_libfabric)
 {
 	struct fi_info hints = {.ep_attr = &(struct fi_ep_attr){.type = FI_EP_MSG}};
