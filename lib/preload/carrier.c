@@ -3,6 +3,7 @@
 #include "preload/guard.h"
 #include "preload/link.h"
 #include "preload/own.h"
+#include "preload/process.h"
 #include "preload/watch.h"
 
 #include <cci/ext.h>
@@ -88,16 +89,17 @@ static bool set_option(cci_endpoint_t *endpoint, cci_opt_name_t name, uint32_t v
 	return cci_set_opt(endpoint, name, &value) == CCI_SUCCESS;
 }
 
-static bool is_at(cci_device_t *device, const char *host)
+/* Empty if it is not set. */
+static const char *setting_of(cci_device_t *device, const char *key)
 {
 	cci_setting_t *const *settings = NULL;
 
 	if (cci_get_settings(device, &settings) != CCI_SUCCESS)
-		return false;
+		return "";
 	for (; *settings; settings++)
-		if (strcmp((*settings)->key, "ip") == 0)
-			return (*settings)->value && strcmp((*settings)->value, host) == 0;
-	return false;
+		if (strcmp((*settings)->key, key) == 0 && (*settings)->value)
+			return (*settings)->value;
+	return "";
 }
 
 /* The transport's device with that address, or else its first. */
@@ -111,7 +113,7 @@ static cci_device_t *find_device(enum path path, const char *host)
 	for (; *devices; devices++) {
 		if (!(*devices)->up || strcmp((*devices)->transport, path_name(path)) != 0)
 			continue;
-		if (is_at(*devices, host))
+		if (strcmp(setting_of(*devices, "ip"), host) == 0)
 			return *devices;
 		if (!first)
 			first = *devices;
@@ -137,6 +139,20 @@ static bool create(struct carrier *carrier, int *handle)
 	       CCI_SUCCESS;
 }
 
+/*
+ * With a linger, the library closes the links at exit, when the program may still write. A keyed
+ * endpoint needs that, as OpenSSL may clean up in an exit handler, so the shim then goes first.
+ */
+static bool plan_exit(cci_endpoint_t *endpoint)
+{
+	static bool has_handler;
+
+	if (!*setting_of(endpoint->device, "key_file"))
+		return set_option(endpoint, CCI_OPT_ENDPT_LINGER, 0);
+	has_handler = has_handler || atexit(process_prepare_exit) == 0;
+	return has_handler;
+}
+
 static bool open_carrier(struct carrier *carrier)
 {
 	const struct rdma_descriptors earlier = own_list_rdma();
@@ -147,16 +163,11 @@ static bool open_carrier(struct carrier *carrier)
 	own_adopt_rdma(&earlier);
 	if (!is_made)
 		return false;
-	/*
-	 * A peer on this host may be stopped for as long as it likes. The shim sees to its own
-	 * exit, and with a linger the library would close the links while the program can still
-	 * write.
-	 */
+	/* A peer on this host may be stopped for as long as it likes. */
 	if (set_option(endpoint, CCI_OPT_ENDPT_SEND_TIMEOUT,
 		       carrier->path == PATH_SM ? 0 : FAR_TIMEOUT_US) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, INT32_MAX) &&
-	    set_option(endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, INT32_MAX) &&
-	    set_option(endpoint, CCI_OPT_ENDPT_LINGER, 0) &&
+	    set_option(endpoint, CCI_OPT_ENDPT_RECV_BUF_COUNT, INT32_MAX) && plan_exit(endpoint) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED) &&
 	    set_option(endpoint, CCI_OPT_ENDPT_HANDLE_PAUSED, are_paused) && watch_handle(handle) &&
 	    cci_get_opt(endpoint, CCI_OPT_ENDPT_URI, &carrier->uri) == CCI_SUCCESS)
