@@ -32,7 +32,7 @@ void closed_ports_remove(uint16_t port)
 
 uint64_t closed_ports_patience_ns(uint16_t port)
 {
-	if (!port || !(ports[port / CHAR_BIT] & bit_of(port)))
-		return 0;
-	return expiry_ns - min_u64(expiry_ns, clock_now_ns());
+	uint64_t left_ns = expiry_ns - min_u64(expiry_ns, clock_now_ns());
+
+	return port && ports[port / CHAR_BIT] & bit_of(port) ? left_ns : 0;
 }
