@@ -221,8 +221,8 @@ typedef const union cci_event {
 int cci_init(uint32_t abi_ver, uint32_t flags, uint32_t *caps);
 
 /*
- * Undoes one cci_init, or gives ERROR if there was none. The last one closes what is still open and
- * frees the devices. The library can then be started again.
+ * Undoes one cci_init, or gives ERROR if there was none. The last one destroys the endpoints that
+ * are still open, fails as that does, and frees the devices. The library can then be started again.
  */
 int cci_finalize(void);
 
@@ -262,8 +262,12 @@ int cci_create_endpoint_at(cci_device_t *device, const char *service, int flags,
 			   cci_endpoint_t **endpoint, cci_os_handle_t *fd);
 
 /*
- * Sends what is queued, for at most a second, then frees the endpoint with its connections, regions
- * and events, unreturned ones too.
+ * Delivers what is queued, then frees the endpoint with its connections, regions and events,
+ * unreturned ones too. It waits while peers take data, and gives up on one that takes none for the
+ * device's linger, 5 s by default. A normal exit delivers in the same way.
+ *
+ * If it had to drop data for a peer that had not closed, the endpoint is freed all the same, and it
+ * gives ETIMEDOUT, ERR_RNR or the status that broke the connection. cci_last_error says how much.
  */
 int cci_destroy_endpoint(cci_endpoint_t *endpoint);
 
@@ -302,7 +306,8 @@ int cci_reject(cci_event_t *conn_req);
 /*
  * Closes a connection and frees it, which a broken one needs too. It does not block. Accepted
  * operations still complete, and then the peer's library is told; messages not yet taken are
- * dropped. The struct stays readable until the last event that names it is returned.
+ * dropped, and those that arrive later fail at their sender. The struct stays readable until the
+ * last event that names it is returned.
  */
 int cci_disconnect(cci_connection_t *connection);
 
