@@ -66,6 +66,7 @@ engine_sources = files(
   'proto/lease.c',
   'proto/message.c',
   'proto/native.c',
+  'proto/pending.c',
   'proto/posted/addresses.c',
   'proto/posted/cancel.c',
   'proto/posted/details.c',

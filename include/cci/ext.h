@@ -330,9 +330,9 @@ int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *d
  */
 #define CCI_OPT_ENDPT_HANDLE_PAUSED ((cci_opt_name_t)262)
 /*
- * Of a connection, a read-only uint32_t: the queued bytes, headers included, that could be lost if
- * this process died now. On sm those that are not yet in shared memory, and elsewhere those that
- * the peer has not confirmed.
+ * Of a connection, a read-only uint32_t: the bytes, headers included, that could be lost if this
+ * process died now. They are those of its operations, begun or waiting, that the peer has not
+ * confirmed. It may stay above 0 once the connection has broken.
  */
 #define CCI_OPT_CONN_PENDING_BYTES ((cci_opt_name_t)263)
 /*
@@ -340,6 +340,11 @@ int cci_peek(cci_endpoint_t *endpoint, const cci_op_t *receive, cci_details_t *d
  * the device's linger.
  */
 #define CCI_OPT_ENDPT_LINGER ((cci_opt_name_t)264)
+/*
+ * As CCI_OPT_CONN_PENDING_BYTES, less the bytes that sm has copied into shared memory. Those
+ * outlive this process, and reach a peer that never runs out of receive buffers.
+ */
+#define CCI_OPT_CONN_UNSENT_BYTES ((cci_opt_name_t)265)
 
 /* Each of these turns on the event of the same name. */
 #define CCI_NOTICE_CLOSED (1U << 0)

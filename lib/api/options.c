@@ -1,6 +1,7 @@
 /* Options of endpoints and connections. */
 #include "api/handles.h"
 #include "core/room.h"
+#include "proto/pending.h"
 #include "proto/posted/receive.h"
 
 #define ALL_NOTICES (CCI_NOTICE_CLOSED | CCI_NOTICE_ROOM | CCI_NOTICE_WRITTEN)
@@ -45,12 +46,12 @@ static cci_status_t find_option(cci_opt_handle_t *handle, cci_opt_name_t name, c
 	if (!value)
 		return null_argument("the option's value");
 	if ((uint32_t)name > CCI_OPT_CONN_KEEPALIVE_TIMEOUT &&
-	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_ENDPT_LINGER)) {
+	    (name < CCI_OPT_CONN_TRANSPORT || name > CCI_OPT_CONN_UNSENT_BYTES)) {
 		(void)error_set(CCI_EINVAL, "%d is not an option", (int)name);
 		return CCI_EINVAL;
 	}
 	if ((name >= CCI_OPT_CONN_SEND_TIMEOUT && name <= CCI_OPT_CONN_TRANSPORT) ||
-	    name == CCI_OPT_CONN_PENDING_BYTES) {
+	    name == CCI_OPT_CONN_PENDING_BYTES || name == CCI_OPT_CONN_UNSENT_BYTES) {
 		struct connection *connection = connection_from(handle);
 
 		if (!connection)
@@ -152,17 +153,11 @@ CCI_EXPORT int cci_set_opt(cci_opt_handle_t *handle, cci_opt_name_t name, const 
 	return status;
 }
 
-static uint32_t pending_bytes(const struct connection *connection)
+static uint32_t count_bytes(struct connection *connection, cci_opt_name_t name)
 {
-	/* What is in memory that the peer shares outlives this process. */
-	bool is_shared = connection->stream && connection->link->transport->glance;
-	uint64_t total = 0;
+	uint64_t shared = name == CCI_OPT_CONN_UNSENT_BYTES ? pending_shared_bytes(connection) : 0;
 
-	for (enum lane lane = 0; lane < CCI_CTP_LANES; lane++)
-		total += connection->ctp.queued[lane] -
-			 (is_shared ? stream_sent(connection, lane)
-				    : connection->outboxes[lane].consumed);
-	return (uint32_t)min_u64(total, UINT32_MAX);
+	return (uint32_t)min_u64(pending_bytes(connection) - shared, UINT32_MAX);
 }
 
 static uint32_t read_number(const struct option *option, cci_opt_name_t name)
@@ -173,7 +168,7 @@ static uint32_t read_number(const struct option *option, cci_opt_name_t name)
 	if (option->number)
 		return *option->number;
 	if (option->connection)
-		return pending_bytes(option->connection);
+		return count_bytes(option->connection, name);
 	if (name == CCI_OPT_ENDPT_SEND_ROOM)
 		return room_for_all(&endpoint->events);
 	return endpoint->posted_limit -

@@ -59,7 +59,7 @@ uint32_t link_pending(const struct stream *stream)
 	uint32_t bytes = 0;
 
 	if (stream->link)
-		(void)cci_get_opt(stream->link, CCI_OPT_CONN_PENDING_BYTES, &bytes);
+		(void)cci_get_opt(stream->link, CCI_OPT_CONN_UNSENT_BYTES, &bytes);
 	return bytes;
 }
 

@@ -1,5 +1,6 @@
 /* A peer process that is paused or killed. */
 #include "conformance.h"
+#include "support/posting.h"
 
 enum {
 	OPERATIONS = 5
@@ -79,20 +80,53 @@ START_TEST(send_timeout_of_zero_means_none)
 }
 END_TEST
 
-START_TEST(pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving)
+static void expect_pending(uint32_t payload_bytes)
 {
-	const uint32_t count = 40;
-
-	child_pause(&peer.process);
-	send_series(pair.client, count, KIB(16), CCI_FLAG_SILENT);
-
-	/* Shared memory or a device may have taken some. */
 	uint32_t pending = option_get(pair.client, CCI_OPT_CONN_PENDING_BYTES);
 
-	ck_assert(pending >= count * KIB(8) && pending <= count * KIB(17));
-	EXPECT_STATUS(cci_set_opt(pair.client, CCI_OPT_CONN_PENDING_BYTES, &pending), CCI_EINVAL);
+	ck_assert_uint_ge(pending, payload_bytes);
+	ck_assert_uint_le(pending, payload_bytes + KIB(1));
+}
+
+START_TEST(pending_bytes_are_all_that_a_paused_peer_has_not_confirmed)
+{
+	static const uint8_t constant[MAX_MESSAGE_BYTES];
+	const uint32_t region_bytes = (uint32_t)peer.region.length;
+	struct region local = region_open(&client, region_bytes, 1, READ_AND_WRITE);
+	uint32_t total = 0;
+
+	child_pause(&peer.process);
+	EXPECT_OK(cci_send(pair.client, constant, sizeof(constant), NULL, CCI_FLAG_NO_COPY));
+	expect_pending(total += sizeof(constant));
+	send_series(pair.client, 10, KIB(4), CCI_FLAG_SILENT);
+	expect_pending(total += 10 * KIB(4));
+	/* What follows a read waits, and has no frame yet. */
+	EXPECT_OK(cci_rma(pair.client, constant, KIB(2), &local.handle, 0, &peer.region.handle, 0,
+			  8, NULL, CCI_FLAG_READ));
+	expect_pending(total += KIB(2));
+	EXPECT_OK(send_numbered(pair.client, 0, KIB(8), 0));
+	expect_pending(total += KIB(8));
+	EXPECT_OK(region_transfer(pair.client, &local, &peer.region, 0,
+				  CCI_FLAG_WRITE | CCI_FLAG_FENCE));
+	expect_pending(total += region_bytes);
+	EXPECT_STATUS(cci_set_opt(pair.client, CCI_OPT_CONN_PENDING_BYTES, &total), CCI_EINVAL);
 	child_resume(&peer.process);
 	WAIT_UNTIL(option_get(pair.client, CCI_OPT_CONN_PENDING_BYTES) == 0);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(pending_bytes_include_a_long_send_and_can_be_read_after_a_break)
+{
+	static const uint8_t constant[CCI_OP_EAGER_BYTES + 1];
+
+	child_pause(&peer.process);
+	POST(&client, SEND, .connection = pair.client, PART(constant, sizeof(constant)));
+	expect_pending(sizeof(constant));
+	set_send_timeout_ms(SHORT_TIMEOUT_MS);
+	EXPECT_NEXT(&client, SEND, 0, CCI_ETIMEDOUT);
+	expect_pending(1);
+	ck_assert_uint_gt(option_get(pair.client, CCI_OPT_CONN_UNSENT_BYTES), 0);
 	child_kill(&peer.process);
 }
 END_TEST
@@ -283,7 +317,8 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(topic, timeout_fails_what_is_outstanding_in_order_and_breaks_the_connection);
 	tcase_add_test(topic, blocking_send_returns_the_timeout);
 	tcase_add_test(topic, send_timeout_of_zero_means_none);
-	tcase_add_test(topic, pending_bytes_are_those_that_a_paused_peer_keeps_from_leaving);
+	tcase_add_test(topic, pending_bytes_are_all_that_a_paused_peer_has_not_confirmed);
+	tcase_add_test(topic, pending_bytes_include_a_long_send_and_can_be_read_after_a_break);
 	tcase_add_test(topic, idle_time_does_not_count_against_the_send_timeout);
 	tcase_add_test(topic, unreliable_send_succeeds_without_the_peer);
 	tcase_add_test(topic, messages_already_received_outlive_the_peer);

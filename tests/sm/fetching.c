@@ -148,6 +148,29 @@ START_TEST(memory_that_is_taken_back_during_the_copy_does_not_arrive)
 }
 END_TEST
 
+START_TEST(bytes_are_unsent_until_they_are_in_the_ring_with_no_loan_before_them)
+{
+	static const uint8_t constant[MAX_MESSAGE_BYTES];
+	struct peer peer = peer_start(&(struct peer_spec){.device = sm_device});
+
+	library_start(&sm_device, NULL);
+	client = node_open();
+
+	cci_connection_t *connection = connect_to(&client, peer.uri, CCI_CONN_ATTR_RO);
+
+	child_pause(&peer.process);
+	EXPECT_OK(send_numbered(connection, 1, 100, 0));
+	WAIT_UNTIL(option_get(connection, CCI_OPT_CONN_UNSENT_BYTES) == 0);
+	ck_assert_uint_ge(option_get(connection, CCI_OPT_CONN_PENDING_BYTES), 100);
+	EXPECT_OK(cci_send(connection, constant, sizeof(constant), NULL, CCI_FLAG_NO_COPY));
+	EXPECT_OK(send_numbered(connection, 2, 100, 0));
+	expect_no_event(&client);
+	ck_assert_uint_ge(option_get(connection, CCI_OPT_CONN_UNSENT_BYTES),
+			  sizeof(constant) + 100);
+	child_kill(&peer.process);
+}
+END_TEST
+
 /* A seccomp profile may forbid it. */
 static bool can_read_processes(void)
 {
@@ -168,6 +191,7 @@ void add_fetching_tests(Suite *suite)
 
 	tcase_add_loop_test(topic, key_at_either_end_turns_it_off, 0, 2);
 	tcase_add_test(topic, kernel_that_refuses_is_asked_once);
+	tcase_add_test(topic, bytes_are_unsent_until_they_are_in_the_ring_with_no_loan_before_them);
 	if (!can_read_processes()) {
 		puts("Skipped one-copy RMA: this host forbids process_vm_readv");
 		return;
