@@ -33,6 +33,7 @@ struct connection {
 	bool is_unwanted; /* given up; a managed one that is not open yet is drained once it is */
 	bool peer_has_closed; /* it takes nothing more, though it may still be sending */
 	bool is_awaited;      /* the protocol's awaits_peer may be true */
+	bool has_fragments;   /* inbox_has_fragments may be true */
 	bool awaits_room;
 	cci_status_t doom;   /* if not SUCCESS, it breaks with this status at the next turn */
 	uint32_t references; /* the transport's, the program's and one for each event */

@@ -155,6 +155,8 @@ static size_t consume(struct connection *connection, enum lane lane, const uint8
 		}
 	}
 	inbox->consumed += length - input.left;
+	if (inbox->handler && !connection->has_fragments && lane == LANE_ORDERED)
+		liveness_note_fragments(connection);
 	if (lane == LANE_REPLY)
 		liveness_note_progress(connection);
 	return length - input.left;
@@ -207,6 +209,8 @@ enum cci_ctp_delivery inbox_deliver(struct connection *connection, enum lane lan
 	if (inbox->stalled && start > inbox->consumed &&
 	    budget->bytes_left <= budget->reordering_reserve)
 		return CCI_CTP_NO_ROOM;
+	if (!inbox->stalled && !connection->has_fragments)
+		liveness_note_fragments(connection);
 	return stash_put(&inbox->stash, budget, start, bytes + (start - offset), end - start);
 }
 
@@ -304,9 +308,22 @@ void inbox_resume(struct connection *connection)
 			continue;
 		inbox->stalled = false;
 		drain_stash(connection, lane);
+		if (inbox->stash && !inbox->stalled && !connection->has_fragments)
+			liveness_note_fragments(connection);
 		if (!inbox->stalled || inbox->consumed != before)
 			connection_notify(connection, CCI_CTP_WORK_REPORT);
 	}
+}
+
+bool inbox_has_fragments(const struct connection *connection)
+{
+	for (enum lane lane = LANE_ORDERED; lane <= LANE_REPLY; lane++) {
+		const struct inbox *inbox = &connection->inboxes[lane];
+
+		if (!inbox->stalled && (inbox->stash || (lane == LANE_ORDERED && inbox->handler)))
+			return true;
+	}
+	return false;
 }
 
 void inbox_clear(struct connection *connection)

@@ -43,6 +43,9 @@ void inbox_review_holds(struct connection *connection);
 /* Tries the connection's stalled lanes again. */
 void inbox_resume(struct connection *connection);
 
+/* Whether it holds memory for frames that only more bytes from the peer can finish. */
+bool inbox_has_fragments(const struct connection *connection);
+
 /* Frees what is stashed. */
 void inbox_clear(struct connection *connection);
 

@@ -60,6 +60,7 @@ static bool is_pinging(const struct connection *connection)
 static bool is_watched(const struct connection *connection)
 {
 	return (connection->is_awaited || connection->peer_has_closed ||
+		connection->has_fragments ||
 		connection->endpoint->events.notices & CCI_NOTICE_CLOSED) &&
 	       connection->phase == CONNECTION_OPEN &&
 	       connection->public.attribute <= CCI_CONN_ATTR_UU;
@@ -175,6 +176,13 @@ bool liveness_await_peer(struct connection *connection)
 	return true;
 }
 
+APART void liveness_note_fragments(struct connection *connection)
+{
+	liveness_forget_pings(connection);
+	connection->has_fragments = true;
+	liveness_schedule(connection);
+}
+
 void liveness_await_room(struct connection *connection)
 {
 	struct endpoint *endpoint = connection->endpoint;
@@ -243,6 +251,7 @@ void liveness_review(struct connection *connection)
 {
 	uint64_t now_ns = connection->endpoint->engine.now_ns;
 
+	connection->has_fragments = connection->has_fragments && inbox_has_fragments(connection);
 	if (connection->is_awaited)
 		connection->is_awaited = connection->endpoint->protocol->awaits_peer(connection);
 

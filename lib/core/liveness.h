@@ -20,6 +20,9 @@ void liveness_forget_pings(struct connection *connection);
 /* The protocol's awaits_peer has become true. Returns whether a timer may have moved. */
 bool liveness_await_peer(struct connection *connection);
 
+/* A peer that died now would leave memory held for its frames, so its death must be noticed. */
+void liveness_note_fragments(struct connection *connection);
+
 /* Arranges for a lane that has just stalled to be tried again. */
 void liveness_await_room(struct connection *connection);
 

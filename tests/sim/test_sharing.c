@@ -121,6 +121,37 @@ START_TEST(a_dead_sender_leaves_reassembly_memory_for_the_living)
 }
 END_TEST
 
+static uint32_t first_to_pass, last_to_pass; /* of the first host's large datagrams */
+
+static bool pass_a_part_of_the_first(const struct datagram *datagram)
+{
+	static uint32_t large;
+
+	if (datagram->from->index != FIRST || datagram->length < 1000)
+		return true;
+	large++;
+	return large >= first_to_pass && large <= last_to_pass;
+}
+
+/* It leaves the start of a message in a receive buffer, or its middle in reassembly memory. */
+START_TEST(a_sender_that_dies_in_mid_message_is_noticed_without_a_keepalive)
+{
+	struct flow flow;
+
+	flow_start(&flow, &hosts[FIRST], &hosts[SERVER], 65536, 1);
+	ck_assert(flows_run(&flow, 1, SECOND));
+	world_run_for(100 * SECOND);
+	first_to_pass = 1 + _i;
+	last_to_pass = 3;
+	network.filter = pass_a_part_of_the_first;
+	flow.goal++;
+	flows_run(&flow, 1, MILLISECOND);
+	host_kill(&hosts[FIRST]);
+	world_run_for(100 * SECOND);
+	ck_assert_int_eq(cci_send(flow.receiver, NULL, 0, NULL, 0), CCI_ERR_DISCONNECTED);
+}
+END_TEST
+
 START_TEST(small_unreliable_messages_cross_a_narrower_path)
 {
 	cci_connection_t *connection = NULL;
@@ -153,6 +184,8 @@ int main(void)
 	tcase_add_test(topic, starved_connections_take_turns_whatever_else_they_carry);
 	tcase_add_test(topic, requests_that_their_clients_gave_up_count_against_the_limit);
 	tcase_add_test(topic, a_dead_sender_leaves_reassembly_memory_for_the_living);
+	tcase_add_loop_test(topic, a_sender_that_dies_in_mid_message_is_noticed_without_a_keepalive,
+			    0, 2);
 	tcase_add_test(topic, small_unreliable_messages_cross_a_narrower_path);
 	return runner_run(suite);
 }
