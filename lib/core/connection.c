@@ -136,6 +136,13 @@ static void announce_end(struct connection *connection, cci_status_t status, boo
 	event_queue(parting);
 }
 
+/* Replies belong to the peer's operations. */
+static uint64_t own_pending_bytes(struct connection *connection)
+{
+	return connection->endpoint->protocol->pending_bytes(connection) -
+	       (connection->ctp.queued[LANE_REPLY] - connection->outboxes[LANE_REPLY].consumed);
+}
+
 /* At the endpoint's end, nobody is left to take the operations' events. */
 static void note_losses(const struct connection *connection, uint64_t operations, uint64_t bytes,
 			cci_status_t status)
@@ -161,9 +168,7 @@ void connection_end(struct connection *connection, cci_status_t status)
 		handshake_conclude(connection, status);
 	dial_finish(connection);
 
-	uint64_t bytes = connection->ctp.queued[LANE_ORDERED] -
-			 connection->outboxes[LANE_ORDERED].consumed +
-			 connection->ctp.queued[LANE_RMA] - connection->outboxes[LANE_RMA].consumed;
+	uint64_t bytes = endpoint->closing ? own_pending_bytes(connection) : 0;
 	bool peer_is_gone = endpoint->protocol->abort(connection, status);
 
 	note_losses(connection, operations_fail(connection, status), bytes, status);

@@ -82,6 +82,8 @@ struct protocol {
 	/* Its work keeps it open after that, so the peer must hear that its messages are dropped.
 	 */
 	void (*announce_closing)(struct connection *connection);
+	/* What the peer has yet to confirm, queued or not. */
+	uint64_t (*pending_bytes)(struct connection *connection);
 	/* It has ended: fail what the state holds. For a managed one, gives whether its peer is
 	 * gone. */
 	bool (*abort)(struct connection *connection, cci_status_t status);

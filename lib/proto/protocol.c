@@ -6,6 +6,7 @@
 #include "proto/lease.h"
 #include "proto/message.h"
 #include "proto/native.h"
+#include "proto/pending.h"
 #include "proto/posted/exchange.h"
 #include "proto/posted/offer.h"
 #include "proto/posted/peer.h"
@@ -101,6 +102,7 @@ const struct protocol protocol_table = {
 	.awaits_peer = exchange_awaits_peer,
 	.disown = exchange_disown,
 	.announce_closing = closing_announce,
+	.pending_bytes = pending_bytes,
 	.abort = abort_all,
 	.fail_endpoint = office_fail,
 	.free_event = exchange_free_event,

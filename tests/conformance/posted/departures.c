@@ -110,6 +110,7 @@ static void peer_that_closes_fails_what_depends_on_it(void)
 	start_clients_work();
 	send_what_will_wait(&server, pair.server);
 	EXPECT_STATUS(node_abandon(&server), CCI_ETIMEDOUT);
+	ck_assert(strstr(cci_last_error(), "dropped 1 unfinished operations, with 66537 bytes"));
 	expect_clients_work_to_fail(CCI_ERR_DISCONNECTED, CCI_EVENT_NONE);
 	expect_only_the_short_message_to_outlive_its_sender();
 }
