@@ -53,13 +53,13 @@ static void only_the_first_message_is_truncated(void)
 	EXPECT_NEXT(&server, RELEASED, 1, CCI_SUCCESS);
 }
 
-static void release_waits_for_a_long_message_even_when_cancelled(void)
+static void release_waits_for_a_long_message_even_when_withdrawn(void)
 {
 	send_one(1, LONG_BYTES);
 	await_arrival(pair.client);
 	uint8_t *buffer = post_multi(2 * LONG_BYTES, 8, 0, NULL);
 
-	EXPECT_OK(cci_cancel(server.endpoint, CONTEXT(1)));
+	EXPECT_OK(cci_withdraw(server.endpoint, CONTEXT(1)));
 	EXPECT_NEXT(&server, MATCH, 1, CCI_SUCCESS);
 	EXPECT_NEXT(&server, RELEASED, 1, CCI_ECANCELED);
 	ck_assert(pattern_holds(buffer, LONG_BYTES, 1));
@@ -111,7 +111,7 @@ START_TEST(multi_receive_takes_messages_until_it_is_released)
 {
 	messages_are_aligned_and_the_buffer_ends_below_its_minimum();
 	only_the_first_message_is_truncated();
-	release_waits_for_a_long_message_even_when_cancelled();
+	release_waits_for_a_long_message_even_when_withdrawn();
 	release_is_raised_even_when_matches_are_not(CCI_FLAG_SILENT, NULL);
 	release_is_raised_even_when_matches_are_not(0, counter_open(&server));
 	cancelled_one_is_an_error_of_its_counter();

@@ -215,7 +215,7 @@ static void cancel(uint32_t index)
 {
 	int expected = model_cancel(&run.model.receives[index]) ? CCI_SUCCESS : CCI_ERR_NOT_FOUND;
 
-	AGREE(cci_cancel(server.endpoint, CONTEXT(index)) == expected);
+	AGREE(cci_withdraw(server.endpoint, CONTEXT(index)) == expected);
 }
 
 /* Seeds differ in which of the two queues tends to grow. */
