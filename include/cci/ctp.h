@@ -169,6 +169,7 @@ struct cci_ctp_endpoint {
 			   */
 	/* The core's. If it is not NULL, measure also fills it in for the connection. */
 	struct cci_ctp_peer *measured_peer;
+	union cci_ctp_address *measured_local; /* the same, for this end of a pipe */
 };
 
 /* The members of cci_stats_t that are counted for each connection. */

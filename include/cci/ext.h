@@ -400,9 +400,10 @@ int cci_counter_arm(cci_counter_t *counter, uint64_t threshold, const void *cont
 #define CCI_ENDPOINT_ADDRESSES (1 << 9)
 
 /*
- * Gives a peer an address for cci_post, and opens no connection. A peer that is there already keeps
- * its address. Gives EINVAL if the endpoint lacks CCI_ENDPOINT_ADDRESSES, and fails for a bad URI
- * as cci_connect does.
+ * Gives a peer an address for cci_post, and waits for no connection. An endpoint's own URI means
+ * whoever answers there, and the uri of an event's details means the very peer that sent it. A URI
+ * that is there already keeps its address. Gives EINVAL if the endpoint lacks
+ * CCI_ENDPOINT_ADDRESSES, and fails for a bad URI as cci_connect does.
  */
 int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci_address_t *address);
 /* Does to the peer what cci_disconnect does to a connection. The address may be given out again. */

@@ -4,7 +4,7 @@
 #include "api/handles.h"
 #include "proto/arithmetic.h"
 #include "proto/posted/details.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/vector.h"
 
 #include <inttypes.h>
 
@@ -257,12 +257,12 @@ CCI_EXPORT int cci_address_insert(cci_endpoint_t *endpoint, const char *uri, cci
 	if (!uri || !address)
 		return null_argument(uri ? "address" : "the URI");
 
-	cci_status_t status = self->has_addresses ? name_resolve(self, uri, &name) : no_vector();
+	cci_status_t status = self->has_addresses ? vector_resolve(self, uri, &name) : no_vector();
 
 	if (status != CCI_SUCCESS)
 		return status;
 	endpoint_lock(self);
-	status = office_get(self) ? peers_insert(office_of(self), &name, address) : no_office();
+	status = office_get(self) ? vector_insert(office_of(self), &name, address) : no_office();
 	endpoint_unlock(self);
 	return status;
 }
@@ -280,7 +280,7 @@ CCI_EXPORT int cci_address_remove(cci_endpoint_t *endpoint, cci_address_t addres
 	(void)engine_clock(self);
 
 	cci_status_t status =
-		office_get(self) ? peers_remove(office_of(self), address) : no_office();
+		office_get(self) ? vector_remove(office_of(self), address) : no_office();
 
 	engine_help(self);
 	endpoint_unlock(self);

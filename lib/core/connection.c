@@ -15,9 +15,11 @@ static bool is_live(enum connection_phase phase)
 void connection_set_phase(struct connection *connection, enum connection_phase phase)
 {
 	struct endpoint *endpoint = connection->endpoint;
-	uint32_t *live = connection->is_ping ? &endpoint->pings : &endpoint->live_connections;
+	uint32_t *live = connection->is_ping	  ? &endpoint->pings
+			 : connection->is_inquiry ? &endpoint->inquiries
+						  : &endpoint->live_connections;
 
-	if (!connection->is_ping) {
+	if (live == &endpoint->live_connections) {
 		endpoint->pending_connections += phase == CONNECTION_ACCEPTING;
 		endpoint->pending_connections -= connection->phase == CONNECTION_ACCEPTING;
 	}
@@ -195,6 +197,12 @@ void connection_break(struct connection *connection, cci_status_t status)
 	if (connection_has_transport(connection))
 		link_stir(connection->link)->release(&connection->ctp);
 	connection_end(connection, status);
+}
+
+void connection_break_if_live(struct connection *connection, cci_status_t status)
+{
+	if (connection->phase != CONNECTION_ENDED)
+		connection_break(connection, status);
 }
 
 APART void connection_condemn(struct connection *connection, cci_status_t status)

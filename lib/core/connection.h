@@ -30,6 +30,7 @@ struct connection {
 	bool held_by_program; /* from CONNECT or ACCEPT until cci_disconnect */
 	bool is_managed;      /* the protocol's, in place of the program's */
 	bool is_ping;	  /* managed by the core, for cci-info --ping; its messages are dropped */
+	bool is_inquiry;  /* managed, and only to learn who answers at an address */
 	bool is_unwanted; /* given up; a managed one that is not open yet is drained once it is */
 	bool peer_has_closed; /* it takes nothing more, though it may still be sending */
 	bool is_awaited;      /* the protocol's awaits_peer may be true */
@@ -115,6 +116,7 @@ bool connection_has_transport(const struct connection *connection);
 void connection_end(struct connection *connection, cci_status_t status);
 /* Takes it from the transport and ends it. Not from an upcall. */
 void connection_break(struct connection *connection, cci_status_t status);
+void connection_break_if_live(struct connection *connection, cci_status_t status);
 /* What an upcall does instead: the break follows in the same turn or the next. */
 void connection_condemn(struct connection *connection, cci_status_t status);
 

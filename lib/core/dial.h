@@ -25,7 +25,7 @@ struct connect_call {
 	uint32_t data_len;
 	cci_conn_attribute_t attribute;
 	const void *context;
-	bool is_managed;
+	bool is_managed, is_inquiry;
 	uint64_t timeout_ns; /* or NEVER */
 };
 

@@ -14,7 +14,8 @@
 
 static void give_up(struct connection *connection, cci_status_t status)
 {
-	if (connection->phase == CONNECTION_ENDED)
+	/* A peer may need its answer before it takes what is still to be sent. */
+	if (connection->phase == CONNECTION_ENDED || connection->is_inquiry)
 		return;
 	if (connection->is_ping ||
 	    (connection->phase < CONNECTION_OPEN && !connection->operations.head)) {
@@ -65,6 +66,7 @@ void ending_finish(struct endpoint *endpoint, struct losses *losses)
 	/* Each connection has a deadline of its own. Their ends end every blocking call. */
 	(void)waiters_wait(endpoint, (struct wait){has_no_live_connection, endpoint, NEVER, false});
 	(void)waiters_wait(endpoint, (struct wait){has_one_caller, endpoint, NEVER, false});
+	connections_visit(endpoint, connection_break_if_live, CCI_ERR_DISCONNECTED);
 	if (own->operations)
 		*losses = (struct losses){losses->operations + own->operations,
 					  losses->bytes + own->bytes, own->status};

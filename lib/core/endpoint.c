@@ -42,6 +42,7 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 
 	if (error)
 		return error_set_errno(error, "cannot get random numbers");
+	endpoint->identity = endpoint_random(endpoint) | 1;
 	endpoint->regions.owner = (uint32_t)endpoint_random(endpoint) & HANDLE_MAX_OWNER;
 	endpoint->failure_event = event_new(endpoint, CCI_EVENT_ENDPOINT_DEVICE_FAILED, NULL);
 	if (!endpoint->failure_event)
@@ -60,12 +61,6 @@ static cci_status_t open_parts(struct endpoint *endpoint, const struct endpoint_
 		return status;
 	status = waiters_open(endpoint, plan->with_handle);
 	return status == CCI_SUCCESS ? engine_start(endpoint) : status;
-}
-
-static void break_if_live(struct connection *connection, cci_status_t status)
-{
-	if (connection->phase != CONNECTION_ENDED)
-		connection_break(connection, status);
 }
 
 void endpoint_free(struct endpoint *endpoint)
@@ -145,6 +140,6 @@ void endpoint_fail_device(struct endpoint *endpoint)
 	endpoint->device_failed = true;
 	event_queue(endpoint->device_lost);
 	endpoint->device_lost = NULL;
-	connections_visit(endpoint, break_if_live, CCI_ERR_DEVICE_DEAD);
+	connections_visit(endpoint, connection_break_if_live, CCI_ERR_DEVICE_DEAD);
 	endpoint->protocol->fail_endpoint(endpoint, CCI_ERR_DEVICE_DEAD);
 }

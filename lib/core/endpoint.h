@@ -39,13 +39,14 @@ struct endpoint {
 	struct counters counters;
 	const struct protocol *protocol;
 	void *protocol_state; /* NULL until it is needed */
+	struct timer protocol_timer;
 	const struct device *device;
 
 	struct list connections;
 	struct list starved;
 	uint32_t live_connections; /* those that a transport holds */
 	uint32_t pending_connections;
-	uint32_t pings; /* connections that count as neither */
+	uint32_t pings, inquiries; /* connections that count as neither */
 	uint32_t send_timeout_us, keepalive_us, linger_us;
 	uint32_t posted_limit, unexpected_limit;
 	bool has_addresses;
@@ -66,6 +67,7 @@ struct endpoint {
 	struct cci_group *group; /* under the library's lock */
 	struct list in_group;	 /* under the group's */
 	struct list member;	 /* of the library's endpoints */
+	uint64_t identity;	 /* random, public, and not 0 */
 	uint64_t host_id;	 /* if it is an auto endpoint */
 	char uri[URI_BYTES];
 	struct bookmark bookmarks[SURVEY_BOOKMARKS];
@@ -92,6 +94,13 @@ void endpoint_abandon(struct endpoint *endpoint);
 void endpoint_fail_device(struct endpoint *endpoint);
 /* Lock held. Unpredictable to peers. */
 uint64_t endpoint_random(struct endpoint *endpoint);
+
+/* Also while it closes: a peer may hold back its last messages until it has the answer. */
+static inline bool endpoint_answers_inquiries(const struct endpoint *endpoint)
+{
+	return endpoint->has_addresses && !endpoint->device_failed &&
+	       (!endpoint->closing || endpoint->live_connections);
+}
 
 static inline void endpoint_lock(struct endpoint *endpoint)
 {

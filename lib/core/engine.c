@@ -145,7 +145,10 @@ static void fire_timers(struct endpoint *endpoint)
 
 		if (!timer)
 			return;
-		liveness_review(CONTAINER_OF(timer, struct connection, timer));
+		if (timer == &endpoint->protocol_timer)
+			endpoint->protocol->review(endpoint);
+		else
+			liveness_review(CONTAINER_OF(timer, struct connection, timer));
 	}
 }
 

@@ -73,6 +73,8 @@ struct protocol {
 	/* For a managed one. Whether to accept it, which is asked outside any upcall. */
 	enum admission (*admit)(struct connection *connection);
 	void (*opened)(struct connection *connection);
+	/* The endpoint's protocol_timer is due. Not from an upcall. */
+	void (*review)(struct endpoint *endpoint);
 
 	/* Whether something waits for the peer that no operation in line accounts for. May condemn.
 	 */

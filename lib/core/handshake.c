@@ -32,6 +32,12 @@ void handshake_conclude(struct connection *connection, cci_status_t status)
 	event_queue(outcome);
 }
 
+/* Half are kept for answering, or two endpoints at the limit would wait for each other. */
+static bool has_room_for_inquiry(const struct endpoint *endpoint, bool is_answer)
+{
+	return endpoint->inquiries < (is_answer ? 2 : 1) * endpoint->device->limits.max_pending;
+}
+
 cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_call *call,
 			       struct connection **made)
 {
@@ -40,19 +46,24 @@ cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_c
 
 	if (endpoint->device_failed)
 		return error_set(CCI_ERR_DEVICE_DEAD, "the endpoint's device has failed");
-	if (endpoint->live_connections >= endpoint->device->limits.max_connections)
+	if (call->is_inquiry && !has_room_for_inquiry(endpoint, false))
+		return error_set(CCI_ENOBUFS,
+				 "too many peers are being checked; raise max_pending");
+	if (!call->is_inquiry &&
+	    endpoint->live_connections >= endpoint->device->limits.max_connections)
 		return error_set(CCI_ENOBUFS,
 				 "the endpoint has %u connections; raise max_connections",
 				 endpoint->live_connections);
 
-	struct connection *connection =
-		connection_new(link, call->attribute, CONNECTION_CONNECTING);
+	struct connection *connection = connection_new(link, call->attribute, CONNECTION_GREETING);
 
 	if (!connection)
 		return error_set(CCI_ENOMEM, "out of memory for a connection");
 	connection->handshake_deadline_ns =
 		saturating_add(engine_clock(endpoint), call->timeout_ns);
 	connection->is_managed = call->is_managed;
+	connection->is_inquiry = call->is_inquiry;
+	connection_set_phase(connection, CONNECTION_CONNECTING);
 	if (call->is_managed || prepare_outcome(connection, CCI_EVENT_CONNECT, call->context))
 		status = dial_start(connection, call);
 	else
@@ -69,10 +80,12 @@ cci_status_t handshake_connect(struct endpoint *endpoint, const struct connect_c
 	return CCI_SUCCESS;
 }
 
-static cci_status_t admit_request(const struct endpoint *endpoint)
+static cci_status_t admit_request(const struct endpoint *endpoint, bool inquires)
 {
 	const struct device_limits *limits = &endpoint->device->limits;
 
+	if (inquires && endpoint_answers_inquiries(endpoint))
+		return has_room_for_inquiry(endpoint, true) ? CCI_SUCCESS : CCI_EAGAIN;
 	if (endpoint->closing || endpoint->device_failed)
 		return CCI_EAGAIN;
 	if (endpoint->live_connections >= limits->max_connections ||
@@ -101,11 +114,12 @@ cci_status_t handshake_raise_request(struct connection *connection,
 				     const struct cci_ctp_request *request)
 {
 	struct endpoint *endpoint = connection->endpoint;
-	cci_status_t status = admit_request(endpoint);
+	cci_status_t status = admit_request(endpoint, is_inquiry(request));
 
 	if (status != CCI_SUCCESS)
 		return status;
 
+	connection->is_inquiry = is_inquiry(request);
 	if (is_ping(request)) {
 		if (endpoint->pings == MAX_PINGS)
 			return CCI_ENOBUFS;

@@ -24,7 +24,9 @@ static bool has_work(const struct connection *connection)
 
 APART static uint64_t linger_deadline_ns(const struct connection *connection)
 {
-	if (connection->phase == CONNECTION_ENDED)
+	/* The endpoint does not wait for inquiries, nor for pipes that may bring one. */
+	if (connection->phase == CONNECTION_ENDED || connection->phase == CONNECTION_GREETING ||
+	    connection->is_inquiry)
 		return NEVER;
 	return connection->progress_ns +
 	       (connection->phase < CONNECTION_CLOSING && has_work(connection)

@@ -105,7 +105,8 @@ APART cci_status_t operation_await(struct event *operation)
 		return error_set(status, "an atomic's elements are not aligned to their size");
 	case CCI_ECONNREFUSED:
 		return error_set(
-			status, "the peer refused the connection; it needs CCI_ENDPOINT_ADDRESSES");
+			status, "the peer refused the connection; it lacks CCI_ENDPOINT_ADDRESSES, "
+				"or is not the one that the URI's id names");
 	case CCI_ERR_RNR:
 		return error_set(status, "the peer had no room within the send timeout");
 	case CCI_ETIMEDOUT:

@@ -1,6 +1,7 @@
 #include "core/route.h"
 
 #include "core/auto/links.h"
+#include "core/uri_id.h"
 #include "sys/error.h"
 #include "util/ascii.h"
 
@@ -59,7 +60,7 @@ static cci_status_t by_best_way(struct endpoint *endpoint, const char *uri,
 					    "multicast needs sock, which the endpoint lacks");
 }
 
-cci_status_t route_find(struct endpoint *endpoint, const char *uri, struct connect_call *call)
+static cci_status_t by_scheme(struct endpoint *endpoint, const char *uri, struct connect_call *call)
 {
 	const char *separator = strstr(uri, SEPARATOR);
 	struct link *first = &endpoint->links[0];
@@ -85,4 +86,11 @@ cci_status_t route_find(struct endpoint *endpoint, const char *uri, struct conne
 	return error_set(CCI_EINVAL, "the URI \"%.300s\" %s; it must start with %s://", uri,
 			 separator ? "is for another transport" : "has no scheme",
 			 first->transport->name);
+}
+
+cci_status_t route_find(struct endpoint *endpoint, const char *uri, struct connect_call *call)
+{
+	char buffer[URI_WITH_ID_BYTES];
+
+	return by_scheme(endpoint, uri_id_split(uri, buffer, &(struct uri_id){0}), call);
 }

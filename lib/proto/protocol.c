@@ -9,7 +9,8 @@
 #include "proto/pending.h"
 #include "proto/posted/exchange.h"
 #include "proto/posted/offer.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/peer_links.h"
+#include "proto/posted/proof.h"
 #include "proto/posted/tagged_input.h"
 #include "proto/rma_target.h"
 #include "proto/transfer.h"
@@ -52,6 +53,8 @@ static const struct frame_handler handlers[FRAME_TYPE_COUNT] = {
 			 end_nothing},
 	[FRAME_CLOSING] = {CLOSING_HEADER_BYTES, ON_REPLY, closing_begin, NULL, end_nothing},
 	[FRAME_WITHDRAW] = {WITHDRAW_HEADER_BYTES, ON_ORDERED, tagged_withdraw_begin, NULL,
+			    end_nothing},
+	[FRAME_IDENTITY] = {IDENTITY_HEADER_BYTES, ON_REPLY, peer_identity_begin, NULL,
 			    end_nothing},
 };
 
@@ -99,6 +102,7 @@ const struct protocol protocol_table = {
 	.claim = peer_claim,
 	.admit = peer_admit,
 	.opened = peer_opened,
+	.review = proofs_review,
 	.awaits_peer = exchange_awaits_peer,
 	.disown = exchange_disown,
 	.announce_closing = closing_announce,

@@ -20,6 +20,7 @@ enum frame_type {
 	FRAME_GRANT,
 	FRAME_CLOSING,
 	FRAME_WITHDRAW, /* of an offer */
+	FRAME_IDENTITY, /* the answer to an address vector's call */
 	FRAME_TYPE_COUNT
 };
 
@@ -35,6 +36,7 @@ enum {
 	LEASE_HEADER_BYTES = FRAME_PREFIX_BYTES + 9, /* and a grant's */
 	CLOSING_HEADER_BYTES = FRAME_PREFIX_BYTES + 8,
 	WITHDRAW_HEADER_BYTES = FRAME_PREFIX_BYTES + 8,
+	IDENTITY_HEADER_BYTES = FRAME_PREFIX_BYTES + 17,
 	REQUEST_LANES = LANE_REPLY,
 	/* The most that one frame writes or asks for. */
 	RMA_CHUNK_BYTES = 1 << 20
@@ -88,7 +90,8 @@ struct protocol_state {
 	struct transfer_list native; /* with chunks that hardware has yet to finish */
 	uint32_t native_bytes;
 	uint32_t active_reads;
-	uint64_t read_bytes; /* asked for and not yet answered */
+	bool awaits_identity; /* a call sends nothing until it knows who has answered */
+	uint64_t read_bytes;  /* asked for and not yet answered */
 
 	/* NULL until they are needed. */
 	struct exchange *exchange;

@@ -91,7 +91,7 @@ static inline bool transfers_hold_messages(struct connection *connection)
 {
 	const struct protocol_state *state = protocol_state_of(connection);
 
-	return (state->waiting.head || state->active_reads) &&
+	return (state->waiting.head || state->active_reads || state->awaits_identity) &&
 	       connection->public.attribute == CCI_CONN_ATTR_RO;
 }
 

@@ -1,6 +1,7 @@
 #include "proto/rma_target.h"
 
 #include "proto/envelope.h"
+#include "proto/posted/exchange.h"
 #include "proto/reply.h"
 
 /* A NULL region sends no data. */
@@ -102,7 +103,8 @@ enum frame_verdict rma_notice_begin(struct connection *connection, enum lane lan
 	if (sink->failed || !(endpoint->events.notices & CCI_NOTICE_WRITTEN) ||
 	    connection->phase != CONNECTION_OPEN)
 		return FRAME_BEGUN;
-	if (endpoint->events.receives >= endpoint->events.receive_limit)
+	if (endpoint->events.receives >= endpoint->events.receive_limit ||
+	    (exchange_of(connection) && exchange_of(connection)->source->is_held))
 		return FRAME_WAIT;
 
 	struct event *event = event_new(endpoint, CCI_EVENT_WRITTEN, NULL);

@@ -181,6 +181,8 @@ bool transfer_may_start(struct connection *connection, const struct transfer *tr
 	const struct protocol_state *state = protocol_state_of(connection);
 	bool awaits_replies = state->active[LANE_ORDERED].head || state->active[LANE_RMA].head;
 
+	if (state->awaits_identity)
+		return false;
 	if (transfer->fenced && (awaits_replies || state->native.head))
 		return false;
 	if (transfer->fence_serial && offers_precede(connection, transfer->fence_serial))

@@ -144,6 +144,9 @@ static void tcp_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_connec
 	if (endpoint->measured_peer)
 		(void)getpeername(pipe->fd, &endpoint->measured_peer->address.any,
 				  &(socklen_t){sizeof(union cci_ctp_address)});
+	if (endpoint->measured_local)
+		(void)getsockname(pipe->fd, &endpoint->measured_local->any,
+				  &(socklen_t){sizeof(union cci_ctp_address)});
 }
 
 const struct cci_ctp cci_ctp_plugin = {

@@ -180,6 +180,9 @@ static void verbs_measure(struct cci_ctp_endpoint *endpoint, struct cci_ctp_conn
 	if (endpoint->measured_peer && peer->id)
 		memcpy(&endpoint->measured_peer->address, &peer->id->route.addr.dst_storage,
 		       sizeof(union cci_ctp_address));
+	if (endpoint->measured_local && peer->id)
+		memcpy(endpoint->measured_local, &peer->id->route.addr.src_storage,
+		       sizeof(union cci_ctp_address));
 	stats->window_bytes = (uint64_t)peer->credit.peer_window * peer->segment_bytes;
 	stats->path_mtu = peer->is_group ? peer->route.bytes : peer->path_mtu;
 }

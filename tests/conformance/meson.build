@@ -9,6 +9,7 @@ conformance = executable('conformance',
   'interruptions.c', 'main.c', 'messages.c', 'options.c', 'os_handle.c', 'process.c',
   'rma.c', 'rma_handles.c', 'sandbox.c', 'stats.c', 'threads.c', 'traits.c',
   posted_sources,
+  include_directories: internal_inc,
   c_args: '-DIS_PLAIN_BUILD=@0@'.format(is_plain_build.to_int()),
   dependencies: [support_dep, dl_dep],
 )

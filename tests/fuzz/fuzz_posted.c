@@ -3,6 +3,7 @@
  * receives, long sends, exposed regions and addresses. Records are sound, so that frames get
  * through.
  */
+#include "core/ping_request.h"
 #include "poster.h"
 #include "proto/posted/office.h"
 #include "proto/protocol.h"
@@ -51,11 +52,44 @@ static void send_lane_bytes(uint8_t lane, const uint8_t *bytes, uint32_t length)
 	raw_write(scene.end, bytes, length);
 }
 
-/* The mark and a URI, either of which the script may cut, extend or alter. */
+/* The stranger poses as two endpoints. */
+static struct siphash_key secret_of(uint8_t choice)
+{
+	return (struct siphash_key){choice & 1, 0};
+}
+
+static void write_call(struct writer *writer, uint8_t choice)
+{
+	static const uint8_t flags[] = {0, 0, CALL_SUPERSEDES, CALL_INQUIRES};
+
+	write_bytes(writer, library_call_mark, sizeof(library_call_mark));
+	write_u8(writer, CALL_ALWAYS | flags[choice / 8 % 4]);
+	write_u64(writer, 1 + (choice & 1));
+	write_u64(writer, 0);
+	write_u64(writer, secret_of(choice).low);
+	write_u64(writer, secret_of(choice).high);
+	write_u32(writer, 1);
+	write_bytes(writer, filler, sizeof(struct in6_addr) + sizeof(uint16_t));
+}
+
+/* The proof fits the calls that claim the stranger's own URI. */
+static void write_identity(struct writer *writer, uint8_t choice)
+{
+	struct endpoint *target = (struct endpoint *)scene.target->endpoint;
+	struct siphash_key own = secret_of(choice);
+	struct siphash_key targets = {0};
+	struct name name;
+
+	if (office_of(target) && name_parse(target, scene.stranger->uri, &name))
+		targets = identity_secret(&office_of(target)->keys, name.bytes);
+	write_u64(writer, 1 + (choice & 1));
+	write_u64(writer, identity_proof(&own, &targets));
+	write_u8(writer, choice & 2);
+}
+
+/* A call and a URI, either of which the script may cut, extend or alter. */
 static void write_address_data(struct writer *writer)
 {
-	static const uint8_t mark[] = {0x00, 'c',  'c',	 'i',  0xa7, 0x3e, 0x91, 0x5c,
-				       0xd2, 0x08, 0x6b, 0xf4, 0x1d, 0xe9, 0x47, 0x01};
 	const char *const uris[] = {scene.stranger->uri,
 				    scene.stranger->uri,
 				    scene.target->uri,
@@ -66,7 +100,7 @@ static void write_address_data(struct writer *writer)
 	const char *uri = uris[choice % 8 % (sizeof(uris) / sizeof(*uris))];
 	uint8_t *start = writer->at;
 
-	write_bytes(writer, mark, sizeof(mark));
+	write_call(writer, choice);
 	write_bytes(writer, uri, strlen(uri) - (choice & 32 ? script_byte() % strlen(uri) : 0));
 	for (int i = 0; i < (choice & 64 ? 2 : 0); i++)
 		script_copy(writer);
@@ -97,6 +131,30 @@ static void step_answer(void)
 	greet((uint8_t)script_near(VERDICT_ACCEPTED), false, CCI_CONN_ATTR_RO);
 	let_it_arrive();
 	poster_take_events();
+}
+
+static void send_identity(uint8_t choice)
+{
+	uint8_t bytes[IDENTITY_HEADER_BYTES];
+	struct writer writer = writer_of(bytes, sizeof(bytes));
+
+	frame_write_prefix(&writer, FRAME_IDENTITY, 0);
+	write_identity(&writer, choice);
+	send_lane_bytes(LANE_REPLY, bytes, sizeof(bytes));
+}
+
+/* The target may have called the stranger to ask about a claim. */
+static void answer_inquiry(uint8_t choice)
+{
+	struct end *call = scene.end;
+
+	if (pipes.latest == call->pipe)
+		return;
+	scene.end = &pipes.latest->server;
+	raw_give_ticket(scene.end);
+	greet(VERDICT_ACCEPTED, false, CCI_CONN_ATTR_RO);
+	send_identity(choice);
+	scene.end = call;
 }
 
 /* A new pipe in either direction, of the program's or of the address vector's. */
@@ -133,6 +191,10 @@ static void step_open(void)
 		return;
 	if (!is_client)
 		step_answer();
+	if (by_address && !is_client)
+		send_identity(choice / 32);
+	if (by_address && is_client && choice < 128)
+		answer_inquiry(choice / 32);
 	send_record((struct stream_record){.type = RECORD_PING});
 	let_it_arrive();
 	poster_take_events();
@@ -194,6 +256,8 @@ static void write_fields(struct writer *writer, uint8_t type, uint32_t length)
 		write_u64(writer, script_near(latest_offer()));
 		write_u64(writer, script_length());
 	}
+	if (type == FRAME_IDENTITY)
+		write_identity(writer, script_byte());
 	if (type == FRAME_NOTICE) {
 		write_u32(writer, 0);
 		write_u64(writer, 0);
@@ -212,7 +276,7 @@ static void write_fields(struct writer *writer, uint8_t type, uint32_t length)
 
 static uint8_t usual_lane(uint8_t type)
 {
-	if (type == FRAME_REPLY || type == FRAME_PULL)
+	if (type == FRAME_REPLY || type == FRAME_PULL || type == FRAME_IDENTITY)
 		return LANE_REPLY;
 	return type == FRAME_PULLED ? LANE_RMA : LANE_ORDERED;
 }

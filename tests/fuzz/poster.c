@@ -5,6 +5,7 @@
 #include "util/crc32c.h"
 
 #include <cci/ext.h>
+#include <stdio.h>
 
 enum {
 	MAX_OPERATIONS = 64,
@@ -24,6 +25,7 @@ static const uint32_t lengths[] = {0, 16, 1000, POSTER_LONG_BYTES};
 static struct poster {
 	cci_endpoint_t *endpoint;
 	const char *peer_uri;
+	char senders_uri[2 * CCI_CTP_URI_BYTES]; /* from the latest details that had one */
 	cci_connection_t *connection;
 	cci_address_t address;
 	bool by_address;
@@ -97,6 +99,8 @@ static void check_match(const struct operation *receive, cci_event_t *event)
 
 	require_success(cci_get_details(event, &details, sizeof(details)));
 	REQUIRE(!details.uri || strstr(details.uri, "://"), "a sender's URI is not one");
+	if (details.uri)
+		(void)snprintf(poster.senders_uri, sizeof(poster.senders_uri), "%s", details.uri);
 	if (status != CCI_SUCCESS && status != CCI_EMSGSIZE)
 		return;
 	REQUIRE(details.stored <= receive->parts[0].iov_len + receive->parts[1].iov_len &&
@@ -152,7 +156,11 @@ static void name_peer(cci_op_t *op)
 		op->connection = poster.connection;
 		return;
 	}
-	require_success(cci_address_insert(poster.endpoint, poster.peer_uri, &poster.address));
+
+	bool replies = poster.senders_uri[0] && poster.operation_count % 2;
+
+	require_success(cci_address_insert(
+		poster.endpoint, replies ? poster.senders_uri : poster.peer_uri, &poster.address));
 	op->address = poster.address;
 }
 

@@ -10,6 +10,7 @@ int main(void)
 	add_mtu_tests(suite);
 	add_address_tests(suite);
 	add_multicast_tests(suite);
+	add_nat_tests(suite);
 	add_limit_tests(suite);
 
 	/* From here on, not even a faulty test can reach the real network. */

@@ -60,6 +60,7 @@ void add_limit_tests(Suite *suite);
 void add_loss_tests(Suite *suite);
 void add_mtu_tests(Suite *suite);
 void add_multicast_tests(Suite *suite);
+void add_nat_tests(Suite *suite);
 void add_outage_tests(Suite *suite);
 
 #endif

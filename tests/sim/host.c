@@ -241,6 +241,12 @@ struct host *host_opening(void)
 	return opening;
 }
 
+bool host_is_named(const struct host *host, const char *uri)
+{
+	return strcspn(uri, "?") == strlen(host->uri) &&
+	       strncmp(uri, host->uri, strlen(host->uri)) == 0;
+}
+
 cci_status_t host_open(struct host *host)
 {
 	struct device *device = &host->device;

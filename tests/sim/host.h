@@ -67,6 +67,8 @@ void hosts_destroy(void);
 uint32_t hosts_count(void);
 struct host *host_at_random(void);
 struct host *host_at(const union cci_ctp_address *address);
+/* Whether the URI from an event's details is that of one of its endpoints. */
+bool host_is_named(const struct host *host, const char *uri);
 cci_status_t host_open(struct host *host);
 int host_close(struct host *host);
 /* Ends its endpoint in an instant, with no word to its peers. */

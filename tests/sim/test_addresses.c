@@ -1,6 +1,8 @@
 /* An address's connections while they are replaced, refused and closed. */
 #include "trio.h"
 
+#include "core/endpoint.h"
+
 static int late_status;
 
 static void post_late(struct appointment *appointment)
@@ -89,6 +91,59 @@ START_TEST(a_newer_connection_waits_until_the_old_one_has_nothing_in_flight)
 }
 END_TEST
 
+static uint32_t connections_of(const struct host *host)
+{
+	return ((const struct endpoint *)host->endpoint)->live_connections;
+}
+
+START_TEST(two_that_call_at_about_one_time_end_with_one_connection_and_no_closed_event)
+{
+	struct host *const ends[] = {_i % 2 ? client : server, _i % 2 ? server : client};
+	cci_op_t sends[2];
+
+	for (int i = 0; i < 2; i++) {
+		set_option(ends[i], CCI_OPT_ENDPT_NOTICES, CCI_NOTICE_CLOSED);
+		sends[i] = (cci_op_t){.size = sizeof(cci_op_t),
+				      .kind = CCI_OP_SEND,
+				      .address = address_of(ends[1 - i], ends[i])};
+	}
+	ck_assert_int_eq(cci_post(ends[0]->endpoint, &sends[0]), CCI_SUCCESS);
+	world_run_for((uint64_t)(_i / 2) * network.delay_ns * 2 / 3);
+	post_op(ends[1], sends[1]);
+	for (int i = 0; i < 2; i++) {
+		ck_assert_int_eq(next_status(ends[i]), CCI_SUCCESS);
+		ck_assert_int_eq(next_status(ends[i]), CCI_EAGAIN);
+		ck_assert_uint_eq(connections_of(ends[i]), 1);
+	}
+}
+END_TEST
+
+static bool drop_servers_calls(const struct datagram *datagram)
+{
+	struct wire_header header;
+	struct reader body;
+
+	return datagram->from != server || !datagram_open(datagram, &header, &body) ||
+	       header.kind != WIRE_HELLO;
+}
+
+/* In the second round the server is already calling in vain. */
+START_TEST(a_client_that_cannot_be_called_is_reached_by_its_own_connection)
+{
+	cci_address_t to_client = address_of(client, server);
+
+	network.filter = drop_servers_calls;
+	post_op(server, (cci_op_t){.kind = CCI_OP_RECV, .address = to_client});
+	if (_i)
+		post_op(server, (cci_op_t){.kind = CCI_OP_SEND,
+					   .flags = CCI_FLAG_SILENT,
+					   .address = to_client});
+	post(client, CCI_OP_SEND, CCI_FLAG_SILENT, 0);
+	ck_assert_int_eq(next_status(server), CCI_SUCCESS);
+	expect_server_to_reach_client();
+}
+END_TEST
+
 /* ENOBUFS would promise a ROOM event. */
 START_TEST(a_new_peer_at_max_connections_gives_ebusy)
 {
@@ -124,6 +179,11 @@ int main(void)
 	tcase_add_test(topic, a_post_during_a_destroy_fails_and_does_not_spin);
 	tcase_add_test(topic, a_peers_newer_connection_supersedes_the_one_that_it_gave_up);
 	tcase_add_test(topic, a_newer_connection_waits_until_the_old_one_has_nothing_in_flight);
+	tcase_add_loop_test(
+		topic, two_that_call_at_about_one_time_end_with_one_connection_and_no_closed_event,
+		0, 30);
+	tcase_add_loop_test(topic, a_client_that_cannot_be_called_is_reached_by_its_own_connection,
+			    0, 2);
 	tcase_add_test(topic, a_new_peer_at_max_connections_gives_ebusy);
 	tcase_add_test(topic, a_flush_for_all_peers_with_no_counter_left_gives_ebusy);
 	return runner_run(suite);

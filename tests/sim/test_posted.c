@@ -84,7 +84,7 @@ START_TEST(any_one_allocation_may_fail)
 
 	/* One that is busy enough to be of interest, and short enough to repeat. */
 	while (clean.successes < 30 || clean.allocations > 250)
-		clean = scenario_run(&posted_workload, ++seed, 0);
+		clean = scenario_run(&posted_workload, ++seed, UINT64_MAX);
 	for (uint64_t failing = 1; failing <= clean.allocations; failing++)
 		ck_assert_uint_ge(scenario_run(&posted_workload, seed, failing).allocations,
 				  failing);

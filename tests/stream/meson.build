@@ -8,6 +8,7 @@ executable('cci-stream-soak', '../sim/soak.c', dependencies: stream_dep)
 
 foreach name, source : {
   'hardware': 'test_hardware.c',
+  'identity': 'test_identity.c',
   'posted': '../sim/test_posted.c',
   'seeds': 'test_seeds.c',
   'strangers': 'test_strangers.c',

@@ -92,12 +92,14 @@ START_TEST(address_vector_accepts_its_connect_data)
 	play("request-by-address");
 	expect("accept");
 	play("ping");
+	expect_frame(2, "its-identity");
 	play_frame(0, "tagged");
 	POST(&library, RECV, PART(text, sizeof(text)), .channel = 0x0a0b0c0d, .ignore = UINT64_MAX);
 	struct outcome match = EXPECT_NEXT(&library, MATCH, 0, CCI_SUCCESS);
 
-	snprintf(uri, sizeof(uri), "%s://127.0.0.1:9", old_peer.carrier->transport);
-	ck_assert_str_eq(match.uri, uri);
+	snprintf(uri, sizeof(uri), "%s://127.0.0.1:9?id=e1e2e3e4e5e6e7e8",
+		 old_peer.carrier->transport);
+	ck_assert_ptr_eq(strstr(match.uri, uri), match.uri);
 }
 END_TEST
 

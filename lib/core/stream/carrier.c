@@ -86,7 +86,7 @@ struct connection *stream_accepted(struct link *link)
 {
 	struct endpoint *endpoint = link->endpoint;
 
-	if (endpoint->closing || endpoint->device_failed)
+	if ((endpoint->closing && !endpoint_answers_inquiries(endpoint)) || endpoint->device_failed)
 		return NULL;
 
 	struct connection *connection = connection_new(link, CCI_CONN_ATTR_RO, CONNECTION_GREETING);

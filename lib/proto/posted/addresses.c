@@ -47,7 +47,7 @@ cci_address_t addresses_find(const struct address_vector *vector, const uint8_t 
 {
 	cci_address_t address = vector->capacity ? *bucket_of(vector, name) : 0;
 
-	while (address && name_compare(vector->names[address], name) != 0)
+	while (address && !name_same(vector->names[address], name))
 		address = vector->next[address];
 	return address;
 }
@@ -93,6 +93,11 @@ void addresses_remove(struct address_vector *vector, cci_address_t address)
 	vector->names[address] = NULL;
 	vector->next[address] = vector->first_free;
 	vector->first_free = address;
+}
+
+cci_status_t addresses_not_in_use(cci_address_t address)
+{
+	return error_set(CCI_EINVAL, "the endpoint's vector has no address %u", address);
 }
 
 void addresses_free(struct address_vector *vector)

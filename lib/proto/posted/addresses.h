@@ -14,12 +14,15 @@ struct address_vector {
 	cci_address_t last, first_free;
 };
 
-/* A name with a known identity replaces the old one, at its address. */
+/* A name with a known key replaces the old one, at its address. */
 cci_status_t addresses_insert(struct address_vector *vector, const struct name *name,
 			      cci_address_t *address);
 /* The address is in use. */
 void addresses_remove(struct address_vector *vector, cci_address_t address);
 void addresses_free(struct address_vector *vector);
+
+/* Gives EINVAL, and says why. */
+cci_status_t addresses_not_in_use(cci_address_t address);
 
 /* 0 if there is none. */
 cci_address_t addresses_find(const struct address_vector *vector, const uint8_t *name);

@@ -13,7 +13,7 @@ void details_of_message(struct endpoint *endpoint, struct connection *connection
 	details->endpoint = &endpoint->public;
 	details->connection = connection ? connection_for_program(connection) : NULL;
 	details->uri = peer ? peer->uri : NULL;
-	details->address = peer ? (cci_address_t)peer->by_address.key : 0;
+	details->address = peer ? peer->address : 0;
 	details->flags = envelope->has_data ? CCI_FLAG_DATA : 0;
 	details->data = envelope->has_data ? envelope->data : 0;
 	details->length = envelope->length;

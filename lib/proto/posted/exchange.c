@@ -2,7 +2,7 @@
 
 #include "proto/posted/flush.h"
 #include "proto/posted/offer.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/peer_links.h"
 #include "proto/posted/receive.h"
 #include "proto/posted/tagged_input.h"
 #include "proto/rma_target.h"
@@ -52,6 +52,13 @@ static void check_progress(struct exchange *exchange)
 	exchange->awaited_offset = offset;
 }
 
+static bool is_named(const struct exchange *exchange)
+{
+	return exchange->peer
+		       ? peer_is_awaited(office_of(exchange->connection->endpoint), exchange->peer)
+		       : !list_is_empty(&exchange->source->receives);
+}
+
 bool exchange_awaits_peer(struct connection *connection)
 {
 	struct exchange *exchange = exchange_of(connection);
@@ -62,7 +69,7 @@ bool exchange_awaits_peer(struct connection *connection)
 		return !list_is_empty(&exchange->offers);
 	return !list_is_empty(&exchange->offers) || !list_is_empty(&exchange->pulling) ||
 	       exchange->receiving || exchange->arriving ||
-	       (!list_is_empty(&exchange->source->receives) && !connection->is_unwanted);
+	       (is_named(exchange) && !connection->is_unwanted);
 }
 
 void exchange_disown(struct connection *connection)
@@ -102,6 +109,8 @@ void exchange_free(struct connection *connection)
 
 	if (exchange && exchange->peer)
 		peer_release(office_of(connection->endpoint), exchange->peer);
+	if (exchange && exchange->called)
+		peer_release(office_of(connection->endpoint), exchange->called);
 	free(exchange);
 }
 

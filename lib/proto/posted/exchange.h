@@ -3,15 +3,25 @@
 #define PROTO_POSTED_EXCHANGE_H
 
 #include "proto/atomic.h"
-#include "proto/posted/office.h"
+#include "proto/posted/call.h"
 
 struct exchange {
 	struct connection *connection;
 	struct source *source; /* its own, or its peer's */
 	struct source own_source;
-	struct peer *peer;     /* if the connection is managed */
-	bool supersedes;       /* its peer said so when it called */
+
+	/* These are for a managed connection. */
+	struct peer *peer;     /* NULL for an inquiry */
 	struct list with_peer; /* of its connections that have not ended */
+	struct peer *called;   /* the entry for which this side made the call; kept allocated */
+	struct peer *claimant; /* whom this side's inquiry is about, while that matters */
+	struct call call;      /* the other side's */
+	uint64_t proof;	       /* to answer that with */
+	uint16_t callers_port; /* as it claims */
+	bool is_spare;	       /* the caller is expected to close it */
+	/* It crossed a call of this side's, so its end is no news unless it has been used. */
+	bool is_tentative;
+	uint64_t bytes_at_open;
 
 	struct list offers; /* that are not matched, among the flushes that wait for them */
 	struct list pulled; /* offers with data still to queue */
@@ -32,6 +42,11 @@ struct exchange {
 static inline struct exchange *exchange_of(struct connection *connection)
 {
 	return protocol_state_of(connection)->exchange;
+}
+
+static inline bool exchange_has_work(struct connection *connection)
+{
+	return connection->operations.head || !list_is_empty(&exchange_of(connection)->offers);
 }
 
 struct exchange *exchange_make(struct connection *connection);

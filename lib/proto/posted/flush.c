@@ -1,7 +1,7 @@
 #include "proto/posted/flush.h"
 
 #include "proto/posted/offer.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/peer_links.h"
 #include "sys/error.h"
 
 static bool has_offers(struct connection *connection)
@@ -60,7 +60,7 @@ APART cci_status_t flush_connection(struct event *operation, const cci_op_t *op)
 		return transfer_out_of_memory(operation);
 	put_in_line(operation, op, marker);
 	if (connection->is_managed)
-		answer_for(operation, &exchange_of(connection)->peer->unflushed);
+		answer_for(operation, peer_unflushed(connection, op->address));
 	operations_complete(connection);
 	return leave_or_wait(connection->endpoint, operation, op);
 }
@@ -190,7 +190,7 @@ void flush_note_end(struct connection *connection, cci_status_t status)
 	if (!is_for_all || whole->is_hidden)
 		office->unflushed = status;
 	if (exchange && exchange->peer && (is_for_all || !is_flushed))
-		exchange->peer->unflushed = status;
+		peer_note_unflushed(exchange, status);
 }
 
 void flush_note_failure(struct connection *connection, cci_status_t status)

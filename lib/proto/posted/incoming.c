@@ -1,6 +1,6 @@
 /* Posting a receive, and peeking for one. */
 #include "proto/posted/details.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/peer_links.h"
 #include "proto/posted/post.h"
 #include "proto/posted/tagged_input.h"
 #include "sys/error.h"

@@ -9,8 +9,10 @@
 #define SEPARATOR "://"
 
 /*
- * An identity starts with its form. TEXT has the whole URI. The others have an address and a port,
- * and after them come the host id, the verbs port, the scheme and sm's directory.
+ * A name has a byte for the length of its location, a byte for its form and the number of words in
+ * its id, those words, and the location. For TEXT that is the whole URI. For the others it is an
+ * address and a port, and after them come the host id, the verbs port, the scheme and sm's
+ * directory.
  */
 enum form {
 	FORM_TEXT,
@@ -19,6 +21,8 @@ enum form {
 };
 
 enum {
+	HEAD_BYTES = 2,
+	FORM_BITS = 4,
 	SCHEME_BYTES = 40,
 	/* A scheme, the longest host name and a port. */
 	LOCATION_BYTES = 320
@@ -30,6 +34,26 @@ struct parts {
 	struct query query;
 	union cci_ctp_address address;
 };
+
+static enum form form_of(const uint8_t *name)
+{
+	return (enum form)(name[1] & ((1 << FORM_BITS) - 1));
+}
+
+static size_t id_bytes(const uint8_t *name)
+{
+	return (size_t)(name[1] >> FORM_BITS) * sizeof(uint64_t);
+}
+
+static const uint8_t *location_of(const uint8_t *name)
+{
+	return name + HEAD_BYTES + id_bytes(name);
+}
+
+static size_t key_bytes(const uint8_t *name)
+{
+	return HEAD_BYTES + id_bytes(name) + name[0];
+}
 
 static bool take_scheme(const char *uri, char scheme[SCHEME_BYTES])
 {
@@ -52,12 +76,12 @@ static bool pack_text(const char *uri, struct name *name)
 {
 	size_t length = strlen(uri);
 
-	if (length >= UINT8_MAX)
+	if (length > UINT8_MAX)
 		return false;
-	name->bytes[0] = (uint8_t)(1 + length);
+	name->bytes[0] = (uint8_t)length;
 	name->bytes[1] = FORM_TEXT;
-	memcpy(name->bytes + 2, uri, length + 1);
-	name->length = length + 3;
+	memcpy(name->bytes + HEAD_BYTES, uri, length + 1);
+	name->length = HEAD_BYTES + length + 1;
 	return true;
 }
 
@@ -68,7 +92,7 @@ static void pack(const struct parts *parts, struct name *name)
 	size_t host_bytes = is_v4 ? sizeof(address.v4.sin_addr) : sizeof(address.v6.sin6_addr);
 	struct writer writer = writer_of(name->bytes, sizeof(name->bytes));
 
-	write_u8(&writer, (uint8_t)(1 + host_bytes + sizeof(uint16_t)));
+	write_u8(&writer, (uint8_t)(host_bytes + sizeof(uint16_t)));
 	write_u8(&writer, is_v4 ? FORM_IPV4 : FORM_IPV6);
 	write_bytes(&writer, is_v4 ? (void *)&address.v4.sin_addr : (void *)&address.v6.sin6_addr,
 		    host_bytes);
@@ -126,24 +150,72 @@ cci_status_t name_resolve(struct endpoint *endpoint, const char *uri, struct nam
 	return CCI_SUCCESS;
 }
 
-void name_format(const uint8_t *name, char uri[URI_BYTES])
+struct peer_id name_id(const uint8_t *name)
 {
-	struct reader reader = reader_of(name + 2, NAME_BYTES);
-	union cci_ctp_address address = {.any.sa_family =
-						 name[1] == FORM_IPV4 ? AF_INET : AF_INET6};
-	struct query query;
+	uint64_t words[2] = {0};
 
-	if (name[1] == FORM_TEXT) {
-		(void)snprintf(uri, URI_BYTES, "%s", (const char *)reader.at);
-		return;
-	}
-	if (name[1] == FORM_IPV4)
+	memcpy(words, name + HEAD_BYTES, id_bytes(name));
+	return (struct peer_id){words[0], words[1]};
+}
+
+void name_set_id(struct name *name, struct peer_id id)
+{
+	const uint64_t words[] = {id.identity, id.fingerprint};
+	size_t count = id.identity ? 1 + (size_t)(id.fingerprint != 0) : 0;
+	size_t rest = name->length - HEAD_BYTES - id_bytes(name->bytes);
+	size_t bytes = count * sizeof(*words);
+
+	memmove(name->bytes + HEAD_BYTES + bytes, location_of(name->bytes), rest);
+	memcpy(name->bytes + HEAD_BYTES, words, bytes);
+	name->bytes[1] = (uint8_t)(count << FORM_BITS | form_of(name->bytes));
+	name->length = HEAD_BYTES + bytes + rest;
+}
+
+struct name name_key(const uint8_t *name, struct peer_id id)
+{
+	struct name key = {.length = key_bytes(name)};
+
+	memcpy(key.bytes, name, key.length);
+	name_set_id(&key, id);
+	return key;
+}
+
+bool name_same(const uint8_t *a, const uint8_t *b)
+{
+	return key_bytes(a) == key_bytes(b) && memcmp(a, b, key_bytes(a)) == 0;
+}
+
+uint64_t name_hash(const struct siphash_key *secret, const uint8_t *name)
+{
+	return siphash(secret, name, key_bytes(name));
+}
+
+union cci_ctp_address name_address(const uint8_t *name)
+{
+	struct reader reader = reader_of(location_of(name), name[0]);
+	union cci_ctp_address address = {.v6 = {0}};
+
+	if (form_of(name) == FORM_TEXT)
+		return address;
+	address.any.sa_family = form_of(name) == FORM_IPV4 ? AF_INET : AF_INET6;
+	if (form_of(name) == FORM_IPV4)
 		read_bytes(&reader, &address.v4.sin_addr, sizeof(address.v4.sin_addr));
 	else
 		read_bytes(&reader, &address.v6.sin6_addr, sizeof(address.v6.sin6_addr));
+	address_set_port(&address, read_u16(&reader));
+	return address;
+}
 
-	uint16_t port = read_u16(&reader);
+void name_format(const uint8_t *name, char uri[URI_BYTES])
+{
+	struct reader reader = reader_of(name + key_bytes(name), NAME_BYTES);
+	union cci_ctp_address address = name_address(name);
+	struct query query;
 
+	if (form_of(name) == FORM_TEXT) {
+		(void)snprintf(uri, URI_BYTES, "%s", (const char *)location_of(name));
+		return;
+	}
 	query.host_id = read_u64(&reader);
 	query.verbs_port = read_u16(&reader);
 
@@ -151,6 +223,6 @@ void name_format(const uint8_t *name, char uri[URI_BYTES])
 
 	(void)snprintf(query.sm_directory, sizeof(query.sm_directory), "%s",
 		       scheme + strlen(scheme) + 1);
-	uri_format(uri, scheme, &address, port);
+	uri_format(uri, scheme, &address, address_port(&address));
 	query_append(uri, &query);
 }

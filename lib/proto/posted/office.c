@@ -16,7 +16,8 @@ static void free_tables(struct office *office)
 	table_destroy(&office->messages.table);
 	table_destroy(&office->offered);
 	table_destroy(&office->offers);
-	table_destroy(&office->peers_by_name);
+	table_destroy(&office->sites_by_name);
+	table_destroy(&office->peers_by_fingerprint);
 	table_destroy(&office->peers_by_address);
 	free(office);
 }
@@ -31,12 +32,16 @@ APART struct office *office_make(struct endpoint *endpoint)
 	list_init(&office->posted);
 	list_init(&office->unexpected);
 	list_init(&office->blocked);
+	list_init(&office->sites);
+	list_init(&office->claims);
+	office->keys = identity_draw_keys(endpoint);
 	office->addresses.secret.low = endpoint_random(endpoint);
 	office->addresses.secret.high = endpoint_random(endpoint);
 	if (!open_lines(endpoint, &office->receives) || !open_lines(endpoint, &office->messages) ||
 	    !table_init(&office->offered, endpoint_random(endpoint)) ||
 	    !table_init(&office->offers, endpoint_random(endpoint)) ||
-	    !table_init(&office->peers_by_name, endpoint_random(endpoint)) ||
+	    !table_init(&office->sites_by_name, endpoint_random(endpoint)) ||
+	    !table_init(&office->peers_by_fingerprint, endpoint_random(endpoint)) ||
 	    !table_init(&office->peers_by_address, endpoint_random(endpoint))) {
 		free_tables(office);
 		return NULL;

@@ -4,13 +4,9 @@
 
 #include "core/endpoint.h"
 #include "proto/posted/addresses.h"
+#include "proto/posted/identity.h"
 #include "proto/posted/lines.h"
-
-/* Whom a message is from: a connection of the program's, or a peer that is reached by address. */
-struct source {
-	struct list receives; /* that name it */
-	struct list messages; /* unexpected, and not claimed */
-};
+#include "proto/posted/source.h"
 
 struct office {
 	struct endpoint *endpoint;
@@ -33,7 +29,11 @@ struct office {
 		unflushed; /* why a connection ended under work that no flush has answered for */
 
 	struct address_vector addresses;
-	struct table peers_by_name, peers_by_address;
+	struct identity_keys keys;
+	struct table sites_by_name, peers_by_fingerprint, peers_by_address;
+	struct list sites;
+	struct list claims; /* that are being checked */
+	uint32_t held_sources;
 };
 
 static inline struct office *office_of(const struct endpoint *endpoint)
@@ -54,12 +54,6 @@ void office_fail(struct endpoint *endpoint, cci_status_t status);
 
 /* The endpoint's events and connections are gone. */
 void office_free(struct endpoint *endpoint);
-
-static inline void source_init(struct source *source)
-{
-	list_init(&source->receives);
-	list_init(&source->messages);
-}
 
 /* Gives the connections that were held up another try. Not from an upcall. */
 void office_unblock(struct office *office);

@@ -1,7 +1,7 @@
 /* Finds the connection for an operation, and starts it there. */
 #include "proto/posted/flush.h"
 #include "proto/posted/offer.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/peer_links.h"
 #include "proto/posted/post.h"
 #include "proto/posted/tagged_output.h"
 #include "sys/error.h"
@@ -57,18 +57,27 @@ FLAT APART static cci_status_t start(struct event *operation, const cci_op_t *op
 }
 
 /* Making room runs turns, in which another connection may take the sender's place. */
-static cci_status_t new_operation(struct peer *peer, const cci_op_t *op, struct event **operation)
+static cci_status_t new_operation(struct office *office, struct peer *peer, const cci_op_t *op,
+				  struct event **operation)
 {
 	struct connection *connection = peer->sender;
-	bool was_open = connection->phase == CONNECTION_OPEN;
+	bool was_open = connection->phase == CONNECTION_OPEN &&
+			!protocol_state_of(connection)->awaits_identity;
 
 	connection->references++;
+	peer->references++;
 
 	cci_status_t status = operation_new(connection, op->context, op->flags, operation);
 
-	if (status == CCI_ERR_DISCONNECTED && !was_open && peer->sender &&
-	    peer->sender != connection)
+	if (*operation && peer->sender != connection) {
+		event_free(*operation);
+		*operation = NULL;
 		status = CCI_EAGAIN;
+	} else if (status == CCI_ERR_DISCONNECTED && !was_open && peer->sender &&
+		   peer->sender != connection) {
+		status = CCI_EAGAIN;
+	}
+	peer_release(office, peer);
 	connection_unreference(connection);
 	return status;
 }
@@ -84,16 +93,20 @@ static cci_status_t post_to_address(struct office *office, const cci_op_t *op, u
 		status = peer_at(office, op->address, &peer);
 		if (!peer)
 			return status;
+		/* Not while a flush would have to wait for what is on it. */
+		if (peer->sender && peer->sender->peer_has_closed &&
+		    !exchange_has_work(peer->sender))
+			peer->sender = NULL;
 		if (!peer->sender && op->kind == CCI_OP_FLUSH)
 			return flush_nothing(office->endpoint, op, &peer->unflushed);
 		if (!peer->sender) {
-			status = peer_dial(office, peer);
+			status = peer_connect(office, peer);
 			engine_flush(office->endpoint);
 		}
 		if (status != CCI_SUCCESS)
 			return status;
 		status = peer->sender
-				 ? new_operation(peer, op, &operation)
+				 ? new_operation(office, peer, op, &operation)
 				 : error_set(CCI_ERR_DISCONNECTED, "the peer cannot be reached");
 	}
 	return operation ? start(operation, op, length) : status;

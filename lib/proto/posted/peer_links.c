@@ -1,119 +1,195 @@
-/* Opening, choosing and losing the connections of peers that are reached by address. */
-#include "core/handshake.h"
-#include "core/ping_request.h"
-#include "core/route.h"
+#include "proto/posted/peer_links.h"
+
 #include "proto/posted/offer.h"
-#include "proto/posted/peer.h"
+#include "proto/posted/proof.h"
 #include "proto/posted/receive.h"
+#include "proto/reply.h"
 #include "proto/transfer.h"
-#include "sys/error.h"
+#include "sys/address.h"
 
-/* Connect data that starts with these is an address vector's. Flags and the caller's URI follow. */
-static const uint8_t mark[] = {LIBRARY_CALL_MARK};
+static bool awaits_identity(struct connection *connection)
+{
+	return protocol_state_of(connection)->awaits_identity;
+}
 
-enum call_flag {
-	CALL_ALWAYS = 1,
-	/* The caller is closing its earlier connections, and drops what comes on them. */
-	CALL_SUPERSEDES = 2
-};
-
-enum {
-	CALL_HEADER_BYTES = sizeof(mark) + 1
-};
+static uint64_t ordered_bytes(const struct connection *connection)
+{
+	return connection->inboxes[LANE_ORDERED].consumed + connection->ctp.queued[LANE_ORDERED];
+}
 
 static void adopt(struct peer *peer, struct exchange *exchange)
 {
 	peer->references++;
 	exchange->peer = peer;
-	exchange->source = &peer->source;
 	list_append(&peer->exchanges, &exchange->with_peer);
 }
 
-static uint64_t dial_timeout_ns(const struct endpoint *endpoint)
+/* The newest that is open, and not a spare one if there is a choice. NULL if there is none. */
+static struct connection *best_of(const struct peer *peer)
 {
-	if (endpoint->device->connect_timeout_ns)
-		return endpoint->device->connect_timeout_ns;
-	return endpoint->send_timeout_us ? endpoint->send_timeout_us * MICROSECOND : NEVER;
+	struct connection *best = NULL;
+
+	LIST_FOR_EACH (node, &peer->exchanges) {
+		struct connection *connection = peer_connection_at(node);
+
+		if (connection->phase == CONNECTION_OPEN && !awaits_identity(connection) &&
+		    connection_takes_work(connection) && connection->doom == CCI_SUCCESS &&
+		    (!best || exchange_of(best)->is_spare || !exchange_of(connection)->is_spare))
+			best = connection;
+	}
+	return best;
 }
 
-APART cci_status_t peer_dial(struct office *office, struct peer *peer)
+/* Whether connections that were given up may still be open at the endpoint that the entry means. */
+static bool has_predecessor(const struct peer *entry)
 {
-	struct endpoint *endpoint = office->endpoint;
-	uint8_t data[CALL_HEADER_BYTES + URI_BYTES];
-	struct writer writer = writer_of(data, sizeof(data));
-	struct connect_call call = {.data = data,
-				    .attribute = CCI_CONN_ATTR_RO,
-				    .is_managed = true,
-				    .timeout_ns = dial_timeout_ns(endpoint)};
-	struct connection *connection = NULL;
-	char uri[URI_BYTES];
+	LIST_FOR_EACH (node, &entry->site->peers) {
+		const struct peer *other = CONTAINER_OF(node, struct peer, at_site);
 
-	if (endpoint->closing)
-		return error_set(CCI_ENODEV, "another thread is destroying the endpoint");
-	write_bytes(&writer, mark, sizeof(mark));
-	write_u8(&writer, CALL_ALWAYS | (peer_has_predecessor(office, peer) ? CALL_SUPERSEDES : 0));
-	write_bytes(&writer, endpoint->uri, strlen(endpoint->uri));
-	call.data_len = (uint32_t)(sizeof(data) - writer.left);
-	name_format(addresses_name(&office->addresses, (cci_address_t)peer->by_address.key), uri);
-	(void)engine_clock(endpoint);
-
-	/* The host is an address, so this does not wait for the resolver. */
-	cci_status_t status = route_find(endpoint, uri, &call);
-
-	if (status == CCI_SUCCESS)
-		status = handshake_connect(endpoint, &call, &connection);
-	/* No ROOM event would follow. */
-	if (!connection)
-		return status == CCI_ENOBUFS ? CCI_EBUSY : status;
-	if (!exchange_get(connection)) {
-		connection_break(connection, CCI_ENOMEM);
-		return error_set(CCI_ENOMEM, "out of memory for a connection");
+		if (other->is_removed && (source_admits(&entry->source, other->source.id) ||
+					  source_admits(&other->source, entry->source.id)))
+			return true;
 	}
-	adopt(peer, exchange_of(connection));
-	peer->sender = connection;
+	return false;
+}
+
+APART cci_status_t peer_connect(struct office *office, struct peer *entry)
+{
+	cci_address_t address = (cci_address_t)entry->by_address.key;
+	const struct peer *peer = peer_behind(entry);
+
+	entry->sender = peer ? best_of(peer) : NULL;
+	if (entry->sender)
+		return CCI_SUCCESS;
+
+	cci_status_t status = call_start(office, addresses_name(&office->addresses, address),
+					 has_predecessor(entry) ? CALL_SUPERSEDES : 0,
+					 &(struct sighting){.reference = address}, &entry->sender);
+
+	if (status != CCI_SUCCESS)
+		return status;
+	adopt(entry, exchange_of(entry->sender));
+	exchange_of(entry->sender)->called = entry;
+	entry->references++;
 	return CCI_SUCCESS;
 }
 
-static bool read_name(struct endpoint *endpoint, const struct cci_ctp_request *request,
-		      struct name *name)
-{
-	size_t length = request->data_len - CALL_HEADER_BYTES;
-	char uri[URI_BYTES];
-
-	if (length >= sizeof(uri))
-		return false;
-	memcpy(uri, (const uint8_t *)request->data + CALL_HEADER_BYTES, length);
-	uri[length] = '\0';
-	return name_parse(endpoint, uri, name);
-}
-
-/* One that gets no peer is refused. */
+/* One that gets no exchange is refused. */
 bool peer_claim(struct connection *connection, const struct cci_ctp_request *request)
 {
 	struct endpoint *endpoint = connection->endpoint;
+	struct call call;
 	struct name name;
 
-	if (request->data_len < CALL_HEADER_BYTES || memcmp(request->data, mark, sizeof(mark)) != 0)
+	if (!is_library_call(request))
 		return true;
-	if (endpoint->has_addresses && request->attribute == CCI_CONN_ATTR_RO &&
-	    read_name(endpoint, request, &name)) {
-		struct peer *peer = exchange_get(connection)
-					    ? peer_named(office_of(endpoint), name.bytes)
-					    : NULL;
-
-		if (!peer)
-			return false;
-		adopt(peer, exchange_of(connection));
-		exchange_of(connection)->supersedes =
-			((const uint8_t *)request->data)[sizeof(mark)] & CALL_SUPERSEDES;
-	}
 	connection->is_managed = true;
+	if (!endpoint->has_addresses || request->attribute != CCI_CONN_ATTR_RO ||
+	    !call_read(endpoint, request, &call, &name) ||
+	    (call.wanted && call.wanted != endpoint->identity))
+		return true;
+
+	struct exchange *exchange = exchange_get(connection);
+	struct office *office = office_of(endpoint);
+
+	if (!exchange)
+		return false;
+
+	struct siphash_key secret = identity_secret(&office->keys, name.bytes);
+	union cci_ctp_address claimed = name_address(name.bytes);
+
+	exchange->call = call;
+	exchange->callers_port = address_port(&claimed);
+	exchange->proof = identity_proof(&secret, &call.secret);
+	exchange->own_source.is_held = true;
+	if (connection->is_inquiry)
+		return true;
+
+	struct peer *peer = peer_named(office, name.bytes,
+				       identity_of_peer(&office->keys, call.identity,
+							identity_proof(&call.secret, &secret)));
+
+	if (!peer)
+		return false;
+	adopt(peer, exchange);
+	exchange->source = &peer->source;
 	return true;
 }
 
-/* Neither is open, so all of the work is still in lists. */
-static void hand_over(struct connection *from, struct connection *to)
+void peer_ping(const struct peer *peer)
 {
+	LIST_FOR_EACH (node, &peer->exchanges)
+		if (peer_connection_at(node)->phase == CONNECTION_OPEN)
+			connection_notify(peer_connection_at(node), CCI_CTP_WORK_PING);
+}
+
+void peer_displace(struct office *office, struct peer *peer)
+{
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count = peer_entries(office, peer, entries);
+
+	for (uint32_t i = 1; i < count; i++) {
+		struct connection *sender = entries[i]->sender;
+
+		if (sender && exchange_of(sender)->peer == peer && !exchange_has_work(sender))
+			entries[i]->sender = NULL;
+	}
+	peer_ping(peer);
+}
+
+/* The caller drops what comes on its earlier connections. False if it has to wait. */
+static bool supersede(struct office *office, struct connection *connection)
+{
+	struct peer *peer = exchange_of(connection)->peer;
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count = peer_entries(office, peer, entries);
+
+	/* What goes on the new one must not pass what is on the old. */
+	LIST_FOR_EACH (node, &peer->exchanges)
+		if (peer_connection_at(node)->phase == CONNECTION_OPEN &&
+		    exchange_has_work(peer_connection_at(node)) &&
+		    !awaits_identity(peer_connection_at(node)))
+			return false;
+	LIST_FOR_EACH (node, &peer->exchanges)
+		exchange_of(peer_connection_at(node))->is_spare =
+			peer_connection_at(node) != connection;
+	for (uint32_t i = 0; i < count; i++) {
+		struct connection *sender = entries[i]->sender;
+
+		if (sender ? sender->phase == CONNECTION_OPEN && !awaits_identity(sender) &&
+				     exchange_of(sender)->peer == peer
+			   : entries[i]->by_address.key && peer_behind(entries[i]) == peer)
+			entries[i]->sender = connection;
+	}
+	return true;
+}
+
+enum admission peer_admit(struct connection *connection)
+{
+	struct exchange *exchange = exchange_of(connection);
+	struct office *office = office_of(connection->endpoint);
+
+	if (!exchange || connection->is_unwanted)
+		return ADMIT_NEVER;
+	if (connection->is_inquiry) {
+		exchange->proof = proof_for_inquiry(office, exchange);
+		return ADMIT_NOW;
+	}
+	if (exchange->call.flags & CALL_SUPERSEDES && !supersede(office, connection))
+		return ADMIT_LATER;
+	/* It may be calling because it has lost them. */
+	peer_ping(exchange->peer);
+	proof_note_call(exchange->peer, connection, exchange->call.sighting.reference);
+	proof_seek(office, exchange->peer);
+	return ADMIT_NOW;
+}
+
+/* The entry's call has sent nothing, so all of its work is still in lists. The other has none. */
+static void hand_over(struct peer *entry, struct connection *to)
+{
+	struct connection *from = entry->sender;
+
+	entry->sender = to;
 	to->operations = from->operations;
 	from->operations = (struct event_list){0};
 	protocol_state_of(to)->waiting = protocol_state_of(from)->waiting;
@@ -126,100 +202,220 @@ static void hand_over(struct connection *from, struct connection *to)
 		list_append(&exchange_of(to)->offers, node);
 	}
 	exchange_of(to)->has_unflushed = exchange_of(from)->has_unflushed;
-	to->is_awaited = from->is_awaited;
+	to->is_awaited |= from->is_awaited;
 	liveness_note_progress(to);
-}
-
-static bool gives_way_to(struct endpoint *endpoint, const struct peer *peer)
-{
-	struct name own;
-
-	return name_parse(endpoint, endpoint->uri, &own) &&
-	       name_compare(own.bytes, peer->identity) > 0;
+	liveness_schedule(to);
+	from->is_unwanted = true;
+	connection_condemn(from, CCI_ERR_DISCONNECTED);
 }
 
 /*
- * Of two that call each other at once, one gives up its own call, so that acks can ride on replies.
- * If it is too late for that, each sends on its own connection, which keeps the order as well.
+ * A call has been accepted, and this side may have one of its own. One of them is given up, so
+ * that acks can ride on replies. Returns whether it is the caller's.
  */
-enum admission peer_admit(struct connection *connection)
+static bool settle_crossing(struct office *office, struct connection *connection)
 {
-	struct peer *peer = exchange_of(connection) ? exchange_of(connection)->peer : NULL;
+	struct exchange *exchange = exchange_of(connection);
+	struct peer *peer = exchange->peer;
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count = peer_entries(office, peer, entries);
+	bool keeps_own = false;
 
-	if (!peer || connection->is_unwanted)
-		return ADMIT_NEVER;
+	for (uint32_t i = 0; i < count; i++) {
+		struct connection *own = entries[i]->sender;
 
-	struct connection *earlier = peer->sender;
-	bool is_superseded =
-		earlier && earlier->phase == CONNECTION_OPEN && exchange_of(connection)->supersedes;
-
-	/* What goes on the new one must not pass what is on the old. */
-	if (is_superseded &&
-	    (earlier->operations.head || !list_is_empty(&exchange_of(earlier)->offers)))
-		return ADMIT_LATER;
-	if (!earlier || is_superseded) {
-		peer->sender = connection;
-	} else if (earlier->phase == CONNECTION_OPEN) {
-		/* The peer may have restarted, and its answer would say so. */
-		connection_notify(earlier, CCI_CTP_WORK_PING);
-	} else if (earlier->phase != CONNECTION_CONNECTING ||
-		   gives_way_to(connection->endpoint, peer)) {
-		peer->sender = connection;
-		hand_over(earlier, connection);
-		connection_break(earlier, CCI_ERR_DISCONNECTED);
+		if (!own || !exchange_of(own)->called)
+			continue;
+		if (!awaits_identity(own)) {
+			keeps_own |= exchange_of(own)->peer == peer;
+		} else if (own->phase == CONNECTION_CONNECTING && !exchange_has_work(connection) &&
+			   source_names(&entries[i]->source, &peer->source)) {
+			/* It may never be answered, and the caller cannot have done the same. */
+			hand_over(entries[i], connection);
+		} else {
+			keeps_own |= office->endpoint->identity > peer->source.id.identity;
+			exchange->is_tentative = true;
+		}
 	}
-	return ADMIT_NOW;
+	exchange->bytes_at_open = ordered_bytes(connection);
+	peer->was_reached |= !exchange->is_tentative;
+	exchange->is_spare = keeps_own && !exchange_has_work(connection);
+	return exchange->is_spare;
+}
+
+static void send_identity(struct connection *connection, bool is_spare)
+{
+	uint8_t *header = reply_append(connection, IDENTITY_HEADER_BYTES, NULL, 0, NULL);
+	struct writer writer = writer_of(header, IDENTITY_HEADER_BYTES);
+
+	if (!header)
+		return;
+	frame_write_prefix(&writer, FRAME_IDENTITY, 0);
+	write_u64(&writer, connection->endpoint->identity);
+	write_u64(&writer, exchange_of(connection)->proof);
+	write_u8(&writer, is_spare);
+}
+
+static void start_work(struct connection *connection)
+{
+	struct peer *peer = exchange_of(connection)->peer;
+
+	if (peer && peer_is_awaited(office_of(connection->endpoint), peer))
+		(void)liveness_await_peer(connection);
+	transfers_issue(connection);
+	operations_complete(connection);
 }
 
 void peer_opened(struct connection *connection)
 {
-	struct peer *peer = exchange_of(connection)->peer;
+	bool is_callee = !awaits_identity(connection);
 
-	peer->was_reached = true;
-	if (!list_is_empty(&peer->source.receives))
-		(void)liveness_await_peer(connection);
-	transfers_issue(connection);
-	operations_complete(connection);
-	if (connection->is_unwanted) {
+	if (is_callee) {
+		send_identity(connection,
+			      !connection->is_inquiry &&
+				      settle_crossing(office_of(connection->endpoint), connection));
+		start_work(connection);
+	}
+	if (connection->is_unwanted || (connection->is_inquiry && is_callee)) {
 		connection_set_phase(connection, CONNECTION_DRAINING);
 		liveness_review_soon(connection);
 	}
 }
 
-bool peer_await(const struct peer *peer)
+/* The call passes from its entry to the endpoint that has answered, or gives way to its call. */
+static void join_callee(struct office *office, struct connection *connection, struct peer_id id,
+			bool is_spare)
 {
+	struct exchange *exchange = exchange_of(connection);
+	struct peer *entry = exchange->called;
+	cci_address_t address = (cci_address_t)entry->by_address.key;
+	struct peer *peer =
+		entry->source.id.fingerprint
+			? entry
+			: peer_named(office, addresses_name(&office->addresses, address), id);
+
+	if (!peer) {
+		connection_condemn(connection, CCI_ENOMEM);
+		return;
+	}
+
+	struct connection *other = is_spare && entry->sender == connection ? best_of(peer) : NULL;
+
+	peer->was_reached = true;
+	if (other && !exchange_has_work(other)) {
+		hand_over(entry, other);
+		connection = other;
+	} else {
+		list_remove(&exchange->with_peer);
+		adopt(peer, exchange);
+		peer_release(office, entry);
+		exchange->source = &peer->source;
+		protocol_state_of(connection)->awaits_identity = false;
+	}
+	proof_grant(office, peer);
+	start_work(connection);
+}
+
+enum frame_verdict peer_identity_begin(struct connection *connection, enum lane lane,
+				       struct reader *fields, uint32_t length)
+{
+	struct exchange *exchange = exchange_of(connection);
+	struct office *office = office_of(connection->endpoint);
+	uint64_t identity = read_u64(fields);
+	uint64_t proof = read_u64(fields);
+	bool is_spare = read_u8(fields);
+
+	(void)lane;
+	if (length || !identity || !awaits_identity(connection))
+		return FRAME_INVALID;
+
+	struct peer_id id = identity_of_peer(&office->keys, identity, proof);
+
+	if (exchange->claimant) {
+		proof_take_answer(office, exchange, id);
+	} else if (!exchange->called || !source_admits(&exchange->called->source, id)) {
+		connection_condemn(connection, CCI_ERR_DISCONNECTED);
+	} else if (connection->is_unwanted) {
+		protocol_state_of(connection)->awaits_identity = false;
+		start_work(connection);
+	} else {
+		join_callee(office, connection, id, is_spare);
+	}
+	return FRAME_BEGUN;
+}
+
+bool peer_await(struct peer *entry)
+{
+	const struct peer *peer = peer_behind(entry);
 	bool moved = false;
 
+	if (!peer)
+		return false;
 	LIST_FOR_EACH (node, &peer->exchanges)
-		moved |= liveness_await_peer(
-			CONTAINER_OF(node, struct exchange, with_peer)->connection);
+		moved |= liveness_await_peer(peer_connection_at(node));
 	return moved;
 }
 
-static struct connection *newest_usable(const struct peer *peer)
+bool peer_is_awaited(const struct office *office, struct peer *peer)
 {
-	struct connection *found = NULL;
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count = peer_entries(office, peer, entries);
 
-	LIST_FOR_EACH (node, &peer->exchanges) {
-		struct connection *connection =
-			CONTAINER_OF(node, struct exchange, with_peer)->connection;
+	for (uint32_t i = 0; i < count; i++)
+		if (!list_is_empty(&entries[i]->source.receives) &&
+		    source_names(&entries[i]->source, &peer->source))
+			return true;
+	return false;
+}
 
-		if (connection_takes_work(connection) && connection->phase != CONNECTION_REQUESTED)
-			found = connection;
-	}
-	return found;
+void peer_note_unflushed(const struct exchange *exchange, cci_status_t status)
+{
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count =
+		peer_entries(office_of(exchange->connection->endpoint), exchange->peer, entries);
+
+	for (uint32_t i = 0; i < count; i++)
+		if (source_names(&entries[i]->source, &exchange->peer->source))
+			entries[i]->unflushed = status;
+}
+
+cci_status_t *peer_unflushed(struct connection *connection, cci_address_t address)
+{
+	struct peer *entry = peer_find_at(office_of(connection->endpoint), address);
+
+	return &(entry ? entry : exchange_of(connection)->peer)->unflushed;
+}
+
+static bool is_connected(const struct peer *peer)
+{
+	return peer && !list_is_empty(&peer->exchanges);
 }
 
 bool peer_lose(struct exchange *exchange, cci_status_t status)
 {
+	struct connection *connection = exchange->connection;
+	struct office *office = office_of(connection->endpoint);
 	struct peer *peer = exchange->peer;
+	struct peer *entries[PEER_MAX_ENTRIES];
+	uint32_t count = peer_entries(office, peer, entries);
 
 	list_remove(&exchange->with_peer);
-	if (peer->sender == exchange->connection)
-		peer->sender = newest_usable(peer);
-	if (!list_is_empty(&peer->exchanges) || !peer->was_reached)
+	for (uint32_t i = 0; i < count; i++)
+		if (entries[i]->sender == connection)
+			entries[i]->sender = NULL;
+	peer->was_reached |=
+		exchange->is_tentative && ordered_bytes(connection) != exchange->bytes_at_open;
+	if (is_connected(peer) || !peer->was_reached)
 		return false;
 	peer->was_reached = false;
-	receives_fail(office_of(exchange->connection->endpoint), &peer->source, status);
-	return !exchange->connection->is_unwanted;
+	for (uint32_t i = 0; i < count; i++)
+		if (source_names(&entries[i]->source, &peer->source) &&
+		    !is_connected(peer_behind(entries[i])))
+			receives_fail(office, &entries[i]->source, status);
+
+	/* The event would give an address that is its successor's by now. */
+	bool is_replaced =
+		peer->address != peer->by_address.key && is_connected(peer->site->holder);
+
+	return !connection->is_unwanted && !is_replaced;
 }

@@ -108,9 +108,9 @@ void receive_post(struct office *office, struct receive *receive, const struct f
 	receive->ignore = filter->ignore;
 	receive->source = filter->source;
 	lines_join(&office->receives, &receive->in_line,
-		   filter->ignore
-			   ? (struct line_key){0, &masked, filter->channel}
-			   : (struct line_key){filter->tag, filter->source, filter->channel});
+		   filter->ignore ? (struct line_key){0, &masked, filter->channel}
+				  : (struct line_key){filter->tag, source_line(filter->source),
+						      filter->channel});
 	list_append(&office->posted, &receive->member);
 	if (filter->source)
 		list_append(&filter->source->receives, &receive->with_source);
@@ -194,17 +194,28 @@ static bool is_older(const struct receive *receive, const struct receive *best)
 	return receive && (!best || receive->serial < best->serial);
 }
 
+static struct receive *first_naming(const struct lines *lines, const struct envelope *envelope,
+				    const struct source *source)
+{
+	struct receive *receive = receive_at(lines_first(
+		lines, (struct line_key){envelope->tag, source->line, envelope->channel}));
+
+	while (receive && !source_names(receive->source, source))
+		receive = receive_at(lines_next(&receive->in_line));
+	return receive;
+}
+
 struct receive *receives_find(const struct office *office, const struct envelope *envelope,
 			      const struct source *source)
 {
+	if (source->is_held)
+		return NULL;
+
 	const struct lines *lines = &office->receives;
 	struct receive *best = receive_at(
 		lines_first(lines, (struct line_key){envelope->tag, NULL, envelope->channel}));
 	struct receive *other =
-		office->directed_receives
-			? receive_at(lines_first(lines, (struct line_key){envelope->tag, source,
-									  envelope->channel}))
-			: NULL;
+		office->directed_receives ? first_naming(lines, envelope, source) : NULL;
 
 	if (is_older(other, best))
 		best = other;
@@ -214,7 +225,7 @@ struct receive *receives_find(const struct office *office, const struct envelope
 		     lines_first(lines, (struct line_key){0, &masked, envelope->channel}));
 	     is_older(other, best); other = receive_at(lines_next(&other->in_line)))
 		if (!((other->tag ^ envelope->tag) & ~other->ignore) &&
-		    (!other->source || other->source == source))
+		    (!other->source || source_names(other->source, source)))
 			return other;
 	return best;
 }

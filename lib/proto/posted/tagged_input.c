@@ -148,12 +148,16 @@ void tagged_abort(struct connection *connection, cci_status_t status)
 	exchange->arriving = NULL;
 }
 
-/* Gives NULL if no receive matches, and false if one does but must wait for an event's return. */
+/* Gives NULL if no receive matches, and false if the message must wait. */
 static bool match(struct exchange *exchange, const struct envelope *envelope, bool may_wait,
 		  struct receive **matched)
 {
 	struct endpoint *endpoint = exchange->connection->endpoint;
 
+	if (exchange->source->is_held && may_wait) {
+		list_append(&office_of(endpoint)->blocked, &exchange->connection->blocked);
+		return false;
+	}
 	for (*matched = NULL; !*matched;) {
 		struct receive *found =
 			receives_find(office_of(endpoint), envelope, exchange->source);
@@ -170,6 +174,18 @@ static bool match(struct exchange *exchange, const struct envelope *envelope, bo
 			receive_match(office_of(endpoint), found, envelope, exchange->connection);
 	}
 	return true;
+}
+
+void tagged_rematch(struct office *office, struct source *source)
+{
+	LIST_FOR_EACH (node, &source->messages) {
+		struct unexpected *message = CONTAINER_OF(node, struct unexpected, with_source);
+		struct receive *receive = NULL;
+
+		if (match(exchange_of(message->connection), &message->envelope, false, &receive) &&
+		    receive)
+			tagged_deliver(office, message, receive);
+	}
 }
 
 /* It leaves anything unusual to the handlers. */

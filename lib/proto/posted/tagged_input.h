@@ -8,6 +8,8 @@
 void tagged_deliver(struct office *office, struct unexpected *message, struct receive *receive);
 /* Frees the message, and tells the sender of a long one. */
 void tagged_drop(struct office *office, struct unexpected *message);
+/* Offers its waiting messages to the posted receives again. The caller keeps it allocated. */
+void tagged_rematch(struct office *office, struct source *source);
 /* Fails the receives that the connection had begun to fill. */
 void tagged_abort(struct connection *connection, cci_status_t status);
 

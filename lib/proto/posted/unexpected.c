@@ -1,5 +1,7 @@
 #include "proto/posted/unexpected.h"
 
+#include "proto/posted/exchange.h"
+
 /* Sources in the keys of lines that are not for one tag. */
 static const char whole_channel;
 static const char claimed;
@@ -111,7 +113,7 @@ void unexpected_enter(struct office *office, struct unexpected *message, struct 
 	lines_join(&office->messages, &message->by_tag,
 		   (struct line_key){envelope->tag, NULL, envelope->channel});
 	lines_join(&office->messages, &message->by_source,
-		   (struct line_key){envelope->tag, source, envelope->channel});
+		   (struct line_key){envelope->tag, source->line, envelope->channel});
 	lines_join(&office->messages, &message->by_channel,
 		   (struct line_key){0, &whole_channel, envelope->channel});
 	list_append(&source->messages, &message->with_source);
@@ -119,6 +121,17 @@ void unexpected_enter(struct office *office, struct unexpected *message, struct 
 		return;
 	message->by_offer.key = offer_key(office, message->connection, message->offer);
 	table_insert(&office->offered, &message->by_offer);
+}
+
+static bool is_from(const struct office *office, const struct unexpected *message,
+		    const struct source *named)
+{
+	if (!named && !office->held_sources)
+		return true;
+
+	const struct source *sender = exchange_of(message->connection)->source;
+
+	return !sender->is_held && (!named || source_names(named, sender));
 }
 
 static struct unexpected *find_masked(const struct office *office, const struct filter *filter)
@@ -129,7 +142,7 @@ static struct unexpected *find_masked(const struct office *office, const struct 
 		struct unexpected *message = CONTAINER_OF(at, struct unexpected, by_channel);
 
 		if (!((message->envelope.tag ^ filter->tag) & ~filter->ignore) &&
-		    (!filter->source || filter->source == message->by_source.source))
+		    is_from(office, message, filter->source))
 			return message;
 	}
 	return NULL;
@@ -141,14 +154,18 @@ struct unexpected *unexpected_find(const struct office *office, const struct fil
 		return NULL;
 	if (filter->ignore)
 		return find_masked(office, filter);
+	for (const struct in_line *at = lines_first(
+		     &office->messages,
+		     (struct line_key){filter->tag, source_line(filter->source), filter->channel});
+	     at; at = lines_next(at)) {
+		struct unexpected *message =
+			filter->source ? CONTAINER_OF(at, struct unexpected, by_source)
+				       : CONTAINER_OF(at, struct unexpected, by_tag);
 
-	const struct in_line *first = lines_first(
-		&office->messages, (struct line_key){filter->tag, filter->source, filter->channel});
-
-	if (!first)
-		return NULL;
-	return filter->source ? CONTAINER_OF(first, struct unexpected, by_source)
-			      : CONTAINER_OF(first, struct unexpected, by_tag);
+		if (is_from(office, message, filter->source))
+			return message;
+	}
+	return NULL;
 }
 
 uint64_t unexpected_claim(struct office *office, struct unexpected *message)

@@ -42,12 +42,12 @@ static void unknown_sender_gives_its_uri_and_can_be_inserted_later(void)
 	cci_details_t seen = await_unexpected(&server, OP(RECV, ANY_TAG));
 
 	ck_assert_uint_eq(seen.address, 0);
-	ck_assert_str_eq(seen.uri, client.uri);
+	ck_assert_ptr_eq(strstr(seen.uri, client.uri), seen.uri);
 	POST(&server, RECV, INTO_SCRATCH(1, 8));
 	struct outcome first = EXPECT_MATCH(&server, 1, 1, 8);
 
 	ck_assert(!first.connection && first.details.address == 0);
-	ck_assert_str_eq(first.uri, client.uri);
+	ck_assert_ptr_eq(strstr(first.uri, client.uri), first.uri);
 
 	cci_address_t to_self = address_insert(&server, server.uri);
 	cci_address_t to_client = address_insert(&server, first.uri);

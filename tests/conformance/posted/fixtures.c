@@ -130,6 +130,7 @@ void add_posted_tests(Suite *suite)
 	add_atomic_tests(suite);
 	add_counter_tests(suite);
 	add_address_tests(suite);
+	add_identity_tests(suite);
 	add_group_tests(suite);
 	add_cancel_tests(suite);
 	add_control_tests(suite);

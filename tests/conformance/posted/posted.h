@@ -61,6 +61,7 @@ void add_counter_tests(Suite *suite);
 void add_departure_tests(Suite *suite);
 void add_group_tests(Suite *suite);
 void add_huge_tests(Suite *suite);
+void add_identity_tests(Suite *suite);
 void add_key_tests(Suite *suite);
 void add_level_tests(Suite *suite);
 void add_lock_tests(Suite *suite);

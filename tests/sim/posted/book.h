@@ -60,8 +60,9 @@ struct delivery {
 	uint64_t seen_tick;   /* of its MATCH; 0 if there has been none */
 	uint8_t *start;	      /* in a multi-receive's buffer */
 	uint64_t stored;
-	bool has_arrived; /* the sender has been told so */
-	bool may_be_lost; /* the receiver has restarted */
+	bool has_arrived;  /* the sender has been told so */
+	bool may_be_lost;  /* the receiver has restarted */
+	bool was_unproven; /* it had no address, and its sender may have been out of reach */
 };
 
 struct post {

@@ -103,7 +103,7 @@ static void on_closed(const struct player *player, const cci_event_t *event,
 	if (route && route->back)
 		completion_on_closed(route);
 	for (uint32_t i = 0; i < hosts_count() && details->uri; i++)
-		if (strcmp(details->uri, book.players[i].host->uri) == 0)
+		if (host_is_named(book.players[i].host, details->uri))
 			REQUIRE(book.all_may_fail || book.troubled[player->host->index][i],
 				"CLOSED came for no reason, from %s", details->uri);
 }

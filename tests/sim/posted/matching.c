@@ -64,7 +64,7 @@ static struct post *identify(const struct post *receive, const cci_details_t *de
 	return send;
 }
 
-static void check_source(const struct post *receive, const struct post *send,
+static void check_source(const struct post *receive, struct post *send,
 			 const cci_details_t *details)
 {
 	const struct route *known = player_of(receive->host)->life.addresses[send->host->index];
@@ -73,9 +73,10 @@ static void check_source(const struct post *receive, const struct post *send,
 		REQUIRE(!details->uri && !details->address, "message %u has an address", send->id);
 		return;
 	}
-	REQUIRE(details->uri && strcmp(details->uri, send->host->uri) == 0,
-		"message %u came from %s", send->id, details->uri ? details->uri : "no URI");
+	REQUIRE(details->uri && host_is_named(send->host, details->uri), "message %u came from %s",
+		send->id, details->uri ? details->uri : "no URI");
 	feats[FEAT_STRANGER] += !details->address;
+	send->delivery.was_unproven = !details->address && route_may_fail(send->route);
 	if (route_may_drop(send->route))
 		return;
 	/* An event that was queued before the insertion may still say 0. */
@@ -185,6 +186,11 @@ void matching_check_unexpected(const struct player *player)
 	feats[FEAT_FULL_UNEXPECTED] += bytes > player->unexpected_bytes;
 }
 
+static bool had_to_accept(const struct post *receive, const struct post *send)
+{
+	return accepts(receive, send) && !(receive->route && send->delivery.was_unproven);
+}
+
 /* An earlier message that the receive accepts must have gone to an older one. */
 static void check_send_order(const struct post *send)
 {
@@ -195,7 +201,7 @@ static void check_send_order(const struct post *send)
 		const struct post *taker = earlier->delivery.receive;
 
 		/* One that failed on an address's old connection may still arrive by it. */
-		if (!taker || earlier->route != send->route || !accepts(receive, earlier) ||
+		if (!taker || earlier->route != send->route || !had_to_accept(receive, earlier) ||
 		    !(earlier->delivery.has_arrived || send->route->back ||
 		      !route_may_fail(send->route)))
 			continue;
@@ -213,7 +219,7 @@ static void check_receive_order(const struct post *send)
 
 		REQUIRE(older->op.kind != CCI_OP_RECV || older->had_begun ||
 				older->cancelled_tick < send->delivery.seen_tick ||
-				!accepts(older, send),
+				!had_to_accept(older, send),
 			"message %u passed over receive %u", send->id, older->id);
 	}
 }
