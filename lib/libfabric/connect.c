@@ -11,6 +11,9 @@ enum {
 	PATIENCE_S = 10
 };
 
+/* An odd context is an endpoint's id, and none has this one. */
+#define NO_ENDPOINT ((const void *)1)
+
 static time_t now_s(void)
 {
 	struct timespec now;
@@ -92,6 +95,21 @@ static int call(struct ep *ep, const union name *peer, const struct greeting *gr
 			   (const void *)ep->id, 0, &patience);
 }
 
+static void welcome(struct ep *ep)
+{
+	const struct greeting greeting = {.kind = GREETING_WELCOME,
+					  .countersign = ep->link.countersign};
+	uint8_t bytes[GREETING_MAX_BYTES];
+	int status = cci_send(ep->link.connection, bytes,
+			      greeting_write(&ep->domain->naming, &greeting, bytes), NO_ENDPOINT,
+			      CCI_FLAG_SILENT);
+
+	if (status == CCI_SUCCESS)
+		open_link(ep);
+	else
+		fail(ep, status, NULL, 0);
+}
+
 /* CONNECT and ACCEPT events have the same members. */
 static void on_outcome(struct port *port, const cci_event_connect_t *event)
 {
@@ -105,8 +123,19 @@ static void on_outcome(struct port *port, const cci_event_connect_t *event)
 	ep->link.connection = event->connection;
 	if (event->status != CCI_SUCCESS)
 		fail(ep, (int)event->status, NULL, 0);
-	else if (ep->link.state != LINK_ASKING)
+	else if (ep->link.state == LINK_ACCEPTING)
+		welcome(ep);
+}
+
+static void on_welcome(struct ep *ep, const cci_event_recv_t *event)
+{
+	struct greeting greeting;
+
+	if (greeting_read(&ep->domain->naming, event->ptr, event->len, &greeting) &&
+	    greeting.kind == GREETING_WELCOME && greeting.countersign == ep->link.countersign)
 		open_link(ep);
+	else
+		fail(ep, CCI_ECONNREFUSED, NULL, 0);
 }
 
 static void on_answer(struct port *port, const cci_event_recv_t *event)
@@ -114,6 +143,8 @@ static void on_answer(struct port *port, const cci_event_recv_t *event)
 	struct ep *ep = port_find(port, (uintptr_t)event->connection->context);
 	struct greeting answer;
 
+	if (ep && ep->link.state == LINK_JOINING && ep->link.connection == event->connection)
+		on_welcome(ep, event);
 	if (!ep || ep->link.state != LINK_ASKING)
 		return;
 	if (!greeting_read(&ep->domain->naming, event->ptr, event->len, &answer)) {
@@ -126,6 +157,8 @@ static void on_answer(struct port *port, const cci_event_recv_t *event)
 	}
 	hang_up(ep->port, &ep->link);
 	ep->link.state = LINK_JOINING;
+	ep->link.countersign = answer.countersign;
+	ep->link.deadline_s = now_s() + 2 * (time_t)PATIENCE_S;
 	ep->link.peer_queue = answer.queue;
 	ep->link.data_length = (uint32_t)answer.data_length;
 	memcpy(ep->link.data, answer.data, answer.data_length);
@@ -165,7 +198,7 @@ static void on_closed(struct port *port, const cci_event_send_t *event)
 
 	if (!ep || ep->link.connection != event->connection)
 		return;
-	if (ep->link.state == LINK_ASKING) {
+	if (ep->link.state == LINK_ASKING || ep->link.state == LINK_JOINING) {
 		fail(ep, CCI_ECONNREFUSED, NULL, 0);
 	} else if (ep->link.state == LINK_OPEN) {
 		ep->link.state = LINK_CLOSED;
@@ -192,7 +225,8 @@ void connect_expire(struct port *port)
 	for (uint32_t slot = 0; slot < port->slot_count; slot++) {
 		struct ep *ep = port->slots[slot];
 
-		if (ep && ep->link.state == LINK_INVITING && time_s > ep->link.deadline_s)
+		if (ep && (ep->link.state == LINK_INVITING || ep->link.state == LINK_JOINING) &&
+		    time_s > ep->link.deadline_s)
 			fail(ep, CCI_ETIMEDOUT, NULL, 0);
 	}
 }
@@ -261,14 +295,15 @@ static int accept_invitation(struct fid_ep *fid, const void *data, size_t length
 {
 	struct ep *ep = ep_of(fid);
 	struct greeting invite = {.kind = GREETING_INVITE, .data = data, .data_length = length};
-	int result = getrandom(&invite.secret, sizeof(invite.secret), 0) < 0
-			     ? -errno
-			     : begin(ep, LINK_INVITING, &invite);
+	uint64_t secrets[2];
+	int result = getrandom(secrets, sizeof(secrets), 0) < 0 ? -errno
+								: begin(ep, LINK_INVITING, &invite);
 
 	if (result)
 		return result;
 	invite.id = ep->id;
-	ep->link.secret = invite.secret;
+	ep->link.secret = invite.secret = secrets[0];
+	ep->link.countersign = invite.countersign = secrets[1];
 	ep->link.deadline_s = now_s() + 2 * (time_t)PATIENCE_S;
 	if (!invitation_answer(ep->link.invitation, &invite))
 		fail(ep, CCI_ERR_DISCONNECTED, NULL, 0);

@@ -42,6 +42,7 @@ struct link {
 	cci_connection_t *connection;
 	struct invitation *invitation; /* that the endpoint was made for, until it accepts */
 	uint64_t secret;	       /* by which the server knows its client */
+	uint64_t countersign;	       /* and the client its server */
 	time_t deadline_s;
 	uint32_t peer_queue;
 	union name peer;

@@ -3,7 +3,7 @@
 #include "util/bytes.h"
 
 /* "fi", and the version. */
-#define GREETING_MARK UINT32_C(0x66690001)
+#define GREETING_MARK UINT32_C(0x66690002)
 
 static bool has_name(enum greeting_kind kind)
 {
@@ -20,6 +20,7 @@ uint32_t greeting_write(const struct naming *naming, const struct greeting *gree
 	write_u32(&writer, greeting->queue);
 	write_u64(&writer, greeting->id);
 	write_u64(&writer, greeting->secret);
+	write_u64(&writer, greeting->countersign);
 	if (has_name(greeting->kind))
 		write_bytes(&writer, &greeting->name, naming->bytes);
 	if (greeting->data && greeting->data_length)
@@ -37,6 +38,7 @@ bool greeting_read(const struct naming *naming, const void *bytes, size_t length
 	greeting->queue = read_u32(&reader);
 	greeting->id = read_u64(&reader);
 	greeting->secret = read_u64(&reader);
+	greeting->countersign = read_u64(&reader);
 	if (reader.overrun || mark != GREETING_MARK)
 		return false;
 

@@ -4,7 +4,9 @@ libfabric_api = executable('libfabric-api',
   'api/main.c', 'api/matching.c', 'api/messages.c', 'api/mistakes.c', 'api/multi_receive.c',
   'api/names.c', 'api/pairs.c', 'api/refusals.c', 'api/regions.c', 'api/rma.c', 'api/threads.c',
   'api/transfers.c', 'api/waiting.c',
+  'api/identity.c', '../conformance/posted/impostor.c',
   c_args: '-DHAS_OPENSSL=@0@'.format(has_openssl.to_int()),
+  include_directories: internal_inc,
   dependencies: [support_dep, libfabric_dep],
 )
 

@@ -24,6 +24,7 @@ static const struct {
 	{"counters", add_counters, ""},
 	{"flags", add_flags, ""},
 	{"addresses", add_addresses, ""},
+	{"identity", add_identity, "data"},
 	{"names", add_names, ""},
 	{"regions", add_regions, ""},
 	{"contexts", add_contexts, ""},

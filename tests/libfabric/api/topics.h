@@ -7,6 +7,7 @@
 void add_discovery(TCase *topic);
 void add_connections(TCase *topic);
 void add_messages(TCase *topic);
+void add_identity(TCase *topic);
 void add_matching(TCase *topic);
 void add_multi_receive(TCase *topic);
 void add_rma(TCase *topic);
