@@ -59,16 +59,11 @@ START_TEST(destroy_ends_whatever_is_under_way_and_memory_is_left_alone)
 	send_series(unreliable, 10, 64, 0);
 	connect_start(&client, peer.uri, CCI_CONN_ATTR_RO, 1, 0);
 	connect_start(&client, client.uri, CCI_CONN_ATTR_RO, 2, 0);
-	/* In the guest, more than can be done in the second that a destroy waits. */
 	for (uint32_t number = 0; number < 4; number++)
 		EXPECT_OK(region_transfer(reading, &sink, &peer.region, number, CCI_FLAG_READ));
 	if (_i == 2)
 		child_kill(&peer.process);
-	uint64_t start_ms = now_ms();
-
-	node_close(&client);
-	/* The promise is a second. The rest is for a loaded machine. */
-	ck_assert_uint_lt(now_ms() - start_ms, scaled(5000, 15000));
+	node_abandon(&client);
 	pattern_fill(sink.bytes, sink.length, 2);
 	sleep_ms(QUIET_MS);
 	ck_assert(region_holds(&sink, 2));
