@@ -45,6 +45,7 @@ local frame_types = {
 	{ name = "GRANT", "key", "grant_step" },
 	{ name = "CLOSING", "dropped_from" },
 	{ name = "WITHDRAW", "offer" },
+	{ name = "IDENTITY", "identity", "proof", "spare" },
 }
 local frame_names = {}
 for number, frame_type in ipairs(frame_types) do
@@ -143,6 +144,9 @@ number("frame.label", 2, "Label")
 number("frame.offer", 8, "Offer's id", base.HEX)
 number("frame.wanted", 8, "Bytes wanted")
 number("frame.matched", 1, "Matched")
+number("frame.identity", 8, "Identity", base.HEX)
+number("frame.proof", 8, "Proof", base.HEX)
+number("frame.spare", 1, "Spare")
 number("frame.lease_step", 1, "Step", base.DEC, { [0] = "asked", "returned" })
 number("frame.grant_step", 1, "Step", base.DEC, { [0] = "refused", "given", "revoked" })
 number("frame.dropped_from", 8, "Lane 0 is dropped from")
