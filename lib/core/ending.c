@@ -5,6 +5,7 @@
 #include "sys/error.h"
 #include "sys/log.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #define FIRST_EXIT_PAUSE_NS (50 * MICROSECOND)
@@ -134,11 +135,12 @@ void ending_finish_exit(struct endpoint *endpoint)
 	while (atomic_load(&ending->is_exiting) && !atomic_load(&ending->is_over) &&
 	       silent_ns < EXIT_SILENCE_NS) {
 		const unsigned answers = atomic_load(&ending->answers);
-		const struct timespec pause = clock_timespec(pause_ns);
+		struct timespec pause = clock_timespec(pause_ns);
 
 		ring_alarm(endpoint);
-		if (nanosleep(&pause, NULL) == 0)
-			silent_ns += pause_ns;
+		while (nanosleep(&pause, &pause) != 0 && errno == EINTR)
+			;
+		silent_ns += pause_ns;
 		if (atomic_load(&ending->answers) != answers)
 			silent_ns = 0;
 		pause_ns = min_u64(2 * pause_ns, LONGEST_EXIT_PAUSE_NS);

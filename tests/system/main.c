@@ -68,6 +68,7 @@ int main(void)
 	Suite *suite = suite_create("system");
 
 	add_affinity_tests(suite);
+	add_exit_tests(suite);
 	add_fact_tests(suite);
 	add_limit_tests(suite);
 	add_logging_tests(suite);

@@ -1,5 +1,6 @@
 test('system',
-  executable('system', 'affinity.c', 'facts.c', 'limits.c', 'logging.c', 'main.c', 'pages.c',
+  executable('system', 'affinity.c', 'exiting.c', 'facts.c', 'limits.c', 'logging.c', 'main.c',
+    'pages.c',
     dependencies: support_dep,
   ),
   depends: plugin_targets,

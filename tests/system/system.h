@@ -17,6 +17,7 @@ const char *file_text(const char *path);
 const char *log_of(pid_t process);
 
 void add_affinity_tests(Suite *suite);
+void add_exit_tests(Suite *suite);
 void add_fact_tests(Suite *suite);
 void add_limit_tests(Suite *suite);
 void add_logging_tests(Suite *suite);
