@@ -39,9 +39,12 @@ static uint64_t send_deadline_ns(const struct connection *connection)
 	bool lingers = connection->is_awaited && connection->phase == CONNECTION_DRAINING;
 	uint64_t deadline_ns =
 		connection->endpoint->closing ? linger_deadline_ns(connection) : NEVER;
+	/* Expendable operations, such as a flush, may still be in line while it closes. */
+	bool waits = connection->operations.head ||
+		     (connection->phase <= CONNECTION_DRAINING && owes_replies(connection)) ||
+		     lingers;
 
-	if (!connection->send_timeout_us || connection->phase > CONNECTION_DRAINING ||
-	    (!connection->operations.head && !owes_replies(connection) && !lingers))
+	if (!connection->send_timeout_us || !waits)
 		return deadline_ns;
 	return min_u64(deadline_ns,
 		       connection->progress_ns + connection->send_timeout_us * MICROSECOND);

@@ -40,6 +40,21 @@ START_TEST(a_send_lost_behind_a_waiting_flush_fails_the_next_flush)
 }
 END_TEST
 
+START_TEST(a_flush_behind_cancelled_work_keeps_its_timeout_while_the_connection_closes)
+{
+	post(client, CCI_OP_SEND, CCI_FLAG_SILENT, 1);
+	host_kill(server);
+	post(client, CCI_OP_SEND, 0, 1);
+	ck_assert_int_eq(cci_cancel(client->endpoint, NULL), CCI_SUCCESS);
+	ck_assert_int_eq(next_status(client), CCI_ECANCELED);
+	post(client, CCI_OP_FLUSH, 0, 0);
+	ck_assert_int_eq(cci_address_remove(client->endpoint, address_of(server, client)),
+			 CCI_SUCCESS);
+	world_run_for(TIMEOUT_NS + MILLISECOND);
+	ck_assert_int_eq(next_status(client), CCI_ETIMEDOUT);
+}
+END_TEST
+
 /* The victim's message fills the server's room and stops half way, and the client's is held up. */
 static void hold_client_behind_victim(void)
 {
@@ -245,6 +260,8 @@ int main(void)
 
 	tcase_add_test(topic, an_address_that_never_answered_leaves_no_timer);
 	tcase_add_test(topic, a_send_lost_behind_a_waiting_flush_fails_the_next_flush);
+	tcase_add_test(topic,
+		       a_flush_behind_cancelled_work_keeps_its_timeout_while_the_connection_closes);
 	tcase_add_test(topic, a_peer_that_dies_in_mid_message_gives_back_the_unexpected_room);
 	tcase_add_test(topic, a_message_matched_as_it_arrives_gives_back_the_unexpected_room);
 	tcase_add_test(topic, a_flush_without_memory_is_refused_and_never_ends_early);
