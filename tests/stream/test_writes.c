@@ -1,4 +1,5 @@
-/* Writes from a peer whose frames are made by hand, and need not agree with each other. */
+/* Writes and pulls from a peer whose frames are made by hand, and need not agree with each other.
+ */
 #include "proto/protocol.h"
 #include "raw.h"
 #include "support/runner.h"
@@ -13,6 +14,7 @@ enum {
 
 static struct host *server;
 static struct end *peer;
+static cci_connection_t *connection;
 
 static cci_event_t *expect_event(cci_event_type_t type)
 {
@@ -58,7 +60,8 @@ static void setup(void)
 						  .ticket = ticket});
 	ck_assert_int_eq(cci_accept(expect_event(CCI_EVENT_CONNECT_REQUEST), NULL), CCI_SUCCESS);
 	confirm();
-	ck_assert_int_eq(expect_event(CCI_EVENT_ACCEPT)->accept.status, CCI_SUCCESS);
+	connection = expect_event(CCI_EVENT_ACCEPT)->accept.connection;
+	ck_assert_ptr_nonnull(connection);
 }
 
 static void start_frame(struct writer *writer, enum frame_type type, uint32_t header_bytes,
@@ -131,6 +134,46 @@ START_TEST(written_never_gives_more_than_its_region_holds)
 }
 END_TEST
 
+static void pull_first_offer(uint64_t wanted)
+{
+	uint8_t bytes[RECORD_WORD_BYTES + PULL_HEADER_BYTES];
+	struct writer writer = writer_of(bytes, sizeof(bytes));
+
+	record_write(&writer,
+		     (struct stream_record){RECORD_DATA, LANE_REPLY, .value = PULL_HEADER_BYTES});
+	frame_write_prefix(&writer, FRAME_PULL, 0);
+	write_u64(&writer, 1);
+	write_u64(&writer, wanted);
+	write_u8(&writer, true);
+	raw_write(peer, bytes, sizeof(bytes));
+	world_run_for(MILLISECOND);
+}
+
+START_TEST(a_send_that_is_pulled_before_it_is_offered_is_cancelled_once)
+{
+	static uint8_t bytes[PIECE_BYTES];
+	cci_op_t op = {sizeof(op), CCI_OP_WRITE, .connection = connection,
+		       .parts = &(struct iovec){bytes, sizeof(bytes)}, .part_count = 1};
+	cci_event_t *event = NULL;
+
+	ck_assert_int_eq(cci_post(server->endpoint, &op), CCI_SUCCESS);
+	op.kind = CCI_OP_SEND;
+	op.flags = CCI_FLAG_AT_MATCH | CCI_FLAG_FENCE;
+	op.context = bytes;
+	ck_assert_int_eq(cci_post(server->endpoint, &op), CCI_SUCCESS);
+	pull_first_offer(sizeof(bytes));
+	ck_assert_int_eq(cci_cancel(server->endpoint, bytes), CCI_SUCCESS);
+	event = expect_event(CCI_EVENT_SEND);
+	ck_assert_int_eq(event->send.status, CCI_ECANCELED);
+	ck_assert_int_eq(cci_cancel(server->endpoint, bytes), CCI_ERR_NOT_FOUND);
+	ck_assert_int_eq(cci_return_event(event), CCI_SUCCESS);
+
+	raw_write(peer, (uint8_t[RECORD_WORD_BYTES]){0}, RECORD_WORD_BYTES);
+	ck_assert_ptr_null(expect_event(CCI_EVENT_SEND)->send.context);
+	expect_event(CCI_EVENT_CLOSED);
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("writes made by hand");
@@ -139,5 +182,6 @@ int main(void)
 	tcase_add_loop_test(topic, a_false_length_ends_the_connection_and_raises_no_written, 0,
 			    sizeof(false_lengths) / sizeof(*false_lengths));
 	tcase_add_test(topic, written_never_gives_more_than_its_region_holds);
+	tcase_add_test(topic, a_send_that_is_pulled_before_it_is_offered_is_cancelled_once);
 	return runner_run(suite);
 }

@@ -39,8 +39,10 @@ static bool withdraw_transfer(struct connection *connection, const void *context
 		struct offer *offer =
 			at->is_carrier ? offer_find(connection, at->remote_key) : NULL;
 		const struct event *operation = offer ? offer->operation : carrier;
+		/* A faulty peer may have pulled it already, by guessing its id. */
+		bool is_parked = offer && offer->state == OFFER_PARKED;
 
-		if (at->issued || at->is_active || (at->is_carrier && !offer) ||
+		if (at->issued || at->is_active || (at->is_carrier && !is_parked) ||
 		    operation->public.send.context != context)
 			continue;
 		unlink_waiting(waiting, previous, at);
@@ -218,8 +220,10 @@ static cci_status_t cancel_begun(struct connection *connection, const void *cont
 }
 
 /* A flush for all peers waits in the counter of its parts. */
-static cci_status_t cancel_flush_of_all(const struct counters *counters, const void *context)
+static cci_status_t cancel_flush_of_all(struct endpoint *endpoint, const void *context)
 {
+	const struct counters *counters = &endpoint->counters;
+
 	for (uint32_t number = 0; number < counters->capacity; number++) {
 		struct cci_counter *parts = counters->slots[number];
 		struct event *whole = parts ? parts->whole : NULL;
@@ -229,11 +233,14 @@ static cci_status_t cancel_flush_of_all(const struct counters *counters, const v
 
 		struct event *stand_in = operation_make_stand_in(whole);
 
-		if (stand_in) {
-			parts->whole = stand_in;
-			operation_replace(whole, stand_in);
-		}
-		return status_of(stand_in != NULL);
+		if (!stand_in)
+			return status_of(false);
+		/* The next flush must answer for the parts that have failed already. */
+		if (parts->counts.errors)
+			office_of(endpoint)->unflushed = parts->failure;
+		parts->whole = stand_in;
+		operation_replace(whole, stand_in);
+		return CCI_SUCCESS;
 	}
 	return error_set(CCI_ERR_NOT_FOUND, "no operation with that context is under way");
 }
@@ -256,5 +263,5 @@ cci_status_t post_cancel(struct endpoint *endpoint, const void *context)
 			return status;
 		}
 	}
-	return cancel_flush_of_all(&endpoint->counters, context);
+	return cancel_flush_of_all(endpoint, context);
 }

@@ -69,7 +69,8 @@ bool exchange_awaits_peer(struct connection *connection)
 		return !list_is_empty(&exchange->offers);
 	return !list_is_empty(&exchange->offers) || !list_is_empty(&exchange->pulling) ||
 	       exchange->receiving || exchange->arriving ||
-	       (is_named(exchange) && !connection->is_unwanted);
+	       ((is_named(exchange) || !list_is_empty(&exchange->withdrawn)) &&
+		!connection->is_unwanted);
 }
 
 void exchange_disown(struct connection *connection)

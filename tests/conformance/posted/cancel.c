@@ -261,6 +261,39 @@ START_TEST(flushes_can_be_cancelled_and_cancelled_work_holds_up_no_destroy)
 }
 END_TEST
 
+START_TEST(cancelled_send_to_a_silent_peer_gives_its_place_back)
+{
+	const uint32_t room = option_get(client.endpoint, CCI_OPT_ENDPT_SEND_ROOM);
+	uint8_t *buffer = scratch(LONG_BYTES);
+
+	POST(&client, SEND, TO_SERVER, .context = CONTEXT(CANCELLED), PART(buffer, LONG_BYTES));
+	await_arrival(pair.client);
+	child_pause(&peer.process);
+	cancel_and_spoil(buffer, LONG_BYTES, CCI_EVENT_SEND);
+	option_set(pair.client, CCI_OPT_CONN_SEND_TIMEOUT, SHORT_TIMEOUT_MS * 1000);
+	WAIT_UNTIL(option_get(client.endpoint, CCI_OPT_ENDPT_SEND_ROOM) == room);
+	child_kill(&peer.process);
+}
+END_TEST
+
+START_TEST(next_flush_answers_for_a_loss_that_a_cancelled_one_had_seen)
+{
+	cci_connection_t *doomed = connect_to(&client, peer.uri, CCI_CONN_ATTR_RO);
+	uint8_t unused = 0;
+
+	child_pause(&peer.process);
+	POST(&client, SEND, TO_SERVER, .flags = CCI_FLAG_SILENT);
+	POST(&client, SEND, .connection = doomed, .context = CONTEXT(FOLLOWING));
+	POST(&client, FLUSH, .context = CONTEXT(CANCELLED));
+	option_set(doomed, CCI_OPT_CONN_SEND_TIMEOUT, SHORT_TIMEOUT_MS * 1000);
+	EXPECT_NEXT(&client, SEND, FOLLOWING, CCI_ETIMEDOUT);
+	cancel_and_spoil(&unused, 1, CCI_EVENT_SEND);
+	child_resume(&peer.process);
+	EXPECT_STATUS(TRY_POST(&client, FLUSH, .flags = CCI_FLAG_BLOCKING), CCI_ETIMEDOUT);
+	child_kill(&peer.process);
+}
+END_TEST
+
 void add_cancel_tests(Suite *suite)
 {
 	TCase *topic = posted_topic(suite, "cancel", NULL);
@@ -270,6 +303,10 @@ void add_cancel_tests(Suite *suite)
 	tcase_add_loop_test(topic, cancelled_write_lands_only_bytes_that_were_offered, 0, 2);
 	tcase_add_loop_test(topic, cancelled_read_or_atomic_never_touches_its_buffer_again, 0, 2);
 	tcase_add_loop_test(topic, cancelled_receive_frees_its_buffer_and_fails_the_send, 0, 2);
-	tcase_add_loop_test(posted_topic(suite, "abandon", setup_peer),
-			    flushes_can_be_cancelled_and_cancelled_work_holds_up_no_destroy, 0, 2);
+
+	topic = posted_topic(suite, "abandon", setup_peer);
+	tcase_add_loop_test(topic, flushes_can_be_cancelled_and_cancelled_work_holds_up_no_destroy,
+			    0, 2);
+	tcase_add_test(topic, cancelled_send_to_a_silent_peer_gives_its_place_back);
+	tcase_add_test(topic, next_flush_answers_for_a_loss_that_a_cancelled_one_had_seen);
 }
