@@ -10,6 +10,8 @@ struct path {
 	 * host. */
 	struct in6_addr local;
 	uint32_t local_scope; /* the interface, if that address is link-local */
+	/* Unreliable data is not resent in smaller pieces, so IP must cut what is too large. */
+	bool may_fragment;
 };
 
 static inline bool address_equal(const union cci_ctp_address *a, const union cci_ctp_address *b)
@@ -25,7 +27,8 @@ static inline bool address_equal(const union cci_ctp_address *a, const union cci
 
 static inline bool path_equal(const struct path *a, const struct path *b)
 {
-	return address_equal(&a->remote, &b->remote) && IN6_ARE_ADDR_EQUAL(&a->local, &b->local);
+	return address_equal(&a->remote, &b->remote) && IN6_ARE_ADDR_EQUAL(&a->local, &b->local) &&
+	       a->may_fragment == b->may_fragment;
 }
 
 /* The bytes of IP and UDP header before each datagram. */

@@ -120,6 +120,7 @@ void peer_agree(struct peer *peer, struct wire_limits theirs)
 	uint32_t max_datagram = min_u32(theirs.max_datagram, peer_max_datagram(peer));
 
 	peer->reliable = peer->greeting->request.attribute <= CCI_CONN_ATTR_RU;
+	peer->path.may_fragment = !peer->reliable;
 	peer->max_message = theirs.max_message;
 	if (!peer->reliable)
 		peer->max_message = min_u32(theirs.max_message, max_datagram - WIRE_DATA_OVERHEAD -

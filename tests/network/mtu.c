@@ -1,5 +1,7 @@
-/* Paths that carry less than an interface promises, and never say so. */
+/* Paths that carry less than an interface promises. */
 #include "testbed.h"
+
+#include <unistd.h>
 
 static void set_mtu(const struct host *host, unsigned mtu)
 {
@@ -92,6 +94,78 @@ START_TEST(own_mtu_may_shrink_under_a_connection)
 }
 END_TEST
 
+static void route_through(struct netns router, int side, const struct host *host,
+			  const struct host *other)
+{
+	netns_run(router,
+		  "ip link add side%1$d type veth peer name detour netns /proc/%2$d/fd/%3$d;"
+		  "ip address add 198.51.100.%1$d dev side%1$d; ip link set side%1$d up;"
+		  "ip address add 2001:db8:1::%1$d dev side%1$d nodad;"
+		  "ip address add fe80::1/64 dev side%1$d nodad;"
+		  "ip route add %4$s dev side%1$d mtu lock 1300;"
+		  "ip route add %5$s via fe80::2 dev side%1$d mtu lock 1300",
+		  side, getpid(), host->netns.descriptor, host->addresses[IPV4],
+		  host->addresses[IPV6]);
+	netns_run(host->netns,
+		  "ethtool -K detour tx-udp-segmentation off; ip link set detour up;"
+		  "ip address add fe80::2/64 dev detour nodad;"
+		  "ip route add %s via 198.51.100.%d dev detour onlink;"
+		  "ip route add %s via fe80::1 dev detour",
+		  other->addresses[IPV4], side, other->addresses[IPV6]);
+}
+
+/* The hosts' traffic leaves the cable for a router that carries 1,300 bytes, as a tunnel would. */
+static void add_narrow_router(void)
+{
+	struct netns router = netns_create();
+
+	netns_run(router, "echo 1 >/proc/sys/net/ipv4/ip_forward;"
+			  "echo 1 >/proc/sys/net/ipv6/conf/all/forwarding");
+	route_through(router, 1, &near, &far);
+	route_through(router, 2, &far, &near);
+}
+
+static void expect_largest_echoes(cci_connection_t *unreliable, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		EXPECT_OK(send_numbered(unreliable, i, unreliable->max_send_size, CCI_FLAG_SILENT));
+	for (uint32_t i = 0; i < count; i++)
+		expect_message(&client, i, unreliable->max_send_size);
+}
+
+START_TEST(largest_unreliable_messages_cross_a_narrow_router)
+{
+	add_narrow_router();
+	testbed_connect(_i);
+
+	cci_connection_t *unreliable = connect_to(&client, peer.uri, CCI_CONN_ATTR_UU);
+
+	ck_assert_uint_gt(unreliable->max_send_size, 1300);
+	/* From these an IPv6 host learns the path's MTU, since its routers do not fragment. */
+	if (_i == IPV6)
+		expect_exact_traffic();
+	expect_largest_echoes(unreliable, 20);
+	/* Reliable packets still find the size that needs no fragments. */
+	expect_exact_traffic();
+	ck_assert_uint_le(path_mtu_after_traffic(), 1300);
+	expect_largest_echoes(unreliable, 20);
+	peer_stop(&peer);
+}
+END_TEST
+
+START_TEST(largest_unreliable_messages_outlast_a_shrinking_mtu)
+{
+	testbed_connect(_i);
+
+	cci_connection_t *unreliable = connect_to(&client, peer.uri, CCI_CONN_ATTR_UU);
+
+	set_mtu(&near, 1300);
+	set_mtu(&far, 1300);
+	expect_largest_echoes(unreliable, 20);
+	peer_stop(&peer);
+}
+END_TEST
+
 void add_mtu_tests(Suite *suite)
 {
 	TCase *topic = testbed_add_topic(suite, "mtu");
@@ -102,4 +176,7 @@ void add_mtu_tests(Suite *suite)
 	tcase_add_loop_test(topic, black_hole_from_the_start_is_avoided, 0, FAMILIES);
 	tcase_add_loop_test(topic, black_hole_in_mid_transfer_is_survived, 0, FAMILIES);
 	tcase_add_loop_test(topic, own_mtu_may_shrink_under_a_connection, 0, FAMILIES);
+	tcase_add_loop_test(topic, largest_unreliable_messages_cross_a_narrow_router, 0, FAMILIES);
+	tcase_add_loop_test(topic, largest_unreliable_messages_outlast_a_shrinking_mtu, 0,
+			    FAMILIES);
 }

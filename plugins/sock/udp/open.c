@@ -22,6 +22,18 @@ int udp_new_socket(sa_family_t family, int buffer_bytes)
 	return fd;
 }
 
+/* Without fragments, what ICMP has told the kernel of a path is ignored too. */
+void udp_allow_fragments(const struct udp *udp, int fd, bool allowed)
+{
+	(void)set_int(fd, IPPROTO_IP, IP_MTU_DISCOVER,
+		      allowed ? IP_PMTUDISC_DONT : IP_PMTUDISC_PROBE);
+	if (udp->bound.any.sa_family != AF_INET6)
+		return;
+	(void)set_int(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER,
+		      allowed ? IPV6_PMTUDISC_WANT : IPV6_PMTUDISC_PROBE);
+	(void)set_int(fd, IPPROTO_IPV6, IPV6_DONTFRAG, !allowed);
+}
+
 /* An IPv6 socket takes the IPv4 options too, for mapped peers. Each is optional. */
 static void tune(struct udp *udp, int fd, const struct udp_options *options)
 {
@@ -29,14 +41,12 @@ static void tune(struct udp *udp, int fd, const struct udp_options *options)
 	struct ip_mreqn outlet = {.imr_ifindex = (int)udp->interface_index};
 	bool is_v6 = bound->any.sa_family == AF_INET6;
 
-	(void)set_int(fd, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
+	udp_allow_fragments(udp, fd, false);
 	(void)set_int(fd, IPPROTO_IP, IP_RECVERR, 1);
 	(void)set_int(fd, IPPROTO_IP, IP_MULTICAST_ALL, 0);
 	(void)setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &outlet, sizeof(outlet));
 	if (is_v6) {
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-		(void)set_int(fd, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
-		(void)set_int(fd, IPPROTO_IPV6, IPV6_DONTFRAG, 1);
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_RECVERR, 1);
 		(void)set_int(fd, IPPROTO_IPV6, IPV6_MULTICAST_IF, outlet.imr_ifindex);
 	}

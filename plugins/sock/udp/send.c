@@ -1,6 +1,7 @@
 /* Sending trains, with a fallback for each way of sending many datagrams at once. */
 #include "common/binding.h"
 #include "sock/udp/state.h"
+#include "sock/wire.h"
 
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
@@ -147,24 +148,42 @@ static bool goes_whole(struct udp *udp, const struct train *train)
 	return !is_segmented(train) || (udp->can_segment && !*segment_refusal(udp, train));
 }
 
+/* IPv4 allows fragments only socket by socket. Every path carries a small datagram whole. */
+static bool suits(const struct channel *channel, const struct train *train)
+{
+	return train->path.may_fragment == channel->fragments ||
+	       train->segment_bytes <= WIRE_SMALLEST_DATAGRAM;
+}
+
 /* Returns how many trains left, or 0 with errno set. */
 static uint32_t send_some(struct udp *udp, const struct train *trains, uint32_t count)
 {
+	struct channel *channel = channel_for(udp, trains);
 	uint32_t whole = 0;
 
-	while (whole < count && goes_whole(udp, &trains[whole]) &&
-	       (!whole || channel_for(udp, &trains[whole]) == channel_for(udp, trains)))
+	if (!suits(channel, trains)) {
+		channel->fragments = trains->path.may_fragment;
+		udp_allow_fragments(udp, channel->fd, channel->fragments);
+	}
+	while (whole < count && goes_whole(udp, &trains[whole]) && suits(channel, &trains[whole]) &&
+	       (!whole || channel_for(udp, &trains[whole]) == channel))
 		whole++;
 	if (!whole)
 		return transmit_segments(udp, trains);
 
 	uint32_t sent = transmit_past_errors(udp, trains, whole);
 
-	/* Some routes and drivers refuse segmentation, and only a send finds that out. */
-	if (!sent && is_segmented(trains) && (errno == EIO || errno == EINVAL)) {
-		sent = transmit_segments(udp, trains);
-		*segment_refusal(udp, trains) = sent;
-	}
+	if (sent || !is_segmented(trains) || (errno != EIO && errno != EINVAL && errno != EMSGSIZE))
+		return sent;
+
+	/*
+	 * Some routes and drivers refuse segmentation, and only a send finds that out. It is also
+	 * refused for datagrams that need fragments, which says nothing about the others.
+	 */
+	const bool is_of_route = errno == EIO || (errno == EINVAL && !trains->path.may_fragment);
+
+	sent = transmit_segments(udp, trains);
+	*segment_refusal(udp, trains) = sent && is_of_route;
 	return sent;
 }
 

@@ -33,6 +33,7 @@ struct control {
 struct channel {
 	int fd;
 	bool errors_queued;
+	bool fragments;	   /* what udp_allow_fragments last set */
 	uint64_t read_ns;  /* when it was last tried */
 	uint64_t heard_ns; /* and when it last had something */
 };
@@ -85,6 +86,7 @@ static inline bool set_int(int fd, int level, int name, int value)
 #endif
 
 int udp_new_socket(sa_family_t family, int buffer_bytes);
+void udp_allow_fragments(const struct udp *udp, int fd, bool allowed);
 void udp_prepare_slots(struct udp *udp);
 /* Reads a batch from another socket. */
 uint32_t udp_receive_from(struct udp *udp, int fd, const struct train **trains);
