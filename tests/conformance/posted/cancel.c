@@ -109,17 +109,17 @@ static size_t length_of(enum send_case which)
 }
 
 /* For a message that cannot end before the peer is stopped, every part is the same memory. */
-static void post_case(const struct node *node, cci_op_t *op, void *bytes, enum send_case which)
+static void post_case(const struct node *node, cci_op_t op, void *bytes, enum send_case which)
 {
 	struct iovec parts[CCI_OP_MAX_PARTS];
 
-	op->context = CONTEXT(CANCELLED);
-	op->tag = CANCELLED;
-	op->parts = parts;
-	op->part_count = which == SEND_IN_MID_MESSAGE ? CCI_OP_MAX_PARTS : 1;
-	for (uint32_t i = 0; i < op->part_count; i++)
+	op.context = CONTEXT(CANCELLED);
+	op.tag = CANCELLED;
+	op.parts = parts;
+	op.part_count = which == SEND_IN_MID_MESSAGE ? CCI_OP_MAX_PARTS : 1;
+	for (uint32_t i = 0; i < op.part_count; i++)
 		parts[i] = (struct iovec){bytes, length_of(which)};
-	EXPECT_OK(cci_post(node->endpoint, op));
+	EXPECT_OK(cci_post(node->endpoint, &op));
 }
 
 static void receive_what_is_cancelled(int channel, const void *argument)
@@ -129,7 +129,7 @@ static void receive_what_is_cancelled(int channel, const void *argument)
 
 	open_server(channel);
 	if (which != UNMATCHED_SEND)
-		post_case(&server, OP(RECV), shared, which);
+		post_case(&server, *OP(RECV), shared, which);
 	say(channel, 0);
 	if (which == SHORT_SEND)
 		EXPECT_MATCH(&server, CANCELLED, CANCELLED, length);
@@ -148,7 +148,7 @@ START_TEST(cancelled_send_frees_its_buffer_and_never_arrives_in_part)
 
 	if (_i != SEND_IN_MID_MESSAGE)
 		child_pause(&other);
-	post_case(&client, OP(SEND, TO_SERVER), buffer, _i);
+	post_case(&client, *OP(SEND, TO_SERVER), buffer, _i);
 	if (_i == SEND_IN_MID_MESSAGE) {
 		WAIT_UNTIL(pattern_seed(shared) == CANCELLED);
 		child_pause(&other);
