@@ -1,5 +1,5 @@
 project('cci', 'c',
-  version: '3.0.0',
+  version: '4.0.0',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'optimization=3', 'warning_level=2',

@@ -47,6 +47,7 @@
     <elf-symbol name='CCI_3_0_cci_rma_key' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='CCI_3_0_cci_set_group' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='CCI_3_0_cci_wait_event' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='CCI_4_0_cci_withdraw' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_ABI_VERSION' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_CONN_REQ_LEN' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_CTP_ABI_VERSION' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -91,7 +92,9 @@
     <elf-symbol name='constant_CCI_NOTICE_WRITTEN' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_CONN_PENDING_BYTES' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_CONN_TRANSPORT' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='constant_CCI_OPT_CONN_UNSENT_BYTES' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_ENDPT_HANDLE_PAUSED' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='constant_CCI_OPT_ENDPT_LINGER' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_ENDPT_NOTICES' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_ENDPT_POSTED_COUNT' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='constant_CCI_OPT_ENDPT_RECV_ROOM' size='4' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -532,9 +535,17 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='value_of_CCI_OPT_CONN_TRANSPORT' value='256'/>
     </enum-decl>
+    <enum-decl name='constant_CCI_OPT_CONN_UNSENT_BYTES' id='61e4d8a9'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='value_of_CCI_OPT_CONN_UNSENT_BYTES' value='265'/>
+    </enum-decl>
     <enum-decl name='constant_CCI_OPT_ENDPT_HANDLE_PAUSED' id='d007b770'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='value_of_CCI_OPT_ENDPT_HANDLE_PAUSED' value='262'/>
+    </enum-decl>
+    <enum-decl name='constant_CCI_OPT_ENDPT_LINGER' id='e32f66b4'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='value_of_CCI_OPT_ENDPT_LINGER' value='264'/>
     </enum-decl>
     <enum-decl name='constant_CCI_OPT_ENDPT_NOTICES' id='52a0f124'>
       <underlying-type type-id='9cac1fee'/>
@@ -718,7 +729,7 @@
         <var-decl name='values' type-id='ec290141' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='cci_ctp_connection' size-in-bits='1472' is-struct='yes' visibility='default' id='e2f7b8c5'>
+    <class-decl name='cci_ctp_connection' size-in-bits='1536' is-struct='yes' visibility='default' id='e2f7b8c5'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
@@ -758,8 +769,11 @@
       <data-member access='public' layout-offset-in-bits='1440'>
         <var-decl name='fetch_epoch' type-id='8f92235e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1472'>
+        <var-decl name='admits_rma' type-id='c894953d' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='cci_ctp_core' size-in-bits='1728' is-struct='yes' visibility='default' id='10fce272'>
+    <class-decl name='cci_ctp_core' size-in-bits='1920' is-struct='yes' visibility='default' id='10fce272'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='log' type-id='af293c51' visibility='default'/>
       </data-member>
@@ -841,6 +855,15 @@
       <data-member access='public' layout-offset-in-bits='1664'>
         <var-decl name='rma_done' type-id='c15838d8' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1728'>
+        <var-decl name='hold_stdio' type-id='953b12f8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1792'>
+        <var-decl name='release_stdio' type-id='7f416e10' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1856'>
+        <var-decl name='finish_for_exit' type-id='953b12f8' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='cci_ctp_counts' size-in-bits='896' is-struct='yes' visibility='default' id='8a2f1c59'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -918,7 +941,7 @@
         <var-decl name='token' type-id='8a712124' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='cci_ctp_endpoint' size-in-bits='2752' is-struct='yes' visibility='default' id='f91926c0'>
+    <class-decl name='cci_ctp_endpoint' size-in-bits='2816' is-struct='yes' visibility='default' id='f91926c0'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
@@ -957,6 +980,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2688'>
         <var-decl name='measured_peer' type-id='383aea4d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2752'>
+        <var-decl name='measured_local' type-id='6c32787f' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='cci_ctp_facts' size-in-bits='1152' is-struct='yes' visibility='default' id='d3b08c20'>
@@ -1871,6 +1897,7 @@
     <pointer-type-def type-id='208a57e7' size-in-bits='64' id='39298613'/>
     <pointer-type-def type-id='2259262e' size-in-bits='64' id='3dec61c8'/>
     <pointer-type-def type-id='b6287d46' size-in-bits='64' id='661eafd8'/>
+    <pointer-type-def type-id='9b634486' size-in-bits='64' id='7f416e10'/>
     <pointer-type-def type-id='79d7afc9' size-in-bits='64' id='111743ad'/>
     <pointer-type-def type-id='cc9be2d7' size-in-bits='64' id='00374f3b'/>
     <pointer-type-def type-id='10691e10' size-in-bits='64' id='f7e6f04a'/>
@@ -1892,6 +1919,7 @@
     <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
     <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
     <pointer-type-def type-id='ae3e8ca6' size-in-bits='64' id='d8774064'/>
+    <pointer-type-def type-id='ee076206' size-in-bits='64' id='953b12f8'/>
     <pointer-type-def type-id='c32ebf2e' size-in-bits='64' id='2596c368'/>
     <pointer-type-def type-id='856fd09e' size-in-bits='64' id='c15838d8'/>
     <pointer-type-def type-id='6296150a' size-in-bits='64' id='1c55a34c'/>
@@ -1962,6 +1990,7 @@
     <var-decl name='CCI_2_2_cci_set_opt' type-id='3dec61c8' mangled-name='CCI_2_2_cci_set_opt' visibility='default' elf-symbol-id='CCI_2_2_cci_set_opt'/>
     <var-decl name='CCI_2_2_cci_strerror' type-id='9ef08358' mangled-name='CCI_2_2_cci_strerror' visibility='default' elf-symbol-id='CCI_2_2_cci_strerror'/>
     <var-decl name='CCI_3_0_cci_wait_event' type-id='424976cd' mangled-name='CCI_3_0_cci_wait_event' visibility='default' elf-symbol-id='CCI_3_0_cci_wait_event'/>
+    <var-decl name='CCI_4_0_cci_withdraw' type-id='36a30a87' mangled-name='CCI_4_0_cci_withdraw' visibility='default' elf-symbol-id='CCI_4_0_cci_withdraw'/>
     <var-decl name='enum_cci_atomic' type-id='3bb431e4' mangled-name='enum_cci_atomic' visibility='default' elf-symbol-id='enum_cci_atomic'/>
     <var-decl name='enum_cci_conn_attribute' type-id='0faa4600' mangled-name='enum_cci_conn_attribute' visibility='default' elf-symbol-id='enum_cci_conn_attribute'/>
     <var-decl name='enum_cci_ctp_delivery' type-id='683f07c9' mangled-name='enum_cci_ctp_delivery' visibility='default' elf-symbol-id='enum_cci_ctp_delivery'/>
@@ -2098,7 +2127,9 @@
     <var-decl name='constant_CCI_NOTICE_WRITTEN' type-id='942bdd1f' mangled-name='constant_CCI_NOTICE_WRITTEN' visibility='default' elf-symbol-id='constant_CCI_NOTICE_WRITTEN'/>
     <var-decl name='constant_CCI_OPT_CONN_PENDING_BYTES' type-id='f74458db' mangled-name='constant_CCI_OPT_CONN_PENDING_BYTES' visibility='default' elf-symbol-id='constant_CCI_OPT_CONN_PENDING_BYTES'/>
     <var-decl name='constant_CCI_OPT_CONN_TRANSPORT' type-id='4401ab31' mangled-name='constant_CCI_OPT_CONN_TRANSPORT' visibility='default' elf-symbol-id='constant_CCI_OPT_CONN_TRANSPORT'/>
+    <var-decl name='constant_CCI_OPT_CONN_UNSENT_BYTES' type-id='61e4d8a9' mangled-name='constant_CCI_OPT_CONN_UNSENT_BYTES' visibility='default' elf-symbol-id='constant_CCI_OPT_CONN_UNSENT_BYTES'/>
     <var-decl name='constant_CCI_OPT_ENDPT_HANDLE_PAUSED' type-id='d007b770' mangled-name='constant_CCI_OPT_ENDPT_HANDLE_PAUSED' visibility='default' elf-symbol-id='constant_CCI_OPT_ENDPT_HANDLE_PAUSED'/>
+    <var-decl name='constant_CCI_OPT_ENDPT_LINGER' type-id='e32f66b4' mangled-name='constant_CCI_OPT_ENDPT_LINGER' visibility='default' elf-symbol-id='constant_CCI_OPT_ENDPT_LINGER'/>
     <var-decl name='constant_CCI_OPT_ENDPT_NOTICES' type-id='52a0f124' mangled-name='constant_CCI_OPT_ENDPT_NOTICES' visibility='default' elf-symbol-id='constant_CCI_OPT_ENDPT_NOTICES'/>
     <var-decl name='constant_CCI_OPT_ENDPT_POSTED_COUNT' type-id='8c07c75c' mangled-name='constant_CCI_OPT_ENDPT_POSTED_COUNT' visibility='default' elf-symbol-id='constant_CCI_OPT_ENDPT_POSTED_COUNT'/>
     <var-decl name='constant_CCI_OPT_ENDPT_RECV_ROOM' type-id='cfeae0df' mangled-name='constant_CCI_OPT_ENDPT_RECV_ROOM' visibility='default' elf-symbol-id='constant_CCI_OPT_ENDPT_RECV_ROOM'/>
@@ -2488,6 +2519,10 @@
       <parameter type-id='9c9eae4c'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='9b634486'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='79d7afc9'>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
@@ -2526,6 +2561,9 @@
     <function-type size-in-bits='64' id='1e0fe2bc'>
       <parameter type-id='caad77ff'/>
       <return type-id='9c313c2d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ee076206'>
+      <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='c32ebf2e'>
       <parameter type-id='15449d05'/>

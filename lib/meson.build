@@ -109,7 +109,7 @@ libcci = shared_library('cci',
   dependencies: [threads_dep, dl_dep],
   gnu_symbol_visibility: 'hidden',
   soversion: '2',
-  version: '2.3.0',
+  version: '2.4.0',
   install: true,
 )
 
