@@ -14,6 +14,8 @@
 #define SHORTEST_USEFUL_BIAS_NS MILLISECOND
 /* A revocation interrupts every core of the process, which may have a lock for each. */
 #define UNASKED_BIAS_INTERVAL_NS MILLISECOND
+/* Any other holder lets go sooner. */
+#define HOLDER_PATIENCE_NS (500 * MILLISECOND)
 
 enum {
 	/* By then the mutex has cost about as much as a revocation, so sharing is never ruinous. */
@@ -22,6 +24,8 @@ enum {
 };
 
 static _Atomic uint64_t next_unasked_bias_ns;
+/* A mutex learns its holder only after it is taken, and forgets that before it is free. */
+static _Thread_local const struct lock *volatile changing_hands;
 
 static bool membarrier(int command)
 {
@@ -46,11 +50,14 @@ bool lock_is_held_here(struct lock *lock)
 	if (atomic_load(&lock->owner) == lock_this_thread() && atomic_load(&lock->is_inside))
 		return true;
 
-	int error = pthread_mutex_timedlock(&lock->mutex, &(struct timespec){0});
+	const bool is_unsure = changing_hands == lock;
+	const struct timespec deadline =
+		clock_timespec(is_unsure ? clock_now_ns() + HOLDER_PATIENCE_NS : 0);
+	int error = pthread_mutex_clocklock(&lock->mutex, CLOCK_MONOTONIC, &deadline);
 
 	if (!error)
 		pthread_mutex_unlock(&lock->mutex);
-	return error == EDEADLK;
+	return error == EDEADLK || (error && is_unsure);
 }
 
 void lock_destroy(struct lock *lock)
@@ -58,11 +65,26 @@ void lock_destroy(struct lock *lock)
 	pthread_mutex_destroy(&lock->mutex);
 }
 
-APART void lock_take_contended(struct lock *lock)
+static void take_mutex(struct lock *lock)
 {
-	atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
-	pthread_mutex_lock(&lock->mutex);
-	atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+	const struct lock *interrupted = changing_hands;
+
+	changing_hands = lock;
+	if (pthread_mutex_trylock(&lock->mutex) != 0) {
+		atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
+		pthread_mutex_lock(&lock->mutex);
+		atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+	}
+	changing_hands = interrupted;
+}
+
+APART void lock_release_mutex(struct lock *lock)
+{
+	const struct lock *interrupted = changing_hands;
+
+	changing_hands = lock;
+	pthread_mutex_unlock(&lock->mutex);
+	changing_hands = interrupted;
 }
 
 /* The lock may be gone. A private futex is only an address, and its waiters allow for strays. */
@@ -98,15 +120,17 @@ static void revoke_bias(struct lock *lock)
 
 void lock_take_in_passing(struct lock *lock)
 {
-	if (pthread_mutex_trylock(&lock->mutex) != 0)
-		lock_take_contended(lock);
+	take_mutex(lock);
 	if (atomic_load_explicit(&lock->is_biased, memory_order_relaxed))
 		revoke_bias(lock);
 	lock->streak = 0;
 }
 
-APART void lock_review_bias(struct lock *lock)
+APART void lock_take_mutex(struct lock *lock)
 {
+	take_mutex(lock);
+	if (lock->bias == BIAS_NEVER)
+		return;
 	if (atomic_load_explicit(&lock->is_biased, memory_order_relaxed)) {
 		revoke_bias(lock);
 		if (lock->bias == BIAS_UNTIL_SHARED)

@@ -37,12 +37,12 @@ void lock_destroy(struct lock *lock);
 /* Takes it by the mutex, for work of the library's own, which is no sign that it is shared. */
 void lock_take_in_passing(struct lock *lock);
 
-/* It never waits, so a signal handler can ask about the call that it has interrupted. */
+/* For a signal handler, about the call that it has interrupted. It waits at most briefly. */
 bool lock_is_held_here(struct lock *lock);
 
 /* The slow halves of what follows. */
-void lock_take_contended(struct lock *lock);
-void lock_review_bias(struct lock *lock);
+void lock_take_mutex(struct lock *lock);
+void lock_release_mutex(struct lock *lock);
 void lock_wake_revoker(struct lock *lock);
 void lock_grant_bias(struct lock *lock);
 
@@ -77,10 +77,7 @@ static inline void lock_take(struct lock *lock)
 		}
 		lock_step_out(lock);
 	}
-	if (pthread_mutex_trylock(&lock->mutex) != 0)
-		lock_take_contended(lock);
-	if (lock->bias != BIAS_NEVER)
-		lock_review_bias(lock);
+	lock_take_mutex(lock);
 }
 
 /*
@@ -99,7 +96,7 @@ static inline void lock_release(struct lock *lock)
 		lock->is_held_by_bias = false;
 		lock_step_out(lock);
 	} else {
-		pthread_mutex_unlock(&lock->mutex);
+		lock_release_mutex(lock);
 	}
 }
 

@@ -149,6 +149,57 @@ START_TEST(a_lock_may_be_freed_as_soon_as_its_owner_is_out)
 }
 END_TEST
 
+/* Its exit status is 0 unless it would have waited for ever. */
+static void take_unless_held(int signal_number)
+{
+	(void)signal_number;
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): as an exit handler would */
+	_exit(!lock_is_held_here(&lock) && pthread_mutex_trylock(&lock.mutex) != 0);
+}
+
+static _Noreturn void poll_under_a_tracer(void)
+{
+	signal(SIGUSR1, take_unless_held);
+	lock_init(&lock, BIAS_NEVER);
+	poll_once();
+	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0)
+		poll_once();
+	raise(SIGKILL);
+	abort();
+}
+
+/* Says whether the call was still going on after so many instructions. */
+static bool interrupt_after(unsigned steps)
+{
+	int status = 0;
+	pid_t poller = fork();
+
+	if (poller == 0)
+		poll_under_a_tracer();
+	EXPECT_SYSCALL(waitpid(poller, &status, 0));
+	for (unsigned i = 0; i < steps && WIFSTOPPED(status); i++) {
+		EXPECT_SYSCALL(ptrace(PTRACE_SINGLESTEP, poller, NULL, NULL));
+		EXPECT_SYSCALL(waitpid(poller, &status, 0));
+	}
+	if (!WIFSTOPPED(status))
+		return false;
+	EXPECT_SYSCALL(ptrace(PTRACE_DETACH, poller, NULL, (void *)SIGUSR1));
+	EXPECT_SYSCALL(waitpid(poller, &status, 0));
+	REQUIRE(status == 0, "after %u instructions, the lock is taken and not held", steps);
+	return true;
+}
+
+START_TEST(a_signal_handler_knows_of_its_lock_at_every_instruction)
+{
+	unsigned steps = 0;
+
+	while (interrupt_after(steps))
+		steps++;
+	if (!steps)
+		puts("Skipping the interrupted lock: ptrace is forbidden");
+}
+END_TEST
+
 START_TEST(a_revoker_gets_the_lock_from_an_owner_that_left_without_seeing_it)
 {
 	bool is_in_passing = true;
@@ -174,6 +225,7 @@ void add_lock_tests(TCase *topic)
 {
 	struct lock probe;
 
+	tcase_add_test(topic, a_signal_handler_knows_of_its_lock_at_every_instruction);
 	lock_init(&probe, BIAS_UNTIL_SHARED);
 	lock_destroy(&probe);
 	if (probe.bias == BIAS_NEVER) {
