@@ -89,7 +89,7 @@ def leaves_signal_settings_alone(*options: str) -> None:
 
 def explains_its_usage() -> None:
     expect_within(launch("--help").stdout, "usage: cci-run", "--stats", "--rules")
-    expect_within(launch("--version").stdout, "cci-run 3.")
+    expect_within(launch("--version").stdout, "cci-run 4.")
     for words in (), ("--stats",), ("--rules",), ("--fast", "true"):
         expect_within(launch(*words, status=2).stderr, "usage: cci-run")
 

@@ -198,6 +198,9 @@ static void try_claimed_receive(void)
 	EXPECT_OK(post_send(SHORT_BYTES, 0));
 	EXPECT_OK(await(&scene.near, CCI_EVENT_SEND));
 	EXPECT_OK(cci_peek(scene.far.endpoint, &wish, &details, sizeof(details)));
+	/* These use up the blocks that the connection's set-up has left in the pool. */
+	for (int i = 0; i < 8; i++)
+		EXPECT_OK(post(&scene.far, (cci_op_t){.kind = CCI_OP_RECV}, scene.remote, 1));
 	UNDER_FAULT(post(&scene.far, (cci_op_t){.kind = CCI_OP_RECV, .claim = details.claim},
 			 scene.remote, LONG_BYTES));
 	expect_match(SHORT_BYTES);
