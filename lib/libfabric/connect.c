@@ -100,10 +100,12 @@ static void welcome(struct ep *ep)
 	const struct greeting greeting = {.kind = GREETING_WELCOME,
 					  .countersign = ep->link.countersign};
 	uint8_t bytes[GREETING_MAX_BYTES];
+	uint32_t limit = port_set_send_limit(ep->port, UINT32_MAX);
 	int status = cci_send(ep->link.connection, bytes,
 			      greeting_write(&ep->domain->naming, &greeting, bytes), NO_ENDPOINT,
 			      CCI_FLAG_SILENT);
 
+	(void)port_set_send_limit(ep->port, limit);
 	if (status == CCI_SUCCESS)
 		open_link(ep);
 	else

@@ -89,21 +89,20 @@ static void drain(struct ep *ep)
 /* Injects have no record to wait for, so a flush stands for them, even in a queue that is full. */
 static void flush_injects(struct ep *ep)
 {
-	cci_endpoint_t *endpoint = ep->port->endpoint;
 	struct request *request = request_new(ep, TRANSMIT, &(struct call){0});
 	const cci_op_t flush = {.size = sizeof(flush),
 				.kind = CCI_OP_FLUSH,
 				.connection = ep->link.connection,
 				.context = request};
-	uint32_t limit = 0;
 
 	if (!request)
 		return;
-	(void)cci_get_opt(endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, &limit);
-	(void)cci_set_opt(endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, &(uint32_t){UINT32_MAX});
-	if (cci_post(endpoint, &flush) != CCI_SUCCESS)
+
+	uint32_t limit = port_set_send_limit(ep->port, UINT32_MAX);
+
+	if (cci_post(ep->port->endpoint, &flush) != CCI_SUCCESS)
 		request_end(request);
-	(void)cci_set_opt(endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, &limit);
+	(void)port_set_send_limit(ep->port, limit);
 }
 
 void drain_begin(struct ep *ep, bool is_closing)

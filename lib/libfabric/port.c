@@ -129,6 +129,15 @@ uint32_t port_linger_us(const struct port *port)
 	return linger_us;
 }
 
+uint32_t port_set_send_limit(const struct port *port, uint32_t limit)
+{
+	uint32_t earlier = 0;
+
+	(void)cci_get_opt(port->endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, &earlier);
+	(void)cci_set_opt(port->endpoint, CCI_OPT_ENDPT_SEND_BUF_COUNT, &limit);
+	return earlier;
+}
+
 static bool add_slots(struct port *port)
 {
 	uint32_t count = min_u32(2 * port->slot_count + 1, MAX_SLOTS);

@@ -65,5 +65,7 @@ bool port_dispatch(struct port *port);
 /* An id is never reused and is odd, which tells it from a pointer. NULL if its endpoint is gone. */
 struct ep *port_find(const struct port *port, uintptr_t id);
 int port_begin_handshake(struct port *port);
+/* Gives the earlier limit. The provider lifts it for operations of its own, which cannot wait. */
+uint32_t port_set_send_limit(const struct port *port, uint32_t limit);
 
 #endif

@@ -3,6 +3,10 @@
 
 #include <poll.h>
 
+enum {
+	STALLED_CONNECTIONS = 64
+};
+
 static struct listener listener;
 
 static void open_listener_and_sender(void)
@@ -243,6 +247,32 @@ START_TEST(cci_refuses_a_request_that_is_taken_or_gone)
 }
 END_TEST
 
+/* Nobody receives them, so they keep their places in the send queue that the domain shares. */
+static void send_until_refused(const struct side *from, const uint8_t *bytes)
+{
+	while (fi_send(from->ep, bytes, LONG_BYTES, NULL, 0, NULL) == 0)
+		;
+}
+
+START_TEST(cci_accepts_a_connection_while_stalled_ones_fill_the_send_queue)
+{
+	site_open(FI_EP_MSG);
+	listener = listener_open();
+
+	const uint8_t *bytes = bytes_new(LONG_BYTES, 1);
+	struct side senders[STALLED_CONNECTIONS];
+
+	for (int count = 1; count <= STALLED_CONNECTIONS; count++) {
+		sender = senders[count - 1] = side_prepare(site.info, (struct side_spec){0});
+		receiver =
+			side_prepare(request_connection(&sender, &listener), (struct side_spec){0});
+		accept_connection(&sender, &receiver);
+		for (int i = 0; i < count; i++)
+			send_until_refused(&senders[i], bytes);
+	}
+}
+END_TEST
+
 void add_connections(TCase *topic)
 {
 	tcase_add_loop_test(topic, connect_and_accept_carry_private_data, 0, 2);
@@ -255,6 +285,8 @@ void add_connections(TCase *topic)
 	tcase_add_test(topic, a_request_wakes_the_descriptor_of_the_event_queue);
 	tcase_add_test(topic, a_shutdown_loses_no_completed_send_and_allows_no_more);
 	if (on_cci()) {
+		tcase_add_test(topic,
+			       cci_accepts_a_connection_while_stalled_ones_fill_the_send_queue);
 		tcase_add_test(topic, cci_cancels_receives_before_a_shutdown_returns);
 		tcase_add_loop_test(topic, cci_refuses_a_request_that_is_taken_or_gone, 0, 3);
 	}

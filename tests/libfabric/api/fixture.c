@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 enum {
-	MAX_KEPT = 256
+	MAX_KEPT = 1024
 };
 
 const enum fi_ep_type endpoint_types[3] = {FI_EP_RDM, FI_EP_MSG, FI_EP_DGRAM};
