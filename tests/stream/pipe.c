@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum {
-	MAX_HOSTS = 16
+	MAX_HOSTS = 64
 };
 
 struct pipes pipes;

@@ -6,6 +6,10 @@
 
 #define MOMENT_NS (10 * MILLISECOND)
 
+enum {
+	CROWD = 60
+};
+
 static struct host *server, *client, *stranger;
 
 static void open_host(struct host *host)
@@ -195,6 +199,37 @@ START_TEST(peers_at_max_connections_still_prove_themselves)
 }
 END_TEST
 
+/* The server has room to check one caller at a time. */
+static void setup_crowd(void)
+{
+	world_reset(1);
+	pipes_reset();
+	server = hosts_create(1 + CROWD);
+	server->max_pending = 1;
+	for (int i = 0; i <= CROWD; i++)
+		open_host(server + i);
+}
+
+START_TEST(senders_that_wait_their_turn_to_be_checked_all_get_their_addresses)
+{
+	for (int i = 1; i <= CROWD; i++) {
+		send_to(server + i, server->uri);
+		world_run_for(MOMENT_NS);
+	}
+	for (int i = 1; i <= CROWD; i++)
+		insert(server, server[i].uri);
+	for (int i = 1; i <= CROWD; i++)
+		post(server, CCI_OP_RECV, 0, 0);
+	world_run_for(4 * HOLD_NS);
+	for (int i = 1; i <= CROWD; i++) {
+		struct news news = next_news(server);
+
+		ck_assert_int_eq(news.status, CCI_SUCCESS);
+		ck_assert_uint_ne(news.address, 0);
+	}
+}
+END_TEST
+
 static void write_record(struct end *end, struct stream_record record, const void *bytes)
 {
 	uint8_t word[RECORD_WORD_BYTES];
@@ -299,5 +334,7 @@ int main(void)
 	tcase_add_test(topic, callee_that_passes_a_call_on_is_not_taken_for_its_caller);
 	tcase_add_test(topic, successor_that_knows_the_identity_is_sent_nothing);
 	tcase_add_test(topic, sends_to_a_peer_that_cannot_be_called_leave_when_it_calls_again);
+	tcase_add_test(runner_add_topic(suite, "crowd", setup_crowd, hosts_destroy),
+		       senders_that_wait_their_turn_to_be_checked_all_get_their_addresses);
 	return runner_run(suite);
 }

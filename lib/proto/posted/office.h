@@ -32,7 +32,8 @@ struct office {
 	struct identity_keys keys;
 	struct table sites_by_name, peers_by_fingerprint, peers_by_address;
 	struct list sites;
-	struct list claims; /* that are being checked */
+	struct list claims;   /* that are being checked */
+	uint64_t answered_ns; /* when an inquiry last was */
 	uint32_t held_sources;
 };
 

@@ -27,9 +27,10 @@ struct claim {
 	struct list member; /* of those that are being checked */
 	struct connection *inquiry;
 	uint64_t since_ns, retry_ns, pinged_ns;
-	uint64_t held_ns, silent_ns;	 /* durations, counted in reviews */
-	struct sighting sighting;	 /* of its latest call */
-	const struct link *proving_link; /* whose transport has seen it at the site, or NULL */
+	uint64_t held_ns, silent_ns; /* durations, counted in reviews */
+	struct sighting sighting;    /* of its latest call */
+	const struct link *link;     /* that call's */
+	bool is_presumed;	     /* taken for proven while it has no connection */
 };
 
 /* It exists from the first use of its address, or from its first call or answer. */

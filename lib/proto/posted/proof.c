@@ -1,5 +1,6 @@
 #include "proto/posted/proof.h"
 
+#include "core/auto/members.h"
 #include "core/route.h"
 #include "proto/posted/peer_links.h"
 #include "proto/posted/tagged_input.h"
@@ -32,36 +33,47 @@ static bool same_place(const union cci_ctp_address *a, const union cci_ctp_addre
 	return address_port(a) && address_port(a) == address_port(b) && address_same_host(a, b);
 }
 
-/*
- * A packet transport calls from the port at which it answers, and its handshake has shown that
- * the caller gets what is sent there. A stream's port says nothing.
- */
 void proof_note_call(struct peer *peer, struct connection *connection, uint32_t reference)
 {
 	struct claim *claim = &peer->claim;
-	union cci_ctp_address claimed = name_address(peer->site->name);
 
 	claim->sighting = (struct sighting){reference, ends_of(connection).remote};
-	claim->proving_link = !connection->link->transport->transmit &&
-					      same_place(&claimed, &claim->sighting.from)
-				      ? connection->link
-				      : NULL;
+	claim->link = connection->link;
+	if (!claim->is_presumed)
+		return;
+	claim->is_presumed = peer->source.is_proven = false;
+	peer_update_address(office_of(connection->endpoint), peer);
 }
 
 /* Another transport's port of the same number may be another endpoint's. */
-static bool is_proven_by_transport(struct office *office, const struct peer *peer,
-				   cci_address_t address)
+static bool came_by_a_route_to(struct office *office, const struct peer *peer,
+			       cci_address_t address)
 {
 	struct connect_call call = {.attribute = CCI_CONN_ATTR_RO};
 	char uri[URI_BYTES];
 
 	name_format(addresses_name(&office->addresses, address), uri);
-	if (!peer->claim.proving_link || route_find(office->endpoint, uri, &call) != CCI_SUCCESS)
+	if (route_find(office->endpoint, uri, &call) != CCI_SUCCESS)
 		return false;
 	for (uint32_t i = 0; i < call.ways.count; i++)
-		if (call.ways.routes[i].link == peer->claim.proving_link)
+		if (call.ways.routes[i].link == peer->claim.link)
 			return true;
 	return false;
+}
+
+/*
+ * A packet transport calls from the port at which it answers, and its handshake has shown that
+ * the caller gets what is sent there. A stream's port says nothing.
+ */
+static bool is_proven_by_transport(struct office *office, const struct peer *peer,
+				   cci_address_t address)
+{
+	const struct claim *claim = &peer->claim;
+	union cci_ctp_address claimed = name_address(peer->site->name);
+
+	return claim->link && !claim->link->transport->transmit &&
+	       same_place(&claimed, &claim->sighting.from) &&
+	       came_by_a_route_to(office, peer, address);
 }
 
 static void let_go(struct office *office, struct peer *peer)
@@ -103,6 +115,7 @@ void proof_grant(struct office *office, struct peer *peer)
 		peer_displace(office, earlier);
 	peer->site->holder = peer;
 	peer->source.is_proven = true;
+	peer->claim.is_presumed = false;
 	peer_update_address(office, peer);
 	if (peer_is_awaited(office, peer))
 		(void)peer_await(peer);
@@ -113,6 +126,7 @@ void proof_take_answer(struct office *office, struct exchange *inquiry, struct p
 {
 	struct peer *peer = inquiry->claimant;
 
+	office->answered_ns = office->endpoint->engine.now_ns;
 	if (!peer->is_removed && source_admits(&peer->source, id))
 		proof_grant(office, peer);
 	else
@@ -126,11 +140,11 @@ static void inquire(struct office *office, struct peer *peer, cci_address_t addr
 	uint64_t now_ns = office->endpoint->engine.now_ns;
 
 	drop_inquiry(claim);
-	claim->retry_ns = now_ns + min_u64(now_ns - claim->since_ns, HOLD_NS / 4);
 	(void)call_start(office, addresses_name(&office->addresses, address), CALL_INQUIRES,
 			 &claim->sighting, &claim->inquiry);
 	if (!claim->inquiry)
 		return;
+	claim->retry_ns = now_ns + min_u64(now_ns - claim->since_ns, HOLD_NS / 4);
 	claim->inquiry->references++;
 	exchange_of(claim->inquiry)->claimant = peer;
 }
@@ -182,6 +196,9 @@ static void count_hold(struct office *office, struct peer *peer)
 
 	LIST_FOR_EACH (node, &peer->exchanges)
 		was_heard |= peer_connection_at(node)->ctp.heard_ns >= claim->pinged_ns;
+	/* It has had no room for an inquiry, and those before it are making some. */
+	if (!claim->inquiry && office->answered_ns >= claim->pinged_ns)
+		claim->held_ns = 0;
 	claim->held_ns += was_heard ? REVIEW_NS : 0;
 	claim->silent_ns = was_heard ? 0 : claim->silent_ns + REVIEW_NS;
 	if (claim->silent_ns > inquiry_timeout_ns(office->endpoint)) {
@@ -197,6 +214,20 @@ static bool found_nobody(const struct claim *claim)
 	return claim->inquiry && claim->inquiry->dial && claim->inquiry->dial->rounds;
 }
 
+/*
+ * One that has gone cannot answer. If it called by shared memory and the name is free, it could as
+ * well have taken that. It does not become the holder, so it is sent nothing.
+ */
+static void presume_if_local(struct office *office, struct peer *peer, cci_address_t address)
+{
+	if (peer->source.is_proven ||
+	    peer->claim.link != link_named(office->endpoint, member_name(MEMBER_SM)) ||
+	    !came_by_a_route_to(office, peer, address))
+		return;
+	peer->claim.is_presumed = peer->source.is_proven = true;
+	peer_update_address(office, peer);
+}
+
 static void review(struct office *office, struct peer *peer)
 {
 	const struct claim *claim = &peer->claim;
@@ -205,9 +236,12 @@ static void review(struct office *office, struct peer *peer)
 	uint64_t waited_ns = now_ns - claim->since_ns;
 	bool is_gone = list_is_empty(&peer->exchanges);
 
-	if (!address || (is_gone ? list_is_empty(&peer->source.messages) || waited_ns >= HOLD_NS
-				 : !peer->source.is_held &&
-					   waited_ns >= inquiry_timeout_ns(office->endpoint))) {
+	if (address && is_gone && found_nobody(claim))
+		presume_if_local(office, peer, address);
+	if (!address || claim->is_presumed ||
+	    (is_gone ? list_is_empty(&peer->source.messages) || waited_ns >= HOLD_NS
+		     : !peer->source.is_held &&
+			       waited_ns >= inquiry_timeout_ns(office->endpoint))) {
 		conclude(office, peer);
 		return;
 	}

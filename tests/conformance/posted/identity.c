@@ -180,6 +180,46 @@ START_TEST(inserted_sender_is_recognised_though_nothing_is_sent_to_it)
 }
 END_TEST
 
+START_TEST(sender_that_closed_before_it_was_inserted_has_its_address)
+{
+	const struct node old = client;
+
+	for (uint32_t number = 1; number <= 2; number++)
+		send_to(&client, address_insert(&client, server.uri), number);
+	node_close(&client);
+	cci_address_t to_client = address_insert(&server, old.uri);
+
+	ck_assert_uint_eq(receive_from(&server, to_client, 1).details.address, to_client);
+	client = node_open_addressed(service_of(&old));
+	send_to(&server, to_client, 3);
+	receive_from(&client, 0, 3);
+	ck_assert_uint_eq(receive_from(&server, 0, 2).details.address, to_client);
+}
+END_TEST
+
+START_TEST(impostor_that_was_taken_for_a_closed_sender_gains_nothing_by_calling_again)
+{
+	struct node impostor = node_open_addressed(NULL);
+	const struct node old = client;
+
+	pose_as(impostor.endpoint, client.endpoint);
+	node_close(&client);
+	for (uint32_t number = 1; number <= 2; number++)
+		send_to(&impostor, address_insert(&impostor, server.uri), number);
+	EXPECT_OK(cci_address_remove(impostor.endpoint, address_insert(&impostor, server.uri)));
+	cci_address_t to_client = address_insert(&server, old.uri);
+
+	receive_from(&server, to_client, 1);
+	POST(&server, SEND, .address = to_client, FROM_PATTERN(4, 8), .flags = CCI_FLAG_SILENT);
+	send_to(&impostor, address_insert(&impostor, server.uri), 3);
+	receive_from(&server, 0, 2);
+	ck_assert_uint_eq(receive_from(&server, 0, 3).details.address, 0);
+	client = node_open_addressed(service_of(&old));
+	receive_from(&client, 0, 4);
+	expect_nothing_came(&impostor);
+}
+END_TEST
+
 void add_identity_tests(Suite *suite)
 {
 	TCase *topic = posted_topic(suite, "identity", setup_identity);
@@ -189,4 +229,10 @@ void add_identity_tests(Suite *suite)
 	tcase_add_loop_test(topic, uri_from_details_never_names_a_successor, 0, 2);
 	tcase_add_test(topic, uri_from_details_names_its_peer_wherever_it_is_used);
 	tcase_add_test(topic, inserted_sender_is_recognised_though_nothing_is_sent_to_it);
+	if (traits.is_udp || traits.chooses || !traits.has_ports)
+		tcase_add_test(topic, sender_that_closed_before_it_was_inserted_has_its_address);
+	if (!traits.has_ports)
+		tcase_add_test(
+			topic,
+			impostor_that_was_taken_for_a_closed_sender_gains_nothing_by_calling_again);
 }
