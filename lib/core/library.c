@@ -53,10 +53,12 @@ static void before_fork(void)
 	LIST_FOR_EACH (node, &endpoints)
 		lock_take_in_passing(&endpoint_at(node)->engine.lock);
 	log_before_fork();
+	stdio_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
+	stdio_after_fork_in_parent();
 	log_after_fork(false);
 	LIST_FOR_EACH (node, &endpoints)
 		lock_release(&endpoint_at(node)->engine.lock);
@@ -66,6 +68,7 @@ static void after_fork_in_parent(void)
 /* The child keeps the parent's devices, as a program that turns into a daemon expects. */
 static void after_fork_in_child(void)
 {
+	stdio_after_fork_in_child();
 	log_after_fork(true);
 	LIST_FOR_EACH (node, &endpoints) {
 		lock_release(&endpoint_at(node)->engine.lock);

@@ -95,6 +95,8 @@ FI_EXT_INI;
 
 FI_EXT_INI
 {
+	(void)pthread_atfork(stdio_before_fork, stdio_after_fork_in_parent,
+			     stdio_after_fork_in_child);
 	(void)fi_param_define(&provider, "timeout", FI_PARAM_SIZE_T,
 			      "Seconds for which a peer may be silent or have no room, or 0 for "
 			      "ever (default: 64)");

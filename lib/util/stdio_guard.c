@@ -96,16 +96,20 @@ int stdio_release(int fd)
 	return kept;
 }
 
+void stdio_before_fork(void)
+{
+	enter();
+}
+
+void stdio_after_fork_in_parent(void)
+{
+	leave();
+}
+
 /* The threads that had holds are not in the child. */
-static void leave_in_child(void)
+void stdio_after_fork_in_child(void)
 {
 	holds = 0;
 	close_placeholders();
 	leave();
-}
-
-/* Before the library's own handlers, so that a fork takes this lock last. */
-__attribute__((constructor)) static void watch_forks(void)
-{
-	(void)pthread_atfork(enter, leave, leave_in_child);
 }

@@ -22,4 +22,9 @@ int stdio_release(int fd);
 /* A placeholder counts as closed. */
 bool stdio_is_open(int fd);
 
+/* For the fork handlers of each object that links this in. They take its lock last of all. */
+void stdio_before_fork(void);
+void stdio_after_fork_in_parent(void);
+void stdio_after_fork_in_child(void);
+
 #endif

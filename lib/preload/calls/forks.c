@@ -13,6 +13,7 @@
 #include "preload/process.h"
 #include "preload/services.h"
 #include "preload/share.h"
+#include "util/stdio_guard.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -47,6 +48,7 @@ static void before_fork(void)
 	for (uint32_t i = inner_count; i-- > 0;)
 		if (inner[i].prepare)
 			inner[i].prepare();
+	stdio_before_fork();
 }
 
 static void after_fork_in_parent(void)
@@ -54,6 +56,7 @@ static void after_fork_in_parent(void)
 	if (forks_inside)
 		return;
 	this_thread.saved_errno = errno;
+	stdio_after_fork_in_parent();
 	for (uint32_t i = 0; i < inner_count; i++)
 		if (inner[i].parent)
 			inner[i].parent();
@@ -65,6 +68,7 @@ static void after_fork_in_child(void)
 	if (forks_inside)
 		return;
 	process_id = getpid();
+	stdio_after_fork_in_child();
 	for (uint32_t i = 0; i < inner_count; i++)
 		if (inner[i].child)
 			inner[i].child();

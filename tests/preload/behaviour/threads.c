@@ -250,6 +250,36 @@ START_TEST(a_process_ends_with_its_last_thread)
 }
 END_TEST
 
+static void *fork_once(void *unused)
+{
+	sleeper = gettid();
+
+	const pid_t child = fork();
+
+	if (!child)
+		_exit(EXIT_SUCCESS);
+	expect_exit(child);
+	return unused;
+}
+
+/* The stopped peer keeps the fork waiting, and a move makes descriptors. */
+START_TEST(a_connection_moves_while_another_thread_forks)
+{
+	const struct remote remote = remote_start(echo);
+
+	child_pause(&remote.child);
+
+	const pthread_t forker = start(fork_once, NULL);
+
+	WAIT_UNTIL(sleeper);
+	sleep_ms(QUIET_MS);
+	local_pair(pair);
+	join(forker);
+	child_resume(&remote.child);
+	expect_echo(remote.fd);
+}
+END_TEST
+
 void threads_add(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "threads", totals_reset, NULL);
@@ -260,6 +290,7 @@ void threads_add(Suite *suite)
 	tcase_add_test(topic, a_read_keeps_its_socket_open_after_a_close);
 	tcase_add_test(topic, a_waiting_thread_gets_events_of_a_socket_that_is_added_meanwhile);
 	tcase_add_test(topic, a_one_shot_goes_to_one_thread_before_and_after_the_move);
+	tcase_add_test(topic, a_connection_moves_while_another_thread_forks);
 	/* The sanitizers lose track of a stack that is unwound. */
 	if (!IS_PLAIN_BUILD)
 		return;
