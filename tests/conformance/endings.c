@@ -26,6 +26,14 @@ enum end {
 	END_COUNT
 };
 
+/* An exit from a signal handler is unsafe by the letter, and the very thing under test. */
+const char *__tsan_default_options(void);
+
+const char *__tsan_default_options(void)
+{
+	return "report_signal_unsafe=0";
+}
+
 static void exit_now(int signal_number)
 {
 	(void)signal_number;
