@@ -28,7 +28,10 @@ foreach name, package : {'zeromq': 'libzmq', 'enet': 'libenet'}
 endforeach
 
 if has_openssl
-  executable('bench-tls', 'tls.c', c_args: strict_args, dependencies: [bench_peer_dep, openssl_dep])
+  executable('bench-tls', 'tls.c', 'tls_session.c',
+    c_args: strict_args,
+    dependencies: [bench_peer_dep, openssl_dep],
+  )
 endif
 
 if has_verbs
@@ -38,3 +41,5 @@ if has_verbs
     dependencies: [perf_ends_dep, dl_dep, verbs_deps[0].partial_dependency(compile_args: true)],
   )
 endif
+
+subdir('matrix')

@@ -65,13 +65,6 @@ bool peer_ping_is_due(const struct meter *pings, uint64_t *next_ns)
 	return true;
 }
 
-long peer_require(long result, const char *action)
-{
-	if (result < 0)
-		err(EXIT_FAILURE, "cannot %s", action);
-	return result;
-}
-
 struct sockaddr_in peer_address(const struct job *job)
 {
 	struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(PEER_PORT)};

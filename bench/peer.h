@@ -14,6 +14,7 @@
 
 #include "meter.h"
 #include "pattern.h"
+#include "require.h"
 
 /* Every server has a network namespace to itself, so one number does for all. */
 #define PEER_PORT 4711
@@ -61,9 +62,6 @@ void peer_check_count(uint64_t received, uint64_t sent);
 
 /* Pings beside a bulk transfer are paced, or the quiet moments would give most of the samples. */
 bool peer_ping_is_due(const struct meter *pings, uint64_t *next_ns);
-
-/* Passes on the result of a call that fails with -1 and errno. */
-long peer_require(long result, const char *action);
 
 struct sockaddr_in peer_address(const struct job *job);
 

@@ -13,7 +13,8 @@ test_packages+=("${run_packages[@]}" binutils man-db mandoc)
 guest_packages=(qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers binutils xz-utils)
 # The libraries are for the headers that the tests and benchmarks include.
 # shellcheck disable=SC2034 # The scripts use it.
-lint_packages=(git clang-format clang-tidy shellcheck check libssl-dev libzmq3-dev libenet-dev libopenmpi-dev)
+lint_packages=(git clang-format clang-tidy shellcheck check libssl-dev libzmq3-dev libenet-dev
+	libopenmpi-dev libucx-dev)
 
 are_installed() {
 	local package

@@ -1,12 +1,13 @@
 """Every plot of the comparison. A point that is also a row shares that row's runs."""
 
+from collections.abc import Callable
+
 import probes
 from model import Chart, Curve, Point, Run
 from network import Route
-from probes import MIB
+from probes import KIB, MIB
 from rows import BYTES, LAT, MEAN, MEDIAN, TCP, WRITE, over, run
 
-KIB = 1024
 SIZES = {"64 B": 64, "1 KiB": KIB, "8 KiB": 8 * KIB, "64 KiB": 64 * KIB}
 LOSS_PERCENTS = 0, 1, 2, 5, 10
 # Guesses, from which the length of UCX's runs follows.
@@ -14,7 +15,7 @@ UCX_MESSAGES_PER_S = 200_000
 UCX_BYTES_PER_S = 1500 * MIB
 
 
-def by_size(name: str, sizes: dict[str, int], run_of) -> Curve:
+def by_size(name: str, sizes: dict[str, int], run_of: Callable[[int], Run]) -> Curve:
     return Curve(name, tuple(Point(label, size, (run_of(size),)) for label, size in sizes.items()))
 
 

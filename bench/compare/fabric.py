@@ -6,7 +6,7 @@ from pathlib import Path
 
 from network import INTERFACE, Host
 from probes import Figures, await_listening
-from process import Failure
+from process import Failure, Process
 from trial import Trial, Unavailable
 
 CONTROL_PORT = 47592
@@ -16,7 +16,9 @@ ENTER_HOST = Path(__file__).resolve().parents[2] / "tests/mpi/enter-host"
 MPI_PATHS = {
     "cci": {"pml": "cm", "mtl": "ofi", "mtl_ofi_provider_include": "cci", "btl": "self"},
     "tcp": {"pml": "ob1", "btl": "tcp,self", "btl_tcp_if_include": INTERFACE},
+    "vader": {"pml": "ob1", "btl": "vader,self"},
 }
+PEER_INTERFACES = {f"FI_{name}_IFACE": INTERFACE for name in ("TCP", "NET", "UDP")}
 # These programs take a count and not a time, so a run's length follows from guesses.
 FAR_ROUND_TRIP_S = 15e-6
 NEAR_ROUND_TRIP_S = 1.5e-6
@@ -34,7 +36,7 @@ def _figures(size: int, one_way_s: float) -> Figures:
 
 def _environment(trial: Trial, provider: str) -> dict[str, str]:
     if provider != "cci":
-        return {f"FI_{name}_IFACE": INTERFACE for name in ("TCP", "NET", "UDP")}
+        return PEER_INTERFACES
     directory = trial.build.resolve() / "lib/libfabric"
     if not (directory / "libcci-fi.so").exists():
         raise Unavailable(f"{trial.build} was set up without libfabric")
@@ -71,23 +73,31 @@ def pingpong_on_one_host(trial: Trial, provider: str, size: int) -> Figures:
                      _round_trips(trial.seconds, size, NEAR_ROUND_TRIP_S))
 
 
+def mpirun(trial: Trial, path: str, environment: dict[str, str],
+           ranks: list[tuple[Host, list[object]]]) -> Process:
+    """It runs on the last rank's host."""
+    settings = MPI_PATHS[path] | {"plm_rsh_agent": ENTER_HOST, "if_base_do_not_resolve": 1}
+    home, _ = ranks[-1]
+    # With process ids of their own, the ranks and the far daemon cannot outlive mpirun.
+    command: list[object] = ["/usr/bin/unshare", "--pid", "--mount-proc", "--kill-child",
+                             "mpirun.openmpi", "--allow-run-as-root", "--oversubscribe",
+                             "--bind-to", "none"]
+    for host, program in ranks:
+        name = "localhost" if host.namespace == home.namespace else host.namespace
+        command += ["-n", 1, "--host", name, "taskset", "--cpu-list", host.core, *program, ":"]
+    # Open MPI would yield, since it is given one core and finds two ranks on it.
+    settings["mpi_yield_when_idle"] = 0
+    return trial.start(home, command[:-1], environment | {
+        f"OMPI_MCA_{name}": str(value) for name, value in settings.items()})
+
+
 def netpipe(trial: Trial, path: str, size: int) -> Figures:
     if not NETPIPE.exists():
         raise Unavailable(f"there is no {NETPIPE}")
     scratch = Path(trial.enter_context(tempfile.TemporaryDirectory()))
-    settings = MPI_PATHS[path] | {"plm_rsh_agent": ENTER_HOST, "if_base_do_not_resolve": 1}
-    environment = {f"OMPI_MCA_{name}": str(value) for name, value in settings.items()}
     count = _round_trips(trial.seconds / NETPIPE_TRIALS, size, FAR_ROUND_TRIP_S)
-
-    def rank(name: str, host: Host) -> list[object]:
-        return ["-n", 1, "--host", name, "taskset", "--cpu-list", host.core, NETPIPE,
-                "-l", size, "-u", size, "-p", 0, "-n", count, "-o", scratch / "result"]
-
-    # With process ids of their own, the ranks and the far daemon cannot outlive mpirun.
-    command = ["/usr/bin/unshare", "--pid", "--mount-proc", "--kill-child",
-               "mpirun.openmpi", "--allow-run-as-root", "--bind-to", "none",
-               *rank("localhost", trial.client), ":", *rank(trial.server.namespace, trial.server)]
-    trial.start(trial.client, command,
-                environment | _environment(trial, path) | {"TMPDIR": str(scratch)}).finish()
+    program = [NETPIPE, "-l", size, "-u", size, "-p", 0, "-n", count, "-o", scratch / "result"]
+    mpirun(trial, path, _environment(trial, path) | {"TMPDIR": str(scratch)},
+           [(trial.server, program), (trial.client, program)]).finish()
     _, mebibits_per_s, _ = (scratch / "result").read_text().split()
     return _figures(size, 8 * size / (float(mebibits_per_s) * 2**20))

@@ -94,7 +94,7 @@ def idle(trial: Trial) -> Figures:
     time.sleep(IDLE_SETTLE_S)
     before = sum(end.context_switches() for end in ends)
     time.sleep(trial.seconds)
-    figures = {"wake_ups": sum(end.context_switches() for end in ends) - before}
+    figures: Figures = {"wake_ups": sum(end.context_switches() for end in ends) - before}
     trial.release()
     for end in ends:
         end.finish()

@@ -11,6 +11,7 @@ from trial import Trial
 
 Figures = dict[str, float]
 
+KIB = 1 << 10
 MIB = 1 << 20
 UCX_PORT = 13337
 UCX_OVER_TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": INTERFACE}
@@ -138,8 +139,8 @@ def idle(trial: Trial, mode: str) -> Figures:
     time.sleep(IDLE_SETTLE_S)
     before = endpoint.context_switches()
     time.sleep(trial.seconds)
-    figures = {"wake_ups": endpoint.context_switches() - before,
-               "resident_bytes": endpoint.resident_bytes()}
+    figures: Figures = {"wake_ups": endpoint.context_switches() - before,
+                        "resident_bytes": endpoint.resident_bytes()}
     trial.release()
     endpoint.finish()
     return figures

@@ -66,10 +66,12 @@ class Process:
             [str(word) for word in chain], env=os.environ | (environment or {}), text=True,
             stdin=gate.reader if gate else subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=self._errors, start_new_session=True)
+        assert self._popen.stdout
+        self._output = self._popen.stdout
         self.proc = Path(f"/proc/{self._popen.pid}")
 
     def failure(self, output: str = "") -> Failure:
-        output += self._popen.stdout.read()
+        output += self._output.read()
         status = self._popen.wait()
         self._errors.seek(0)
         cause = self._errors.read() or output
@@ -79,13 +81,18 @@ class Process:
         return self._popen.poll() not in (None, 0)
 
     def line(self) -> str:
-        line = self._popen.stdout.readline()
+        line = self._output.readline()
         if not line:
             raise self.failure()
         return line
 
-    def record(self) -> dict:
-        return json.loads(self.line())
+    def record(self, skipping: str | None = None) -> dict:
+        while (line := self.line().strip()) == skipping:
+            pass
+        try:
+            return json.loads(line)
+        except ValueError:
+            raise Failure(f"{self._name} printed: {line}") from None
 
     def ready(self) -> str:
         """Waits until a benchmark program is set up, and gives its URI if it has one."""
@@ -93,7 +100,7 @@ class Process:
 
     def finish(self) -> str:
         """Waits for a clean exit, and gives the rest of the output."""
-        output = self._popen.stdout.read()
+        output = self._output.read()
         if self._popen.wait() != 0:
             raise self.failure(output)
         return output
@@ -108,7 +115,7 @@ class Process:
     def close(self) -> None:
         self._popen.kill()
         self._popen.wait()
-        self._popen.stdout.close()
+        self._output.close()
         self._errors.close()
 
 

@@ -26,9 +26,9 @@ def is_in_guest() -> bool:
 
 def compare_in_guest(rows: list[Row], options: argparse.Namespace) -> bool:
     """Prints those rows. Every run has a time limit, so the guest needs none."""
-    command = [HERE.parents[1] / "tests/rdma-guest", sys.executable, "-B", HERE,
+    command = [str(HERE.parents[1] / "tests/rdma-guest"), sys.executable, "-B", str(HERE),
                f"--build={options.build}", f"--ucx={options.ucx}", f"--rounds={options.rounds}",
-               f"--seconds={options.seconds}", *["--verbose"] * options.verbose,
+               f"--seconds={options.seconds}", "--rows", *["--verbose"] * options.verbose,
                *(row.name for row in rows)]
     return subprocess.run(command, env=os.environ | {"RDMA_GUEST_TIMEOUT": "0"}).returncode == 0
 

@@ -23,36 +23,39 @@ class Results:
                     for run in runs) / scale
 
 
-def _line(cells: list[str]) -> str:
+def join(cells: list[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def digits(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def _figure(value: float | None, metric: Metric) -> str:
-    if value is None:
-        return ""
-    digits = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    return f"{digits} {metric.unit}".strip()
+    return "" if value is None else f"{digits(value)} {metric.unit}".strip()
 
 
-def heading() -> str:
-    return f"{_line(COLUMNS)}\n{_line(['---'] * len(COLUMNS))}"
+def heading(columns: list[str]) -> str:
+    return f"{join(columns)}\n{join(['---'] * len(columns))}"
 
 
 def line(row: Row, results: Results) -> str:
     metric = row.metric
     ours = results.median((row.ours,), metric.key, metric.scale)
-    theirs = row.peer and results.median(row.peer.runs, row.peer.key or metric.key, metric.scale,
-                                         row.peer.best)
+    theirs = (results.median(row.peer.runs, row.peer.key or metric.key, metric.scale, row.peer.best)
+              if row.peer else None)
     ratio = ours / theirs if ours is not None and theirs else None
 
     troubled = next((run for run in row.runs if run in results.problems), None)
     if troubled:
-        verdict = f"{'CCI' if troubled == row.ours else row.peer.name} {results.problems[troubled]}"
-    elif row.target:
-        value = ours - theirs if row.target.of_difference else ratio if row.peer else ours
+        whose = row.peer.name if row.peer and troubled != row.ours else "CCI"
+        verdict = f"{whose} {results.problems[troubled]}"
+    elif row.target and ours is not None:
+        value = (ours if theirs is None else
+                 ours - theirs if row.target.of_difference else ours / theirs)
         verdict = "met" if row.target.is_met(value) else "**missed**"
     else:
         verdict = "for reference"
-    return _line([row.name, row.work, _figure(ours, metric), row.peer.name if row.peer else "",
+    return join([row.name, row.work, _figure(ours, metric), row.peer.name if row.peer else "",
                   _figure(theirs, metric), "" if ratio is None else f"{ratio:.2f}",
                   row.target.text if row.target else "", verdict])

@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 from pathlib import Path
+from types import TracebackType
 
 from network import Host
 from process import Failure, Gate, Process
@@ -23,16 +24,14 @@ class Trial(contextlib.ExitStack):
         self.build = build
         self.ucx = ucx
         self.environment: dict[str, str] = {}  # more of it for the library's programs
-        self._gate = self._own(Gate())
+        self._gate = self.enter_context(contextlib.closing(Gate()))
         self._servers: list[Process] = []
 
-    def _own(self, resource):
-        return self.enter_context(contextlib.closing(resource))
-
     def start(self, host: Host, command: list[object], environment: dict[str, str]) -> Process:
-        if not Path(command[0]).exists():
+        if not Path(str(command[0])).exists():
             raise Unavailable(f"there is no {command[0]}")
-        process = self._own(Process(host.namespace, host.core, command, environment, self._gate))
+        process = self.enter_context(contextlib.closing(
+            Process(host.namespace, host.core, command, environment, self._gate)))
         if host == self.server:
             self._servers.append(process)
         return process
@@ -69,7 +68,8 @@ class Trial(contextlib.ExitStack):
             if server.has_failed():
                 raise server.failure()
 
-    def __exit__(self, kind, error, traceback):
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None,
+                 traceback: TracebackType | None) -> None:
         try:
             # A client often fails only because its server did, and the server knows the cause.
             if error is None or isinstance(error, Failure):

@@ -34,6 +34,16 @@ void histogram_add(struct histogram *histogram, uint64_t duration_ns)
 		histogram->max_ns = duration_ns;
 }
 
+void histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+	histogram->count += other->count;
+	histogram->sum_ns += other->sum_ns;
+	if (other->max_ns > histogram->max_ns)
+		histogram->max_ns = other->max_ns;
+	for (uint32_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+		histogram->buckets[i] += other->buckets[i];
+}
+
 uint64_t histogram_mean_ns(const struct histogram *histogram)
 {
 	return histogram->count ? histogram->sum_ns / histogram->count : 0;

@@ -18,6 +18,7 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, uint64_t duration_ns);
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
 
 /* These give 0 for an empty histogram. */
 uint64_t histogram_mean_ns(const struct histogram *histogram);
