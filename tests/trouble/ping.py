@@ -25,7 +25,8 @@ def ping(uri: str, environment: dict[str, str], *options: object, timeout: float
     result = run(CCI_INFO, "--ping", uri, "--json", "--timeout", timeout, *options, env=environment)
     require(result.stdout, f"cci-info said only {result.stderr!r}")
     finding = json.loads(result.stdout)
-    status = {"bad-uri": 2, "local-failure": 3}.get(finding["cause"], 0 if finding["reachable"] else 1)
+    status = {"bad-uri": 2, "local-failure": 3}.get(finding["cause"],
+                                                    0 if finding["reachable"] else 1)
     expect_equal(result.returncode, status, f"the status for {finding} and {result.stderr!r}")
     return finding
 

@@ -56,7 +56,8 @@ def shows_traffic(transport: str) -> None:
     client.do("send", 100)
     client.do("complete", 100)
     carrier = "sm" if transport == "auto" else transport
-    for subject, other, counter in (client, server, "bytes_sent"), (server, client, "bytes_received"):
+    for subject, other, counter in ((client, server, "bytes_sent"),
+                                    (server, client, "bytes_received")):
         endpoint = look(subject)
         expect_equal((endpoint["uri"], endpoint["program"], endpoint["device"]),
                      (subject.uri, "subject", "tested"), "the endpoint")
@@ -195,7 +196,8 @@ def another_user_sees_nothing() -> None:
                                    struct.pack("III", os.getpid(), NOBODY, NOBODY))])
     # Questions are taken in order.
     expect_equal(read_page(owner, 0), (0, True), "the owner's page")
-    expect_equal(fcntl.ioctl(stranger, termios.FIONREAD, bytes(4)), bytes(4), "the stranger's bytes")
+    expect_equal(fcntl.ioctl(stranger, termios.FIONREAD, bytes(4)), bytes(4),
+                 "the stranger's bytes")
 
 
 def names_stay_text() -> None:

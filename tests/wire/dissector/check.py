@@ -28,8 +28,8 @@ LAST_FRAME = 15
 HARDWARE_FRAMES = 12, 13
 KEY = "0x1122334455667788"
 
-FIELDS = """kind reason attribute connect_data max_message max_datagram id server_id lane keyed flight
-    ticket.serial ticket.issuer
+FIELDS = """kind reason attribute connect_data max_message max_datagram id server_id lane keyed
+    flight ticket.serial ticket.issuer
     token flags.close ack.top ack.gap number report.stalled report.consumed sealed.number frame.type
     frame.length frame.payload frame.key frame.offset frame.remaining frame.verdict frame.channel
     frame.tag frame.label frame.side_data frame.total frame.wanted frame.matched frame.atomic
@@ -138,7 +138,8 @@ def check_frames(packets):
     expect_one(packets, frame__type=9, frame__label=9, frame__total=3)
     expect_one(packets, frame__type=10, frame__wanted=3, frame__matched=1)
     expect_one(packets, frame__type=14, frame__dropped_from=0)
-    expect_one(packets, frame__type=9, frame__offer=expect_one(packets, frame__type=15)["frame.offer"][0])
+    withdrawn = expect_one(packets, frame__type=15)["frame.offer"][0]
+    expect_one(packets, frame__type=9, frame__offer=withdrawn)
 
 
 def check_keyed(packets):
@@ -228,7 +229,8 @@ def check_heuristic(capture, singles):
     hello = singles[0]
     forged = with_payload(hello, hello[PAYLOAD_AT:-1] + bytes([hello[-1] ^ 1]))
     cut = [(frame[:PAYLOAD_AT + 30], len(frame)) for frame in singles if len(frame) > 1000]
-    stranger, first, known, *rest = dissect(capture_of(capture, whole([forged, hello, forged]) + cut))
+    stranger, first, known, *rest = dissect(
+        capture_of(capture, whole([forged, hello, forged]) + cut))
     require("kind" not in stranger, "a stranger with a bad checksum is taken for CCI")
     require("kind" in first and "bad_checksum" in known, "a conversation is not remembered")
     require(rest and all("truncated" in packet for packet in rest), "a short capture is not shown")
@@ -269,7 +271,8 @@ def check_live():
             skip("a capture needs dumpcap, ip and unshare")
         if subprocess.run([*isolate, "true"], check=False, capture_output=True).returncode:
             skip("only root can make network namespaces")
-        os.execvpe(isolate[0], [*isolate, sys.executable, *sys.argv], os.environ | {"IS_ISOLATED": "1"})
+        os.execvpe(isolate[0], [*isolate, sys.executable, *sys.argv],
+                   os.environ | {"IS_ISOLATED": "1"})
     capture = capture_live(sys.argv[2])
     check_real(capture, has_keys=os.environ.get("HAS_OPENSSL") != "0")
     if len(sys.argv) > 3:
