@@ -61,7 +61,7 @@ void meeting_abandon(struct socket *socket)
 
 static void close_channel(struct meeting *meeting)
 {
-	if (meeting->stage > MEETING_WAITING && meeting->channel >= 0)
+	if (meeting->stage > MEETING_WAITING)
 		watch_forget(meeting->channel);
 	own_close(&meeting->channel);
 }
@@ -153,13 +153,19 @@ static bool join(struct socket *socket, const char *uri)
 			   CCI_CONN_ATTR_RO, socket, 0, &timeout) == CCI_SUCCESS;
 }
 
+/*
+ * On one host, a connect would keep trying a peer that has gone, and we hold its socket open
+ * meanwhile. The peer closes the channel when it goes, or else only after our connect has ended.
+ */
+static bool listens_while_joining(const struct meeting *meeting)
+{
+	return meeting->path == PATH_SM && !meeting->offers;
+}
+
 static void await_link(struct socket *socket)
 {
 	socket->expects_event = true;
-	/* The side that offers takes a closed channel for a refusal, so it closes first. */
-	if (socket->meeting.offers)
-		close_channel(&socket->meeting);
-	else
+	if (!listens_while_joining(&socket->meeting))
 		watch_forget(socket->meeting.channel);
 	set_stage(&socket->meeting, MEETING_JOINING);
 }
@@ -229,7 +235,8 @@ void meeting_listen(struct socket *socket)
 	struct meeting *meeting = &socket->meeting;
 	char uri[RENDEZVOUS_URI_BYTES] = "";
 
-	if (meeting->stage != MEETING_TALKING && meeting->stage != MEETING_OFFERED)
+	if (meeting->stage < MEETING_TALKING ||
+	    (meeting->stage == MEETING_JOINING && !listens_while_joining(meeting)))
 		return;
 	proceed(socket, rendezvous_of(meeting)->listen(socket, uri), uri);
 	stream_review(socket);

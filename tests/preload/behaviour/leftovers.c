@@ -9,7 +9,11 @@ enum {
 	READ_BYTES = 4000,
 	/* More than the reader's kernel takes at first. */
 	TOTAL_BYTES = 200000,
-	REST_BYTES = TOTAL_BYTES - READ_BYTES
+	REST_BYTES = TOTAL_BYTES - READ_BYTES,
+	/* Enough for a shim to look for its peer. */
+	MEETING_CALLS = 16,
+	/* Half as long as a meeting may take. */
+	END_MS = 5000
 };
 
 static enum ending {
@@ -258,6 +262,69 @@ START_TEST(a_program_that_polls_through_the_shim_and_reads_past_it_gets_its_byte
 }
 END_TEST
 
+static void write_in_two_bursts(int channel, const void *address)
+{
+	int fd = connect_to(address);
+
+	for (size_t at = 0; at < 2 * MEETING_CALLS;) {
+		await_cue(channel);
+		for (int i = 0; i < MEETING_CALLS; i++)
+			put_bytes(fd, at++, 1);
+		cue(channel);
+	}
+	await_cue(channel);
+}
+
+static void read_two_bursts_and_the_end(int channel, const void *listener)
+{
+	int fd = accept(*(const int *)listener, NULL, NULL);
+
+	cue(channel);
+	await_cue(channel);
+	for (size_t at = 0; at < MEETING_CALLS; at++)
+		take_bytes(fd, at, 1);
+	cue(channel);
+	take_bytes(fd, MEETING_CALLS, MEETING_CALLS);
+	REQUIRE(poll(&(struct pollfd){fd, POLLIN, 0}, 1, END_MS) == 1, "the stream does not end");
+	expect_end(fd);
+}
+
+static void cue_and_await(const struct child *child)
+{
+	cue(child->channel);
+	await_cue(child->channel);
+}
+
+static void switch_to(const struct child *next, const struct child *running)
+{
+	sleep_ms(QUIET_MS);
+	child_pause(running);
+	child_resume(next);
+}
+
+/* The two take turns, so that the writer goes between its offer and the reader's request. */
+START_TEST(the_stream_ends_with_a_writer_that_goes_just_before_the_move)
+{
+	struct sockaddr_in address;
+	int listener = listen_on_loopback(&address);
+	const struct child taker = child_start(read_two_bursts_and_the_end, &listener);
+	const struct child writer = child_start(write_in_two_bursts, &address);
+
+	ending = _i ? BY_SIGNAL : BY_EXIT;
+	await_cue(taker.channel);
+	cue_and_await(&writer);
+	cue_and_await(&taker);
+	child_pause(&taker);
+	cue_and_await(&writer);
+	switch_to(&taker, &writer);
+	switch_to(&writer, &taker);
+	sleep_ms(QUIET_MS);
+	end_writer(&writer);
+	child_resume(&taker);
+	child_join(&taker);
+}
+END_TEST
+
 void leftovers_add(Suite *suite)
 {
 	TCase *topic = runner_add_topic(suite, "leftovers", totals_reset, NULL);
@@ -274,6 +341,9 @@ void leftovers_add(Suite *suite)
 		tcase_add_loop_test(topic,
 				    a_writer_ends_without_its_stopped_reader_and_loses_nothing, 0,
 				    ENDINGS);
+	if (path != PATH_SOCK)
+		tcase_add_loop_test(
+			topic, the_stream_ends_with_a_writer_that_goes_just_before_the_move, 0, 2);
 	tcase_add_test(topic, raw_reads_between_others_never_get_a_byte_twice);
 	tcase_add_test(topic,
 		       a_program_that_polls_through_the_shim_and_reads_past_it_gets_its_bytes);
