@@ -64,7 +64,7 @@ static bool call_function(long number, const long *arguments, long *result)
 				   (int)arguments[3]);
 		return true;
 	case SYS_prlimit64:
-		*result = prlimit64(first, second, pointer_of(arguments[2]),
+		*result = prlimit64(first, (__rlimit_resource_t)second, pointer_of(arguments[2]),
 				    pointer_of(arguments[3]));
 		return true;
 	case SYS_unshare:
