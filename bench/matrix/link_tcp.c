@@ -18,11 +18,18 @@ struct link {
 	struct pipe pipes[LINK_MAX_PEERS];
 	uint8_t *buffer; /* holds whole blocks, so none wraps */
 	size_t capacity, filled, taken;
+	bool may_hold_bytes;
 };
 
 static int open_socket(void)
 {
 	return (int)peer_require(socket(AF_INET, SOCK_STREAM, 0), "open TCP");
+}
+
+static void set_nodelay(int fd, int value)
+{
+	peer_require(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &value, sizeof(value)),
+		     "set a socket option");
 }
 
 struct link *link_open(const struct link_spec *spec, struct link_name *name)
@@ -58,8 +65,7 @@ void link_join(struct link *link, uint32_t peer, const struct link_name *name)
 	if (!spec->serves)
 		peer_require(connect(fd, (const void *)name->bytes, sizeof(struct sockaddr_in)),
 			     "connect");
-	peer_require(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){!spec->streams}, sizeof(int)),
-		     "set a socket option");
+	set_nodelay(fd, !spec->streams);
 	link->pipes[peer] = pipe_open(fd, spec->serves);
 	if (!spec->sleeps)
 		peer_require(fcntl(fd, F_SETFL, O_NONBLOCK), "stop blocking");
@@ -74,6 +80,7 @@ void link_send(struct link *link, uint32_t peer, uint64_t index)
 	const struct pattern *pattern = link->spec->pattern;
 	const uint8_t *block = pattern_block(pattern, index);
 
+	link->may_hold_bytes = link->spec->streams;
 	for (size_t sent = 0; sent < pattern->block_size;)
 		sent += pipe_write(link->pipes[peer], block + sent, pattern->block_size - sent);
 }
@@ -103,7 +110,12 @@ struct message link_receive(struct link *link)
 	return (struct message){peer, link->buffer + link->taken - size, size};
 }
 
+/* The end of a stream would otherwise wait for a delayed ack. */
 void link_progress(struct link *link)
 {
-	(void)link;
+	if (!link->may_hold_bytes)
+		return;
+	link->may_hold_bytes = false;
+	set_nodelay(link->pipes->fd, true);
+	set_nodelay(link->pipes->fd, false);
 }
