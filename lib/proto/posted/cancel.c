@@ -132,7 +132,7 @@ static struct receive *find_arriving(struct connection *connection, const struct
 	return NULL;
 }
 
-/* Its buffer is free only when none of its messages is arriving. */
+/* Its buffer is free only when none of its messages is arriving. The caller flushes. */
 static cci_status_t cancel_multi(struct endpoint *endpoint, struct receive *multi)
 {
 	bool had_memory = true;
@@ -148,7 +148,6 @@ static cci_status_t cancel_multi(struct endpoint *endpoint, struct receive *mult
 	if (had_memory && receive_is_posted(multi))
 		withdraw_receive(office_of(endpoint), multi);
 	receive_release(multi);
-	engine_flush(endpoint);
 	return status_of(had_memory);
 }
 
@@ -249,8 +248,12 @@ cci_status_t post_cancel(struct endpoint *endpoint, const void *context)
 {
 	struct receive *receive = find_posted(endpoint, context);
 
-	if (receive && receive->holds > 1)
-		return cancel_multi(endpoint, receive);
+	if (receive && receive->holds > 1) {
+		cci_status_t status = cancel_multi(endpoint, receive);
+
+		engine_flush(endpoint);
+		return status;
+	}
 	if (receive)
 		withdraw_receive(office_of(endpoint), receive);
 	if (receive || withdraw_outgoing(endpoint, context))
