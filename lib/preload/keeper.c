@@ -122,7 +122,7 @@ static void run_errand(void)
 	if (!function)
 		return;
 	function();
-	errand = NULL;
+	errand = (void (*)(void))NULL;
 }
 
 static void *keep(void *unused)
@@ -215,7 +215,7 @@ bool keeper_run(void (*function)(void))
 
 void keeper_abandon(void)
 {
-	errand = NULL;
+	errand = (void (*)(void))NULL;
 	close_descriptors();
 }
 

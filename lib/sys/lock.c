@@ -51,9 +51,13 @@ bool lock_is_held_here(struct lock *lock)
 		return true;
 
 	const bool is_unsure = changing_hands == lock;
-	const struct timespec deadline =
-		clock_timespec(is_unsure ? clock_now_ns() + HOLDER_PATIENCE_NS : 0);
-	int error = pthread_mutex_clocklock(&lock->mutex, CLOCK_MONOTONIC, &deadline);
+	struct timespec deadline = {0};
+
+	if (is_unsure && clock_gettime(CLOCK_REALTIME, &deadline) == 0)
+		deadline = clock_timespec((uint64_t)deadline.tv_sec * SECOND +
+					  (uint64_t)deadline.tv_nsec + HOLDER_PATIENCE_NS);
+
+	int error = pthread_mutex_timedlock(&lock->mutex, &deadline);
 
 	if (!error)
 		pthread_mutex_unlock(&lock->mutex);
