@@ -12,6 +12,9 @@ from probes import Figures
 from process import Process
 from trial import Trial, Unavailable
 
+# A shorter run on a path with delay would time little but its last round trip.
+LEAST_ROUND_TRIPS = 60
+
 
 def _environment(trial: Trial, work: Work, library: Path, scratch: Path) -> dict[str, str]:
     environment = {"TMPDIR": str(scratch)}
@@ -47,11 +50,12 @@ def measure(trial: Trial, work: Work, other_build: Path | None = None) -> Figure
     program = trial.build.resolve() / f"bench/matrix/matrix-{work.program.link}"
     if not program.exists():
         raise Unavailable(f"there is no {program}")
+    seconds = max(trial.seconds, LEAST_ROUND_TRIPS * work.path.route.round_trip_ms / 1000)
 
     def command(role: str) -> list[object]:
         return [*([library / "tools/run/cci-run"] if work.program == SHIM else []), program, role,
                 work.pattern.traffic, "blocking" if work.pattern.sleeps else "polled", work.size,
-                trial.seconds, trial.server.address, scratch / "control",
+                seconds, trial.server.address, scratch / "control",
                 *([work.program.provider] if work.program.link == "fabric" else [])]
 
     client: Host = (replace(trial.server, core=trial.client.core) if work.path.is_one_host
